@@ -1,0 +1,1 @@
+"""The model format and the runtime that identifies speakers. Needs only NumPy."""

@@ -1,0 +1,1 @@
+"""Trained floats to a fixed-point model, and that model to what a device takes."""

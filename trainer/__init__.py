@@ -1,0 +1,1 @@
+"""Corpora, codebooks, genetic searches, calibration and evaluation."""
