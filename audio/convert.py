@@ -1,0 +1,101 @@
+"""Any audio file as 16-bit mono at 16 kHz."""
+
+import io
+import math
+import os
+from collections.abc import Iterable, Iterator
+from itertools import chain, islice
+
+import numpy as np
+from numpy.typing import NDArray
+
+from locutor.audio.decode import Block, blocks, seekable
+from locutor.device.errors import AudioError
+
+RATE = 16000
+FULL_SCALE = 32768
+QUIET = 1 / 16  # a lower peak is raised before rounding to 16 bits
+LOUD = 1 / 2  # a higher peak is lowered, to leave room for the resampler's overshoot
+HELD_BLOCKS = 16  # a longer file is decoded twice rather than held in memory
+
+
+def load(path: str | os.PathLike[str]) -> NDArray[np.int16]:
+    """All of a file (`-` is standard input) as (samples,). Raises an `AudioError` that names the file."""
+    return np.concatenate([np.empty(0, np.int16), *stream(path)])
+
+
+def stream(path: str | os.PathLike[str]) -> Iterator[NDArray[np.int16]]:
+    """The samples of `load` in chunks of a few seconds, in constant memory."""
+    try:
+        with seekable(path) as file:
+            yield from _convert(file)
+    except AudioError as error:
+        raise AudioError(f"{os.fspath(path)}: {error}") from None
+    except OSError as error:
+        raise AudioError(f"{os.fspath(path)}: {error.strerror}") from None
+
+
+def _convert(file: io.FileIO) -> Iterator[NDArray[np.int16]]:
+    rest = blocks(file)
+    held = list(islice(rest, HELD_BLOCKS))
+    if not held:
+        raise AudioError("holds no samples")
+    first, rate = held[0]
+    if rate == RATE and first.shape[1] == 1 and first.dtype == np.int16:
+        yield from (block.samples[:, 0] for block in chain(held, rest))
+        return
+
+    offsets, weights = _plan_mix(chain(held, rest))
+    again = held if len(held) < HELD_BLOCKS else blocks(file)
+    mono = (weights @ (_channels(block) - offsets) for block in again)
+    for chunk in mono if rate == RATE else _resample(mono, rate):
+        yield np.rint(chunk).clip(-FULL_SCALE, FULL_SCALE - 1).astype(np.int16)
+
+
+def _channels(block: Block) -> NDArray[np.float64]:
+    """(channels, frames), in steps of a 16-bit sample."""
+    scale = 1 if block.samples.dtype == np.int16 else FULL_SCALE
+    return block.samples.T.astype(np.float64, order="C") * scale
+
+
+def _plan_mix(recording: Iterable[Block]) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+    """What to subtract from each channel, (channels, 1), and each one's weight in the mix, (channels,)."""
+    frames, whole_steps = 0, True
+    for block in recording:
+        x = _channels(block)
+        if not np.isfinite(x).all():
+            raise AudioError("holds samples that are not finite numbers")
+        if not frames:
+            origin = x[:, :1].copy()  # sums about a sample keep their precision under a large offset
+            low, high = origin[:, 0], origin[:, 0]
+            sums, products = np.zeros(len(x)), np.zeros((len(x), len(x)))
+        whole_steps = whole_steps and block.rate == RATE and np.array_equal(x, np.rint(x))
+        low, high = np.minimum(low, x.min(1)), np.maximum(high, x.max(1))
+        x -= origin
+        frames += x.shape[1]
+        sums += x.sum(1)
+        products += x @ x.T
+    covariance = products / frames - np.outer(sums, sums) / frames**2
+    means, levels = origin[:, 0] + sums / frames, np.sqrt(covariance.diagonal().clip(0))
+
+    # A plain average would halve speech beside a silent channel, and cancel it beside an inverted one.
+    with_loudest = covariance[(levels >= 0.99 * levels.max()).argmax()]
+    weights = np.where(with_loudest < 0, -levels, levels) / (levels.sum() or 1)
+    if whole_steps and low.min() >= -FULL_SCALE and high.max() < FULL_SCALE:
+        return np.zeros_like(origin), weights  # a lossless copy of 16-bit audio gives the original back
+
+    # The runtime ignores offset and level, so they change only where 16 bits would not hold the speech.
+    offsets = np.where(np.abs(means) > levels, means, 0)
+    peak = np.abs(weights) @ np.maximum(high - offsets, offsets - low) / FULL_SCALE
+    if peak and not QUIET <= peak <= LOUD:
+        weights *= 2.0 ** math.floor(math.log2(LOUD / peak))
+    return offsets[:, None], weights
+
+
+def _resample(chunks: Iterable[NDArray[np.float64]], rate: int) -> Iterator[NDArray[np.float32]]:
+    import soxr
+
+    resampler = soxr.ResampleStream(rate, RATE, num_channels=1)
+    for chunk in chunks:
+        yield resampler.resample_chunk(chunk.astype(np.float32))
+    yield resampler.resample_chunk(np.empty(0, np.float32), last=True)
