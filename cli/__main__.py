@@ -1,0 +1,3 @@
+from locutor.cli.main import main
+
+raise SystemExit(main())
