@@ -47,7 +47,7 @@ def _convert(file: io.FileIO) -> Iterator[NDArray[np.int16]]:
 
     offsets, weights = _plan_mix(chain(held, rest))
     again = held if len(held) < HELD_BLOCKS else blocks(file)
-    mono = (weights @ (_channels(block) - offsets) for block in again)
+    mono = (np.einsum("c,cn->n", weights, _channels(block) - offsets) for block in again)
     for chunk in mono if rate == RATE else _resample(mono, rate):
         yield np.rint(chunk).clip(-FULL_SCALE, FULL_SCALE - 1).astype(np.int16)
 
@@ -74,7 +74,7 @@ def _plan_mix(recording: Iterable[Block]) -> tuple[NDArray[np.float64], NDArray[
         x -= origin
         frames += x.shape[1]
         sums += x.sum(1)
-        products += x @ x.T
+        products += np.einsum("an,bn->ab", x, x)  # `@` would wake BLAS threads, at several times the cost
     covariance = products / frames - np.outer(sums, sums) / frames**2
     means, levels = origin[:, 0] + sums / frames, np.sqrt(covariance.diagonal().clip(0))
 
