@@ -1,0 +1,43 @@
+# Needs Python 3.10 or later, make and a C compiler. Everything else goes into $(VENV).
+PYTHON ?= python3
+VENV ?= .venv
+BIN := $(VENV)/bin
+PACKAGES := audio cli device export trainer
+# The runtime is strict C99, and a change to it or to a binding rebuilds the extensions.
+RUNTIME := $(wildcard device/c/*.c)
+NATIVE := $(shell find device trainer -name '*.[ch]' -o -name 'build*.py') $(wildcard setup.py)
+WARNINGS := -std=c99 -O2 -Wall -Wextra -Wpedantic -Wshadow -Wvla -Wstrict-prototypes -Werror
+
+.PHONY: demo test lint install clean
+
+demo: install
+	$(BIN)/locutor demo
+
+test: install $(VENV)/with-test
+	$(BIN)/pytest --numprocesses auto $(TESTS)
+
+# mypy cannot follow setuptools' package-dir, so it is shown the packages under their imported names.
+lint: install $(VENV)/with-lint
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	mkdir -p build/types/locutor
+	for package in $(PACKAGES); do ln -sfn ../../../$$package build/types/locutor/$$package; done
+	MYPYPATH=build/types $(BIN)/mypy
+	for source in $(RUNTIME); do $(CC) $(WARNINGS) -c $$source -o /dev/null || exit; done
+
+install: $(VENV)/installed
+
+clean:
+	rm -rf $(VENV) build dist *.egg-info
+	find $(PACKAGES) -name '*.so' -delete
+
+$(BIN)/pip:
+	$(PYTHON) -m venv $(VENV)
+
+$(VENV)/installed: pyproject.toml $(NATIVE) | $(BIN)/pip
+	$(BIN)/pip install --quiet --disable-pip-version-check --no-compile --editable .
+	touch $@
+
+$(VENV)/with-%: pyproject.toml | $(VENV)/installed
+	$(BIN)/pip install --quiet --disable-pip-version-check --no-compile --editable '.[$*]'
+	touch $@
