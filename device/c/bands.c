@@ -1,0 +1,84 @@
+#include "bands.h"
+
+#include "fixed.h"
+
+bool lct_bands_read(lct_band_settings *settings, lct_reader *model) {
+    lct_reader section = lct_read_section(model, LCT_TAG('B', 'A', 'N', 'D'));
+    settings->magnitude = lct_read_number(&section, 0, 1);
+    settings->count = lct_read_number(&section, 3, LCT_MAX_BANDS + 2) - 2;
+    settings->edges = lct_read_bytes(&section, (size_t)(settings->count + 2) * sizeof(uint16_t));
+    settings->ramp = lct_read_bytes(&section, LCT_BINS * sizeof(int16_t));
+    settings->voice_start = lct_read_number(&section, 0, settings->count);
+    settings->voice_stop = lct_read_number(&section, settings->voice_start, settings->count);
+    settings->noise_rise = lct_read_number(&section, 0, 1024);
+    settings->noise_table = lct_read_bytes(&section, LCT_NOISE_STEPS * sizeof(int16_t));
+    if (!lct_read_whole(&section)) return false;
+
+    for (int band = 0; band <= settings->count; band++) {
+        if (settings->edges[band] > settings->edges[band + 1]) return false;
+    }
+    return settings->edges[settings->count + 1] <= LCT_BINS && lct_all_within(settings->ramp, LCT_BINS, 0, INT16_MAX) &&
+           lct_all_within(settings->noise_table, LCT_NOISE_STEPS, -4096, 4096);
+}
+
+void lct_bands_allot(lct_bands *state, const lct_band_settings *settings, lct_arena *arena) {
+    state->floor = lct_allot(arena, settings->count, sizeof(int16_t));
+    state->recent = lct_allot(arena, settings->count, sizeof(int16_t));
+}
+
+void lct_bands_reset(lct_bands *state, const lct_band_settings *settings) {
+    for (int band = 0; band < settings->count; band++) {
+        state->floor[band] = INT16_MAX;
+        state->recent[band] = 0;
+    }
+    state->frames = 0;
+    lct_framer_reset(&state->framer);
+}
+
+static uint32_t total(const uint32_t *sums, int start, int stop) {
+    uint32_t sum = 0;
+    for (int band = start; band < stop; band++) sum += sums[band];
+    return sum;
+}
+
+static void measure(lct_levels *levels, const lct_framer *framer, const lct_band_settings *settings,
+                    const lct_kernels *kernels) {
+    lct_bin bins[LCT_BINS];
+    uint32_t sums[LCT_MAX_BANDS + 2];
+    int count = settings->count, shift = lct_spectrum(bins, framer, kernels);
+    (settings->magnitude ? kernels->magnitude : kernels->power)(bins);
+    kernels->sum_bands(sums, bins, settings->edges, settings->ramp, count);
+    sums[count] = total(sums, 0, count);
+    sums[count + 1] = total(sums, settings->voice_start, settings->voice_stop);
+    kernels->logarithm(levels->bands, sums, count + 2, 1 + settings->magnitude, (shift - 16) * 2 * LCT_OCTAVE);
+    levels->loudness[0] = levels->bands[count];
+    levels->loudness[1] = levels->bands[count + 1];
+    levels->bands[count + 1] = 0;
+}
+
+static void subtract_noise(lct_levels *levels, lct_bands *state, const lct_band_settings *settings) {
+    int count = settings->count;
+    int16_t *restrict bands = levels->bands, *restrict floor = state->floor, *restrict recent = state->recent;
+    for (int band = 0; band < count; band++) recent[band] = (int16_t)(recent[band] + (bands[band] >> 2));
+    if (++state->frames == LCT_NOISE_BLOCK) {
+        int32_t rise = settings->noise_rise;
+        for (int band = 0; band < count; band++) {
+            floor[band] = (int16_t)lct_min(recent[band], floor[band] + rise);
+            recent[band] = 0;
+        }
+        state->frames = 0;
+    }
+    for (int band = 0; band < count; band++) {
+        int32_t step = ((bands[band] - floor[band]) >> LCT_NOISE_STEP_BITS) + LCT_NOISE_ORIGIN;
+        bands[band] = (int16_t)(bands[band] + settings->noise_table[lct_clamp(step, 0, LCT_NOISE_STEPS - 1)]);
+    }
+}
+
+lct_frame_kind lct_next_levels(lct_bands *state, const lct_band_settings *settings, const lct_kernels *kernels,
+                               lct_pcm *pcm, lct_levels *levels) {
+    if (!lct_next_frame(&state->framer, kernels, pcm)) return LCT_NO_FRAME;
+    if (lct_frame_is_blank(&state->framer)) return LCT_BLANK_FRAME;
+    measure(levels, &state->framer, settings, kernels);
+    subtract_noise(levels, state, settings);
+    return LCT_SOUND_FRAME;
+}

@@ -1,0 +1,37 @@
+/* PCM -> the level of each band, with steady noise taken out. */
+#ifndef LCT_BANDS_H
+#define LCT_BANDS_H
+
+#include "arena.h"
+#include "reader.h"
+#include "spectrum.h"
+
+typedef struct {
+    const uint16_t *edges;
+    const int16_t *ramp, *noise_table;
+    int count, magnitude, voice_start, voice_stop, noise_rise;
+} lct_band_settings;
+
+typedef struct {
+    lct_framer framer;
+    int16_t *floor, *recent; /* Per band: the noise floor, and the mean level of this block of frames. */
+    int frames;              /* In this block. */
+} lct_bands;
+
+typedef enum { LCT_NO_FRAME, LCT_BLANK_FRAME, LCT_SOUND_FRAME } lct_frame_kind;
+
+/* What later stages know of a frame. After the bands comes the whole level, then a zero for padding. */
+typedef struct {
+    int16_t bands[LCT_MAX_BANDS + 2];
+    int16_t loudness[2]; /* The whole frame and its voice bands, noise included. */
+} lct_levels;
+
+bool lct_bands_read(lct_band_settings *settings, lct_reader *model);
+void lct_bands_allot(lct_bands *state, const lct_band_settings *settings, lct_arena *arena);
+void lct_bands_reset(lct_bands *state, const lct_band_settings *settings);
+
+/* Takes samples up to the end of the next frame. Only a frame of sound has levels. */
+lct_frame_kind lct_next_levels(lct_bands *state, const lct_band_settings *settings, const lct_kernels *kernels,
+                               lct_pcm *pcm, lct_levels *levels);
+
+#endif

@@ -1,0 +1,47 @@
+/* Generated from locutor.device.constants by `python -m locutor.export.c_constants`. */
+#ifndef LCT_CONSTANTS_H
+#define LCT_CONSTANTS_H
+
+#include <stdint.h>
+
+#define LCT_MAGIC 0x54434c89u
+#define LCT_FORMAT_VERSION 1
+#define LCT_SAMPLE_RATE 16000
+#define LCT_FRAME 400
+#define LCT_HOP 160
+#define LCT_BLOCK 80
+#define LCT_BINS 256
+#define LCT_OCTAVE 256
+#define LCT_ENERGY_BITS 29
+#define LCT_NOISE_BLOCK 4
+#define LCT_NOISE_STEPS 64
+#define LCT_NOISE_STEP_BITS 5
+#define LCT_NOISE_ORIGIN 16
+#define LCT_CONTEXT 4
+#define LCT_MATRIX_BITS 15
+#define LCT_GAIN_BITS 14
+#define LCT_FEATURE_LIMIT 127
+#define LCT_LANES 16
+#define LCT_MAX_BANDS 80
+#define LCT_MAX_STATICS 64
+#define LCT_MAX_CANDIDATES 160
+#define LCT_MAX_FEATURES 64
+#define LCT_MAX_CODEWORDS 1024
+#define LCT_INDEX_BITS 10
+#define LCT_NEIGHBOURS 3
+
+/* Aligned so that kernels can load two values at once. */
+typedef union {
+    struct {
+        int16_t window[400];
+        int16_t twiddles_4[24];
+        int16_t twiddles_16[96];
+        int16_t twiddles_64[384];
+        int16_t twiddles_split[256];
+    } q15;
+    uint32_t alignment;
+} lct_table_set;
+
+extern const lct_table_set lct_tables;
+
+#endif

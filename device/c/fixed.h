@@ -1,0 +1,41 @@
+/* Rounding, saturation and logarithms. Right shifts of negative numbers are taken to be arithmetic. */
+#ifndef LCT_FIXED_H
+#define LCT_FIXED_H
+
+#include "constants.h"
+
+static inline int32_t lct_min(int32_t a, int32_t b) { return a < b ? a : b; }
+
+static inline int32_t lct_max(int32_t a, int32_t b) { return a > b ? a : b; }
+
+static inline int32_t lct_clamp(int32_t x, int32_t low, int32_t high) {
+    return lct_min(lct_max(x, low), high);
+}
+
+static inline int16_t lct_saturate(int32_t x) { return (int16_t)lct_clamp(x, INT16_MIN, INT16_MAX); }
+
+static inline int32_t lct_round_shift(int32_t x, int bits) { return (x + ((int32_t)1 << (bits - 1))) >> bits; }
+
+/* The position of the highest set bit; x > 0. */
+static inline int lct_top_bit(uint32_t x) {
+#if defined(__GNUC__)
+    return 31 - __builtin_clz(x);
+#else
+    int bit = 0;
+    while (x >>= 1) bit++;
+    return bit;
+#endif
+}
+
+static inline int lct_top_bit64(uint64_t x) {
+    return x >> 32 ? 32 + lct_top_bit((uint32_t)(x >> 32)) : lct_top_bit((uint32_t)x);
+}
+
+/* log2(x) in 256ths, within 3 of them; x > 0. A parabola bends the mantissa's straight line. */
+static inline int32_t lct_log2(uint32_t x) {
+    int top = lct_top_bit(x);
+    uint32_t fraction = (x << (31 - top) >> 23) & 255;
+    return (int32_t)((uint32_t)top * LCT_OCTAVE + fraction + (fraction * (256 - fraction) * 89 >> 16));
+}
+
+#endif

@@ -1,0 +1,102 @@
+/* The portable kernels. Sums over a model's own numbers are unsigned, so that any model is safe. */
+#include "kernels.h"
+
+#include "fixed.h"
+
+void lct_difference(int16_t *out, const int16_t *pcm, int count) {
+    for (int i = 0; i < count; i++) out[i] = lct_saturate((int32_t)pcm[i + 1] - pcm[i]);
+}
+
+uint64_t lct_energy(const int16_t *block) {
+    uint64_t sum = 0;
+    for (int i = 0; i < LCT_BLOCK; i += 2) {
+        sum += (uint32_t)(block[i] * block[i]) + (uint32_t)(block[i + 1] * block[i + 1]);
+    }
+    return sum;
+}
+
+void lct_power(lct_bin *bins) {
+    for (int i = 0; i < LCT_BINS; i++) {
+        int32_t re = bins[i].z.re, im = bins[i].z.im;
+        bins[i].strength = (uint32_t)(re * re + im * im);
+    }
+}
+
+void lct_magnitude(lct_bin *bins) {
+    for (int i = 0; i < LCT_BINS; i++) {
+        int32_t re = lct_max(bins[i].z.re, -bins[i].z.re), im = lct_max(bins[i].z.im, -bins[i].z.im);
+        int32_t large = lct_max(re, im), small = lct_min(re, im);
+        bins[i].strength = (uint32_t)lct_max(128 * large + 20 * small, 108 * large + 71 * small);
+    }
+}
+
+void lct_sum_bands(uint32_t *sums, const lct_bin *bins, const uint16_t *edges, const int16_t *ramp, int count) {
+    uint32_t below = 0;
+    for (int band = 0; band <= count; band++) {
+        uint32_t whole = 0, rising = 0;
+        for (int i = edges[band]; i < edges[band + 1]; i++) {
+            uint32_t strength = bins[i].strength, weight = (uint32_t)ramp[i];
+            whole += strength;
+            rising += (strength >> 16) * weight + ((strength & 0xffff) * weight >> 16);
+        }
+        if (band) sums[band - 1] = below + (whole >> 1) - rising;
+        below = rising;
+    }
+}
+
+void lct_logarithm(int16_t *out, const uint32_t *sums, int count, int scale, int offset) {
+    for (int i = 0; i < count; i++) out[i] = (int16_t)(lct_log2(sums[i] + 1) * scale + offset);
+}
+
+/* Four rows at a time, so that each pair of x is loaded once for eight products. */
+static void multiply_rows(uint32_t sums[4], const lct_matrix *matrix, int first, const int16_t *x) {
+    const int16_t *entry = matrix->blocks + 2 * ((first & -LCT_LANES) * matrix->pairs + (first & (LCT_LANES - 1)));
+    uint32_t a = 0, b = 0, c = 0, d = 0;
+    for (int pair = 0; pair < matrix->pairs; pair++) {
+        const int16_t *e = entry + 2 * LCT_LANES * pair;
+        int32_t left = x[2 * pair], right = x[2 * pair + 1];
+        a += (uint32_t)(e[0] * left) + (uint32_t)(e[1] * right);
+        b += (uint32_t)(e[2] * left) + (uint32_t)(e[3] * right);
+        c += (uint32_t)(e[4] * left) + (uint32_t)(e[5] * right);
+        d += (uint32_t)(e[6] * left) + (uint32_t)(e[7] * right);
+    }
+    sums[0] = a, sums[1] = b, sums[2] = c, sums[3] = d;
+}
+
+void lct_project(int16_t *out, const lct_matrix *matrix, const int16_t *x) {
+    for (int row = 0; row < matrix->rows; row += 4) {
+        uint32_t sums[4];
+        multiply_rows(sums, matrix, row, x);
+        for (int i = 0; i < 4; i++) {
+            out[row + i] = lct_saturate((int32_t)(sums[i] + (1u << (LCT_MATRIX_BITS - 1))) >> LCT_MATRIX_BITS);
+        }
+    }
+}
+
+void lct_search(uint32_t *keys, int count, const lct_matrix *planes, const int32_t *bias, const int16_t *x) {
+    for (int i = 0; i < count; i++) keys[i] = UINT32_MAX;
+    for (int row = 0; row < planes->rows; row += 4) {
+        uint32_t sums[4];
+        multiply_rows(sums, planes, row, x);
+        for (int i = 0; i < 4; i++) {
+            uint32_t key = (sums[i] + (uint32_t)bias[row + i]) << LCT_INDEX_BITS | (uint32_t)(row + i);
+            int place = count - 1;
+            if (key >= keys[place]) continue;
+            for (; place > 0 && key < keys[place - 1]; place--) keys[place] = keys[place - 1];
+            keys[place] = key;
+        }
+    }
+}
+
+const lct_kernels lct_portable_kernels = {
+    .name = "portable",
+    .difference = lct_difference,
+    .energy = lct_energy,
+    .transform = lct_transform,
+    .power = lct_power,
+    .magnitude = lct_magnitude,
+    .sum_bands = lct_sum_bands,
+    .logarithm = lct_logarithm,
+    .project = lct_project,
+    .search = lct_search,
+};

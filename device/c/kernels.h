@@ -1,0 +1,61 @@
+/* The hot leaf loops. Every set of kernels gives the same bits as the portable one. */
+#ifndef LCT_KERNELS_H
+#define LCT_KERNELS_H
+
+#include "constants.h"
+
+#if defined(__GNUC__) && defined(__x86_64__) && !defined(LOCUTOR_PORTABLE)
+#define LCT_X86
+#endif
+
+/* A spectrum is squared in place. */
+typedef union {
+    struct {
+        int16_t re, im;
+    } z;
+    uint32_t strength;
+} lct_bin;
+
+/* Blocks of 16 rows. A block holds its rows' first two columns, then the next two, and so on. */
+typedef struct {
+    const int16_t *blocks;
+    int rows, pairs;
+} lct_matrix;
+
+typedef struct lct_kernels {
+    const char *name;
+    /* out[i] = pcm[i + 1] - pcm[i], saturated. */
+    void (*difference)(int16_t *out, const int16_t *pcm, int count);
+    /* The sum of the squares of LCT_BLOCK samples. */
+    uint64_t (*energy)(const int16_t *block);
+    /* The spectrum of frame * window >> shift, over 8. Bin 0 is zero; those above 128 are conjugated. */
+    void (*transform)(lct_bin *bins, const int16_t *frame, int shift);
+    void (*power)(lct_bin *bins);
+    /* Amplitude in Q7, within 1.3%. */
+    void (*magnitude)(lct_bin *bins);
+    /* Half of each triangular band's weighted sum. */
+    void (*sum_bands)(uint32_t *sums, const lct_bin *bins, const uint16_t *edges, const int16_t *ramp, int count);
+    /* out[i] = lct_log2(sums[i] + 1) * scale + offset. */
+    void (*logarithm)(int16_t *out, const uint32_t *sums, int count, int scale, int offset);
+    /* matrix * x, rounded from Q15 and saturated. `out` has room for whole blocks. */
+    void (*project)(int16_t *out, const lct_matrix *matrix, const int16_t *x);
+    /* The `count` (1 or 3) smallest of (bias + planes * x) << 10 | row, in order. */
+    void (*search)(uint32_t *keys, int count, const lct_matrix *planes, const int32_t *bias, const int16_t *x);
+} lct_kernels;
+
+/* The sets that this processor can run, fastest first; NULL after the last. */
+const lct_kernels *lct_kernel_set(int rank);
+
+void lct_difference(int16_t *out, const int16_t *pcm, int count);
+uint64_t lct_energy(const int16_t *block);
+void lct_transform(lct_bin *bins, const int16_t *frame, int shift);
+void lct_power(lct_bin *bins);
+void lct_magnitude(lct_bin *bins);
+void lct_sum_bands(uint32_t *sums, const lct_bin *bins, const uint16_t *edges, const int16_t *ramp, int count);
+void lct_logarithm(int16_t *out, const uint32_t *sums, int count, int scale, int offset);
+void lct_project(int16_t *out, const lct_matrix *matrix, const int16_t *x);
+void lct_search(uint32_t *keys, int count, const lct_matrix *planes, const int32_t *bias, const int16_t *x);
+
+extern const lct_kernels lct_portable_kernels, lct_avx2_kernels, lct_avx512_kernels;
+
+#endif

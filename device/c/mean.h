@@ -1,0 +1,29 @@
+/* Takes a share of the running mean out of each feature, and the microphone's colour with it. */
+#ifndef LCT_MEAN_H
+#define LCT_MEAN_H
+
+#include <stdbool.h>
+
+#include "arena.h"
+
+typedef struct {
+    const int16_t *prior, *share;
+    int count, prior_frames, memory, look_ahead;
+} lct_mean_settings;
+
+typedef struct {
+    int32_t *sums;
+    int16_t *held; /* A ring of `look_ahead` frames that wait for a better mean. */
+    int frames, oldest, waiting;
+} lct_mean;
+
+void lct_mean_allot(lct_mean *mean, const lct_mean_settings *settings, lct_arena *arena);
+void lct_mean_reset(lct_mean *mean, const lct_mean_settings *settings);
+
+/* Takes the frame in `features`. If true, leaves a centred frame there: the one from `look_ahead` frames ago. */
+bool lct_mean_push(lct_mean *mean, const lct_mean_settings *settings, int16_t *features);
+
+/* Gives the oldest waiting frame, centred; false if none waits. */
+bool lct_mean_drain(lct_mean *mean, const lct_mean_settings *settings, int16_t *features);
+
+#endif

@@ -1,0 +1,53 @@
+#include "reader.h"
+
+const void *lct_read_bytes(lct_reader *reader, size_t size) {
+    const uint8_t *start = reader->next;
+    if (size > (reader->left & ~(size_t)3)) reader->ok = false;
+    if (!reader->ok) return NULL;
+    size = (size + 3) & ~(size_t)3;
+    reader->next += size;
+    reader->left -= size;
+    return start;
+}
+
+int32_t lct_read_number(lct_reader *reader, int32_t low, int32_t high) {
+    const int32_t *number = lct_read_bytes(reader, sizeof *number);
+    if (number && *number >= low && *number <= high) return *number;
+    reader->ok = false;
+    return low;
+}
+
+const void *lct_read_vector(lct_reader *reader, int32_t count, size_t item_size) {
+    return lct_read_bytes(reader, (size_t)lct_read_number(reader, count, count) * item_size);
+}
+
+void lct_read_matrix(lct_reader *reader, lct_matrix *matrix, int rows, int columns) {
+    int blocks = (rows + LCT_LANES - 1) / LCT_LANES;
+    matrix->rows = rows;
+    matrix->pairs = (columns + 1) / 2;
+    lct_read_number(reader, blocks, blocks);
+    matrix->blocks = lct_read_vector(reader, matrix->pairs, (size_t)blocks * LCT_LANES * 2 * sizeof(int16_t));
+}
+
+bool lct_section_is_next(const lct_reader *reader, uint32_t tag) {
+    lct_reader copy = *reader;
+    const uint32_t *found = lct_read_bytes(&copy, sizeof *found);
+    return found && *found == tag;
+}
+
+lct_reader lct_read_section(lct_reader *reader, uint32_t tag) {
+    lct_reader section;
+    if (!lct_section_is_next(reader, tag)) reader->ok = false;
+    lct_read_bytes(reader, sizeof tag);
+    section.left = (size_t)lct_read_number(reader, 0, INT32_MAX);
+    section.next = lct_read_bytes(reader, section.left);
+    section.ok = reader->ok;
+    return section;
+}
+
+bool lct_all_within(const int16_t *values, int count, int32_t low, int32_t high) {
+    for (int i = 0; i < count; i++) {
+        if (values[i] < low || values[i] > high) return false;
+    }
+    return true;
+}

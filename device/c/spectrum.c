@@ -1,0 +1,58 @@
+#include "spectrum.h"
+
+#include <string.h>
+
+#include "fixed.h"
+
+enum { BLOCKS = LCT_FRAME / LCT_BLOCK, OVERLAP = LCT_FRAME - LCT_HOP };
+
+void lct_framer_reset(lct_framer *framer) {
+    framer->filled = 0;
+    framer->started = false;
+}
+
+static void slide(lct_framer *framer) {
+    memcpy(framer->frame, framer->frame + LCT_HOP, LCT_HOP * sizeof *framer->frame);
+    memcpy(framer->frame + LCT_HOP, framer->frame + 2 * LCT_HOP, (OVERLAP - LCT_HOP) * sizeof *framer->frame);
+    for (int block = 0; block < OVERLAP / LCT_BLOCK; block++) {
+        framer->energies[block] = framer->energies[block + LCT_HOP / LCT_BLOCK];
+    }
+    framer->filled = OVERLAP;
+}
+
+bool lct_next_frame(lct_framer *framer, const lct_kernels *kernels, lct_pcm *pcm) {
+    if (pcm->left == 0) return false;
+    if (framer->filled == LCT_FRAME) slide(framer);
+    if (!framer->started) framer->previous = pcm->next[0];
+    framer->started = true;
+
+    int from = framer->filled, count = LCT_FRAME - from;
+    if (pcm->left < (size_t)count) count = (int)pcm->left;
+    framer->frame[from] = lct_saturate((int32_t)pcm->next[0] - framer->previous);
+    kernels->difference(framer->frame + from + 1, pcm->next, count - 1);
+    framer->previous = pcm->next[count - 1];
+    framer->filled += count;
+    pcm->next += count;
+    pcm->left -= (size_t)count;
+
+    for (int block = 0, end = LCT_BLOCK; end <= framer->filled; block++, end += LCT_BLOCK) {
+        if (end > from) framer->energies[block] = kernels->energy(framer->frame + end - LCT_BLOCK);
+    }
+    return framer->filled == LCT_FRAME;
+}
+
+bool lct_frame_is_blank(const lct_framer *framer) {
+    for (int block = 0; block < BLOCKS; block++) {
+        if (framer->energies[block] == 0) return true;
+    }
+    return false;
+}
+
+int lct_spectrum(lct_bin *bins, const lct_framer *framer, const lct_kernels *kernels) {
+    uint64_t energy = 0;
+    for (int block = 0; block < BLOCKS; block++) energy += framer->energies[block];
+    /* 15 bits undo the window's Q15, and one more is the first stage's halving. */
+    int shift = 16 + ((lct_top_bit64(energy) + 2 - LCT_ENERGY_BITS) >> 1);
+    kernels->transform(bins, framer->frame, shift);
+    return shift;
+}

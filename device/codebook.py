@@ -1,0 +1,46 @@
+"""The section of a model that weights features and finds their nearest codewords."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from locutor.device.blocks import to_blocks
+from locutor.device.constants import LANES, MAX_CODEWORDS, MAX_FEATURES
+from locutor.device.schema import Record, array, number, require
+
+_PER_FEATURE = range(1, MAX_FEATURES + 1)
+COST_OFFSET = 2**20  # Above any frame's squared length, so that costs are positive.
+
+
+@dataclass(frozen=True, eq=False)
+class Codebook(Record):
+    """A codeword's cost is `bias + planes @ x`: its squared distance from x, plus a term that all share."""
+
+    TAG = b"BOOK"
+
+    offset: NDArray[np.int16] = array(np.int16, _PER_FEATURE)
+    gain: NDArray[np.int16] = array(np.int16, _PER_FEATURE)  # Q14.
+    searched: int = number(1, MAX_FEATURES)  # The search reads only this many of the features.
+    bias: NDArray[np.int32] = array(np.int32, range(LANES, MAX_CODEWORDS + 1, LANES))
+    planes: NDArray[np.int16] = array(np.int16, range(1, MAX_CODEWORDS), _PER_FEATURE, LANES, 2)
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        require(
+            self.searched <= len(self.offset) == len(self.gain), "the codebook's weights differ in length"
+        )
+        require(
+            self.planes.shape[:2] == (self.size // LANES, (self.searched + 1) // 2),
+            "the codebook is misshapen",
+        )
+
+    @property
+    def size(self) -> int:
+        return len(self.bias)
+
+
+def euclidean_planes(codewords: NDArray[np.int8]) -> tuple[NDArray[np.int16], NDArray[np.int32]]:
+    """The planes and bias that rank (codewords, features) by plain distance."""
+    wide = codewords.astype(np.int32)
+    return to_blocks(-2 * wide), (wide * wide).sum(1, dtype=np.int32) + COST_OFFSET

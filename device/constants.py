@@ -1,0 +1,50 @@
+"""The numbers and tables that every runtime shares. `export.c_constants` writes them out for C."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+MAGIC = b"\x89LCT"
+FORMAT_VERSION = 1
+
+SAMPLE_RATE = 16000
+FRAME = 400
+HOP = 160
+BLOCK = 80  # Frames and hops are whole blocks, so each sample's energy is summed once.
+BINS = 256
+
+OCTAVE = 256  # Levels are log2 of power, in these steps.
+ENERGY_BITS = 29  # A frame scaled to just under this energy cannot overflow a 16-bit unitary FFT.
+NOISE_BLOCK = 4  # Frames between updates of the noise floor.
+NOISE_STEPS = 64  # Entries in the noise table...
+NOISE_STEP_BITS = 5  # ...each covering 2**5 level steps,
+NOISE_ORIGIN = 16  # ...with this one starting at the floor.
+
+CONTEXT = 4  # Frames on each side that a double delta reads.
+MATRIX_BITS = 15
+GAIN_BITS = 14
+FEATURE_LIMIT = 127
+LANES = 16  # Matrices are stored in blocks of this many rows, for SIMD.
+
+MAX_BANDS = 80
+MAX_STATICS = 64
+MAX_CANDIDATES = 160
+MAX_FEATURES = 64
+MAX_CODEWORDS = 1024
+INDEX_BITS = 10  # A search key is a squared distance above a codeword's index.
+NEIGHBOURS = 3
+
+
+def _q15(values: NDArray[np.float64]) -> NDArray[np.int16]:
+    return np.rint(32767 * values).astype(np.int16)
+
+
+def _twiddles(turns: NDArray[np.float64]) -> NDArray[np.int16]:
+    """Cosine and sine in a last axis."""
+    return _q15(np.stack([np.cos(2 * np.pi * turns), np.sin(2 * np.pi * turns)], axis=-1))
+
+
+WINDOW = _q15(np.hamming(FRAME))
+# For the radix-4 stage that joins four transforms of each length: (branch - 1, bin, 2).
+STAGE_TWIDDLES = {n: _twiddles(np.outer([1, 2, 3], np.arange(n)) / (4 * n)) for n in (4, 16, 64)}
+# For splitting the complex transform into the spectrum of real samples: bins 1 to 128.
+SPLIT_TWIDDLES = _twiddles(np.arange(1, BINS // 2 + 1) / (2 * BINS))

@@ -1,0 +1,61 @@
+#include <stdlib.h>
+
+#include "cepstra.h"
+#include "codebook.h"
+
+#include "batch.h"
+
+const char *batch_kernel_name(int rank) { return lct_kernel_set(rank) ? lct_kernel_set(rank)->name : NULL; }
+
+long batch_extract(int16_t *out, const void *sections, size_t size, const int16_t *pcm, size_t samples, int rank) {
+    const lct_kernels *kernels = lct_kernel_set(rank);
+    lct_reader reader = {sections, size, true};
+    lct_band_settings band_settings;
+    lct_feature_settings settings;
+    if (!lct_bands_read(&band_settings, &reader)) return -1;
+    if (!lct_features_read(&settings, &reader, band_settings.count, LCT_MAX_CANDIDATES)) return -1;
+
+    lct_bands bands;
+    lct_features features;
+    lct_arena arena = {NULL, 0};
+    for (int pass = 0; pass < 2; pass++) {
+        if (pass) arena = (lct_arena){malloc(arena.used), 0};
+        lct_bands_allot(&bands, &band_settings, &arena);
+        lct_features_allot(&features, &settings, &arena);
+    }
+    if (!arena.memory) return -1;
+    lct_bands_reset(&bands, &band_settings);
+    lct_features_reset(&features, &settings);
+
+    long frames = 0;
+    for (lct_pcm rest = {pcm, samples}; rest.left;) {
+        lct_levels levels;
+        if (lct_next_levels(&bands, &band_settings, kernels, &rest, &levels) == LCT_SOUND_FRAME) {
+            frames += lct_features_push(&features, &settings, kernels, &levels, out + frames * settings.mean.count);
+        }
+    }
+    while (lct_features_drain(&features, &settings, out + frames * settings.mean.count)) frames++;
+    free(arena.memory);
+    return frames;
+}
+
+void batch_weigh(int8_t *out, const int16_t *features, size_t frames, int stride, const int32_t *columns,
+                 const int16_t *offset, const int16_t *gain, int count) {
+    for (; frames--; features += stride, out += count) {
+        int16_t x[LCT_MAX_CANDIDATES + 1];
+        for (int i = 0; i < count; i++) x[i] = features[columns[i]];
+        lct_weigh(x, offset, gain, count);
+        for (int i = 0; i < count; i++) out[i] = (int8_t)x[i];
+    }
+}
+
+void batch_search(uint32_t *keys, int count, const int16_t *planes, const int32_t *bias, int codewords,
+                  const int8_t *features, size_t frames, int columns, int rank) {
+    const lct_kernels *kernels = lct_kernel_set(rank);
+    lct_matrix matrix = {planes, codewords, (columns + 1) / 2};
+    int16_t x[LCT_MAX_FEATURES] = {0};
+    for (; frames--; features += columns, keys += count) {
+        for (int i = 0; i < columns; i++) x[i] = features[i];
+        kernels->search(keys, count, &matrix, bias, x);
+    }
+}

@@ -1,0 +1,13 @@
+/* Whole arrays through single stages of the runtime, for the trainer and the tests. cffi parses this file. */
+
+/* The name of the kernel set of this rank, or NULL. */
+const char *batch_kernel_name(int rank);
+
+/* `sections` is BAND then FEAT. Returns the number of frames written, or -1. */
+long batch_extract(int16_t *out, const void *sections, size_t size, const int16_t *pcm, size_t samples, int rank);
+
+void batch_weigh(int8_t *out, const int16_t *features, size_t frames, int stride, const int32_t *columns,
+                 const int16_t *offset, const int16_t *gain, int count);
+
+void batch_search(uint32_t *keys, int count, const int16_t *planes, const int32_t *bias, int codewords,
+                  const int8_t *features, size_t frames, int columns, int rank);

@@ -1,0 +1,61 @@
+"""Single stages of the C runtime over whole arrays. Each call releases the GIL."""
+
+from itertools import count as count_up
+from itertools import takewhile
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from locutor.device.constants import HOP
+from locutor.device.front_end import FrontEnd
+from locutor.device.native._runtime import ffi, lib
+
+_CACHE_LINE = 64
+
+
+def pointer(values: NDArray[Any]) -> Any:
+    """A contiguous array as a C array, which keeps it alive."""
+    return ffi.from_buffer(f"{values.dtype.name}_t[]", values)
+
+
+def _on_cache_line(values: NDArray[np.int16]) -> NDArray[np.int16]:
+    room = np.empty(values.size + _CACHE_LINE, np.int16)
+    aligned = room[-room.ctypes.data % _CACHE_LINE // 2 :][: values.size]
+    aligned[:] = values.ravel()
+    return aligned
+
+
+def kernel_sets() -> list[str]:
+    """The kernel sets that this processor runs, fastest first. A set's rank is its place here."""
+    return [ffi.string(name).decode() for name in takewhile(bool, map(lib.batch_kernel_name, count_up()))]
+
+
+def extract(front_end: FrontEnd, samples: NDArray[np.int16], rank: int = 0) -> NDArray[np.int16]:
+    sections = front_end.sections
+    out = np.empty((len(samples) // HOP + 1, front_end.features.count), np.int16)
+    frames = lib.batch_extract(pointer(out), sections, len(sections), pointer(samples), len(samples), rank)
+    if frames < 0:
+        raise MemoryError
+    return out[:frames]
+
+
+def weigh(
+    features: NDArray[np.int16],
+    columns: NDArray[np.int32],
+    offset: NDArray[np.int16],
+    gain: NDArray[np.int16],
+) -> NDArray[np.int8]:
+    out = np.empty((len(features), len(columns)), np.int8)
+    settings = pointer(columns), pointer(offset), pointer(gain)
+    lib.batch_weigh(pointer(out), pointer(features), *features.shape, *settings, len(columns))
+    return out
+
+
+def search(
+    planes: NDArray[np.int16], bias: NDArray[np.int32], features: NDArray[np.int8], count: int, rank: int = 0
+) -> NDArray[np.uint32]:
+    keys = np.empty((len(features), count), np.uint32)
+    codebook = pointer(_on_cache_line(planes)), pointer(bias), len(bias)
+    lib.batch_search(pointer(keys), count, *codebook, pointer(features), *features.shape, rank)
+    return keys

@@ -1,0 +1,21 @@
+"""Chooses between the C runtime and its NumPy twin, which give the same bits."""
+
+from importlib.util import find_spec
+from typing import Literal, TypeAlias
+
+from locutor.device.errors import LocutorError
+
+RuntimeName: TypeAlias = Literal["c", "numpy"]
+
+C_IS_BUILT = find_spec("locutor.device.native._runtime") is not None
+
+
+def choose_runtime(name: str | None) -> RuntimeName:
+    """The named runtime, or else the fastest one installed."""
+    if name == "numpy" or (name is None and not C_IS_BUILT):
+        return "numpy"
+    if name not in ("c", None):
+        raise LocutorError(f"there is no runtime called {name!r}: choose c or numpy")
+    if not C_IS_BUILT:
+        raise LocutorError("the C runtime is not built: install Locutor again with a C compiler at hand")
+    return "c"

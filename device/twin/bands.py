@@ -1,0 +1,78 @@
+"""PCM -> the level of each band, with steady noise taken out."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from locutor.device.constants import BINS, NOISE_BLOCK, NOISE_ORIGIN, NOISE_STEP_BITS, OCTAVE
+from locutor.device.front_end import Bands
+from locutor.device.twin.fixed import Ints, falling_floor, log2
+from locutor.device.twin.spectrum import Framer, spectrum
+
+
+class Levels(NamedTuple):
+    bands: Ints  # (frames of sound, bands + 1): the whole level comes last.
+    loudness: Ints  # (frames of sound, 2): the whole frame and its voice bands, noise included.
+    sound: NDArray[np.bool_]  # (frames,): false for the blank ones.
+
+
+def _strength(bins: Ints, magnitude: int) -> Ints:
+    z = bins.astype(np.int32)
+    if not magnitude:
+        z *= z
+        power: Ints = z[0] + z[1]
+        return power
+    re, im = np.abs(z)
+    large, small = np.maximum(re, im), np.minimum(re, im)
+    amplitude: Ints = np.maximum(128 * large + 20 * small, 108 * large + 71 * small)
+    return amplitude
+
+
+class BandMeter:
+    def __init__(self, settings: Bands) -> None:
+        self._settings = settings
+        self._ramp = settings.ramp[:, None] / 65536
+        bins = np.arange(BINS)
+        self._segments = ((bins >= settings.edges[:-1, None]) & (bins < settings.edges[1:, None])).astype(
+            np.float64
+        )
+        self.reset()
+
+    def reset(self) -> None:
+        self._framer = Framer()
+        self._floor: Ints = np.full((1, self._settings.count), 32767, np.int32)
+        self._recent: Ints = np.empty((0, self._settings.count), np.int32)
+
+    def push(self, pcm: NDArray[np.int16]) -> Levels:
+        frames, energy = self._framer.push(pcm)
+        sound, count = energy > 0, self._settings.count
+        if not sound.all():
+            frames, energy = frames[:, sound], energy[sound]
+        if not len(energy):
+            return Levels(np.empty((0, count + 1), np.int32), np.empty((0, 2), np.int32), sound)
+        levels = self._measure(*spectrum(frames, energy))
+        self._subtract_noise(levels[:, :count])
+        return Levels(levels[:, :-1], levels[:, count:], sound)
+
+    def _measure(self, bins: Ints, shift: Ints) -> Ints:
+        settings = self._settings
+        strength = _strength(bins, settings.magnitude).astype(np.float64)
+        whole = (self._segments @ strength).astype(np.int32)
+        strength *= self._ramp
+        rising = (self._segments @ np.floor(strength, out=strength)).astype(np.int32)
+        sums = rising[:-1] + (whole[1:] >> 1) - rising[1:]
+        totals = sums.sum(0), sums[settings.voice_start : settings.voice_stop].sum(0)
+        levels = log2(np.vstack([sums, *totals]) + 1) * (1 + settings.magnitude) + (shift - 16) * 2 * OCTAVE
+        return np.ascontiguousarray(levels.T)
+
+    def _subtract_noise(self, bands: Ints) -> None:
+        held, quarters = len(self._recent), np.concatenate([self._recent, bands >> 2])
+        whole = len(quarters) - len(quarters) % NOISE_BLOCK
+        means = quarters[:whole].reshape(-1, NOISE_BLOCK, bands.shape[1]).sum(1, dtype=np.int32)
+        floors = np.concatenate([self._floor, falling_floor(means, self._floor, self._settings.noise_rise)])
+        self._floor, self._recent = floors[-1:], quarters[whole:]
+        floor = floors[np.arange(held + 1, len(quarters) + 1) // NOISE_BLOCK]
+        bands += self._settings.noise_table.take(
+            ((bands - floor) >> NOISE_STEP_BITS) + NOISE_ORIGIN, mode="clip"
+        )

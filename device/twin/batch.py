@@ -1,0 +1,39 @@
+"""Single stages of the twin over whole arrays."""
+
+from collections.abc import Iterator
+
+import numpy as np
+from numpy.typing import NDArray
+
+from locutor.device.constants import HOP
+from locutor.device.front_end import FrontEnd
+from locutor.device.twin import codebook
+from locutor.device.twin.bands import BandMeter
+from locutor.device.twin.cepstra import FeatureMaker
+
+_PIECE = 400 * HOP  # Long enough to hide NumPy's cost per call, short enough to stay in cache.
+
+
+def pieces(samples: NDArray[np.int16]) -> Iterator[NDArray[np.int16]]:
+    return (samples[start : start + _PIECE] for start in range(0, len(samples), _PIECE))
+
+
+def extract(front_end: FrontEnd, samples: NDArray[np.int16]) -> NDArray[np.int16]:
+    meter, maker = BandMeter(front_end.bands), FeatureMaker(front_end.features)
+    parts = [maker.push(meter.push(piece)) for piece in pieces(samples)]
+    return np.concatenate([*parts, maker.drain()]).astype(np.int16)
+
+
+def weigh(
+    features: NDArray[np.int16],
+    columns: NDArray[np.int32],
+    offset: NDArray[np.int16],
+    gain: NDArray[np.int16],
+) -> NDArray[np.int8]:
+    return codebook.weigh(features.take(columns, 1), offset, gain).astype(np.int8)
+
+
+def search(
+    planes: NDArray[np.int16], bias: NDArray[np.int32], features: NDArray[np.int8], count: int
+) -> NDArray[np.uint32]:
+    return codebook.Searcher(planes, bias).search(features, count)

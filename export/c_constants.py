@@ -1,0 +1,49 @@
+"""Writes `locutor.device.constants` as C. Run this module after changing a constant."""
+
+import textwrap
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from locutor.device import constants
+
+RUNTIME_SOURCES = Path(constants.__file__).with_name("c")
+_BANNER = "/* Generated from locutor.device.constants by `python -m locutor.export.c_constants`. */\n"
+
+
+def _tables() -> dict[str, NDArray[np.int16]]:
+    stages = {f"twiddles_{length}": table for length, table in constants.STAGE_TWIDDLES.items()}
+    return {"window": constants.WINDOW, **stages, "twiddles_split": constants.SPLIT_TWIDDLES}
+
+
+def _header() -> str:
+    numbers = {
+        name: value for name, value in vars(constants).items() if name.isupper() and isinstance(value, int)
+    }
+    lines = [
+        "#ifndef LCT_CONSTANTS_H\n#define LCT_CONSTANTS_H\n\n#include <stdint.h>\n",
+        f"#define LCT_MAGIC {int.from_bytes(constants.MAGIC, 'little'):#x}u",
+        *(f"#define LCT_{name} {value}" for name, value in numbers.items()),
+        "\n/* Aligned so that kernels can load two values at once. */\ntypedef union {\n    struct {",
+        *(f"        int16_t {name}[{table.size}];" for name, table in _tables().items()),
+        "    } q15;\n    uint32_t alignment;\n} lct_table_set;\n\nextern const lct_table_set lct_tables;\n\n#endif\n",
+    ]
+    return _BANNER + "\n".join(lines)
+
+
+def _source() -> str:
+    lines = ['#include "constants.h"\n\nconst lct_table_set lct_tables = {{']
+    for name, table in _tables().items():
+        items = textwrap.fill(", ".join(map(str, table.ravel())), 100)
+        lines += [f"    .{name} = {{", textwrap.indent(items, " " * 8), "    },"]
+    return _BANNER + "\n".join([*lines, "}};\n"])
+
+
+def generated_files() -> dict[str, str]:
+    return {"constants.h": _header(), "constants.c": _source()}
+
+
+if __name__ == "__main__":
+    for file_name, text in generated_files().items():
+        (RUNTIME_SOURCES / file_name).write_text(text, encoding="ascii")
