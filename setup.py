@@ -11,4 +11,7 @@ class OptionalExtensions(build_ext):
             extension.optional = True
 
 
-setup(cffi_modules=["device/native/build.py:ffi"], cmdclass={"build_ext": OptionalExtensions})
+setup(
+    cffi_modules=["device/native/build.py:ffi", "trainer/c/build.py:ffi"],
+    cmdclass={"build_ext": OptionalExtensions},
+)
