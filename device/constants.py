@@ -9,6 +9,7 @@ FORMAT_VERSION = 1
 SAMPLE_RATE = 16000
 FRAME = 400
 HOP = 160
+FRAMES_PER_SECOND = SAMPLE_RATE // HOP
 BLOCK = 80  # Frames and hops are whole blocks, so each sample's energy is summed once.
 BINS = 256
 
@@ -32,6 +33,21 @@ MAX_FEATURES = 64
 MAX_CODEWORDS = 1024
 INDEX_BITS = 10  # A search key is a squared distance above a codeword's index.
 NEIGHBOURS = 3
+SHARES = 8  # A frame is shared among its nearest codewords in these parts.
+SUM_LIMIT = 30000  # A codeword's sums are halved past this, before one more frame could overflow them.
+COUNT_LIMIT = 2**22  # Likewise all counts, past this many frames: 11 hours of speech.
+
+TABLE_STEP_BITS = 4  # A log-probability table counts in 2**4 level steps.
+CURVE_POINTS = 32  # A calibration curve has a point for each octave of its argument.
+MAX_NAME_BYTES = 255
+MAX_SPEAKERS = 65535
+
+# Listening, in frames.
+PAUSE = 60  # So long a quiet ends an utterance.
+LONGEST_UTTERANCE = 1500
+SHORTEST_UTTERANCE = 25  # Kept frames. A click has fewer, and makes no event.
+EARLY_STEP = 25  # How often to try for an early answer,
+EARLY_STRICTNESS = 4  # ...at a guest rate this many times lower, since each try is another chance.
 
 
 def _q15(values: NDArray[np.float64]) -> NDArray[np.int16]:

@@ -85,4 +85,4 @@ class FrontEnd:
 
     @cached_property
     def sections(self) -> bytes:
-        return self.bands.pack() + self.features.pack()
+        return self.bands.section + self.features.section

@@ -3,7 +3,9 @@
 from importlib.util import find_spec
 from typing import Literal, TypeAlias
 
+from locutor.device.engine import Engine
 from locutor.device.errors import LocutorError
+from locutor.device.model import Model
 
 RuntimeName: TypeAlias = Literal["c", "numpy"]
 
@@ -19,3 +21,14 @@ def choose_runtime(name: str | None) -> RuntimeName:
     if not C_IS_BUILT:
         raise LocutorError("the C runtime is not built: install Locutor again with a C compiler at hand")
     return "c"
+
+
+def make_engine(model: Model, runtime: RuntimeName) -> Engine:
+    """Only the runtime in use is imported."""
+    if runtime == "c":
+        from locutor.device.native.engine import NativeEngine
+
+        return NativeEngine(model)
+    from locutor.device.twin.locutor import TwinEngine
+
+    return TwinEngine(model)

@@ -1,11 +1,13 @@
-"""Frozen records of integers and arrays that check, write and read themselves (see docs/format.md)."""
+"""Frozen records of integers, arrays and text that check, write and read themselves (see docs/format.md)."""
 
 import math
 import struct
 from dataclasses import dataclass, field, fields
+from functools import cached_property
 from typing import Any, ClassVar, TypeVar
 
 import numpy as np
+from numpy.typing import NDArray
 
 from locutor.device.errors import ModelError
 
@@ -13,20 +15,107 @@ R = TypeVar("R", bound="Record")
 INT32_MAX = 2**31 - 1
 
 
-def number(low: int = -INT32_MAX, high: int = INT32_MAX) -> Any:
-    """A field stored as one int32."""
-    return field(metadata={"range": (low, high)})
-
-
-def array(dtype: type[np.integer[Any]], *shape: int | range, within: tuple[int, int] | None = None) -> Any:
-    """A field stored as its variable dimensions, its items in C order, and zeros up to a multiple of 4 bytes."""
-    metadata = {"dtype": np.dtype(dtype).newbyteorder("<"), "shape": shape}
-    return field(metadata=metadata | ({"range": within} if within else {}))
-
-
 def require(condition: bool | np.bool_, problem: str) -> None:
     if not condition:
         raise ModelError(f"invalid model: {problem}")
+
+
+def _padded(data: bytes) -> bytes:
+    return data + bytes(-len(data) % 4)
+
+
+class _Reader:
+    def __init__(self, data: bytes | memoryview) -> None:
+        self.rest = memoryview(data)
+
+    def take(self, size: int) -> memoryview:
+        end = size + -size % 4
+        require(0 <= size <= end <= len(self.rest), "a section is cut short")
+        taken, self.rest = self.rest[:size], self.rest[end:]
+        return taken
+
+    def number(self) -> int:
+        return int.from_bytes(self.take(4), "little", signed=True)
+
+
+@dataclass(frozen=True)
+class _Number:
+    low: int
+    high: int
+
+    def check(self, value: Any, label: str) -> int:
+        require(self.low <= value <= self.high, f"{label} is outside {self.low}..{self.high}")
+        return int(value)
+
+    def write(self, value: int) -> bytes:
+        return struct.pack("<i", value)
+
+    def read(self, reader: _Reader) -> int:
+        return reader.number()
+
+
+@dataclass(frozen=True)
+class _Array:
+    dtype: np.dtype[Any]
+    shape: tuple[int | range, ...]
+    within: tuple[int, int] | None
+
+    def check(self, value: Any, label: str) -> NDArray[Any]:
+        stored = np.ascontiguousarray(value, self.dtype)
+        require(stored is value or np.array_equal(stored, value), f"{label} does not fit its type")
+        allowed = [(rule,) if isinstance(rule, int) else rule for rule in self.shape]
+        fits = stored.ndim == len(allowed) and all(
+            n in sizes for n, sizes in zip(stored.shape, allowed, strict=True)
+        )
+        require(fits, f"{label} has the shape {stored.shape}")
+        if self.within and stored.size:
+            low, high = self.within
+            require(low <= stored.min() and stored.max() <= high, f"{label} is outside {low}..{high}")
+        return stored
+
+    def write(self, value: NDArray[Any]) -> bytes:
+        sizes = [n for n, rule in zip(value.shape, self.shape, strict=True) if isinstance(rule, range)]
+        return struct.pack(f"<{len(sizes)}i", *sizes) + _padded(value.tobytes())
+
+    def read(self, reader: _Reader) -> NDArray[Any]:
+        shape = [rule if isinstance(rule, int) else reader.number() for rule in self.shape]
+        require(all(0 <= n <= 2**16 for n in shape), "an array has an impossible size")
+        return np.frombuffer(reader.take(math.prod(shape) * self.dtype.itemsize), self.dtype).reshape(shape)
+
+
+@dataclass(frozen=True)
+class _Text:
+    longest: int
+
+    def check(self, value: str, label: str) -> str:
+        require(
+            len(value.encode()) <= self.longest and "\0" not in value, f"{label} is too long or holds a zero"
+        )
+        return value
+
+    def write(self, value: str) -> bytes:
+        data = value.encode() + b"\0"
+        return struct.pack("<i", len(data)) + _padded(data)
+
+    def read(self, reader: _Reader) -> str:
+        data = bytes(reader.take(reader.number()))
+        require(data.endswith(b"\0"), "a text has no end")
+        return data[:-1].decode(errors="replace")  # Firmware may have enrolled a name in another encoding.
+
+
+def number(low: int = -INT32_MAX, high: int = INT32_MAX) -> Any:
+    """A field stored as one int32."""
+    return field(metadata={"kind": _Number(low, high)})
+
+
+def array(dtype: type[np.integer[Any]], *shape: int | range, within: tuple[int, int] | None = None) -> Any:
+    """A field stored as its variable dimensions, then its items in C order."""
+    return field(metadata={"kind": _Array(np.dtype(dtype), shape, within)})
+
+
+def text(longest: int) -> Any:
+    """A field stored as its size, then UTF-8 and a zero."""
+    return field(metadata={"kind": _Text(longest)})
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,70 +126,32 @@ class Record:
 
     def __post_init__(self) -> None:
         for spec in fields(self):
-            value, label = np.asarray(getattr(self, spec.name)), f"{type(self).__name__}.{spec.name}"
-            if "range" in spec.metadata and value.size:
-                low, high = spec.metadata["range"]
-                require(low <= value.min() and value.max() <= high, f"{label} is outside {low}..{high}")
-            if "dtype" not in spec.metadata:
-                object.__setattr__(self, spec.name, int(value))
-                continue
-            allowed = [(n,) if isinstance(n, int) else n for n in spec.metadata["shape"]]
-            fits = value.ndim == len(allowed) and all(
-                n in sizes for n, sizes in zip(value.shape, allowed, strict=True)
-            )
-            require(fits, f"{label} has the shape {value.shape}")
-            stored = np.ascontiguousarray(value, spec.metadata["dtype"])
-            require(
-                stored.dtype == value.dtype or np.array_equal(stored, value),
-                f"{label} does not fit {stored.dtype}",
-            )
-            object.__setattr__(self, spec.name, stored)
+            label = f"{type(self).__name__}.{spec.name}"
+            object.__setattr__(self, spec.name, spec.metadata["kind"].check(getattr(self, spec.name), label))
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, type(self)) and self.pack() == other.pack()
+        return isinstance(other, type(self)) and self.section == other.section
 
-    def pack(self) -> bytes:
-        """The whole section: tag, size and fields."""
-        parts = []
-        for spec in fields(self):
-            value = getattr(self, spec.name)
-            if "dtype" in spec.metadata:
-                sizes = [
-                    n
-                    for n, rule in zip(value.shape, spec.metadata["shape"], strict=True)
-                    if isinstance(rule, range)
-                ]
-                parts += [struct.pack(f"<{len(sizes)}i", *sizes), value.tobytes(), bytes(-value.nbytes % 4)]
-            else:
-                parts.append(struct.pack("<i", value))
-        body = b"".join(parts)
-        return self.TAG + struct.pack("<I", len(body)) + body
+    @cached_property
+    def section(self) -> bytes:
+        """The record as a file holds it: tag, size and fields."""
+        body = b"".join(spec.metadata["kind"].write(getattr(self, spec.name)) for spec in fields(self))
+        return self.TAG + struct.pack("<i", len(body)) + body
 
     @classmethod
-    def unpack(cls: type[R], section: bytes | memoryview) -> R:
-        """The inverse of `pack`. Arrays share the section's memory."""
-        rest = memoryview(section)
+    def read(cls: type[R], section: bytes | memoryview) -> R:
+        """The inverse of `section`. Arrays share its memory."""
+        reader = _Reader(section)
+        require(reader.take(4) == cls.TAG, f"the {cls.TAG.decode()} section is missing")
+        require(reader.number() == len(reader.rest), f"the {cls.TAG.decode()} section has the wrong size")
+        values = [spec.metadata["kind"].read(reader) for spec in fields(cls)]
+        require(not reader.rest, f"the {cls.TAG.decode()} section is too long")
+        return cls(*values)
 
-        def take(size: int) -> memoryview:
-            nonlocal rest
-            require(0 <= size <= len(rest), f"the {cls.__name__} section is cut short")
-            taken, rest = rest[:size], rest[size + -size % 4 :]
-            return taken
 
-        def take_number() -> int:
-            return int.from_bytes(take(4), "little", signed=True)
-
-        require(take(4) == cls.TAG, f"the {cls.__name__} section is missing")
-        require(take_number() == len(rest), f"the {cls.__name__} section has the wrong size")
-        values: dict[str, Any] = {}
-        for spec in fields(cls):
-            if dtype := spec.metadata.get("dtype"):
-                shape = [n if isinstance(n, int) else take_number() for n in spec.metadata["shape"]]
-                require(min(shape) >= 0, f"{cls.__name__}.{spec.name} has a negative size")
-                values[spec.name] = np.frombuffer(take(math.prod(shape) * dtype.itemsize), dtype).reshape(
-                    shape
-                )
-            else:
-                values[spec.name] = take_number()
-        require(not rest, f"the {cls.__name__} section is too long")
-        return cls(**values)
+def split_sections(data: bytes | memoryview) -> list[memoryview]:
+    reader, sections = _Reader(data), []
+    while start := reader.rest:
+        reader.take(4)
+        sections.append(start[: 8 + len(reader.take(reader.number()))])
+    return sections

@@ -11,7 +11,6 @@ from locutor.device.blocks import from_blocks, to_blocks
 from locutor.device.front_end import Bands, Features, FrontEnd
 
 _STEPS_PER_DB = constants.OCTAVE / (10 * np.log10(2))
-_FRAMES_PER_SECOND = constants.SAMPLE_RATE / constants.HOP
 _BIN_HERTZ = np.arange(constants.BINS) * constants.SAMPLE_RATE / (2 * constants.BINS)
 _ORDER_PREFIXES = ("", "d", "dd")
 
@@ -62,7 +61,10 @@ def design_bands(design: BandDesign) -> Bands:
         voice_start=voice_start,
         voice_stop=voice_stop,
         noise_rise=round(
-            design.noise_rise_db_per_second * _STEPS_PER_DB * constants.NOISE_BLOCK / _FRAMES_PER_SECOND
+            design.noise_rise_db_per_second
+            * _STEPS_PER_DB
+            * constants.NOISE_BLOCK
+            / constants.FRAMES_PER_SECOND
         ),
         # The table's last entry serves all louder bands, so it is the one that changes nothing.
         noise_table=np.rint(constants.OCTAVE * np.log2(kept / kept[-1])).astype(np.int16),
@@ -102,7 +104,7 @@ def design_features(
         statics=len(matrix),
         matrix=to_blocks(rounded),
         gate_margin=-1 if gate.margin_db is None else round(gate.margin_db * _STEPS_PER_DB),
-        gate_rise=round(gate.rise_db_per_second * _STEPS_PER_DB / _FRAMES_PER_SECOND),
+        gate_rise=round(gate.rise_db_per_second * _STEPS_PER_DB / constants.FRAMES_PER_SECOND),
         gate_run=gate.run,
         gate_before=gate.before,
         gate_after=gate.after,

@@ -9,6 +9,7 @@
 #define LCT_SAMPLE_RATE 16000
 #define LCT_FRAME 400
 #define LCT_HOP 160
+#define LCT_FRAMES_PER_SECOND 100
 #define LCT_BLOCK 80
 #define LCT_BINS 256
 #define LCT_OCTAVE 256
@@ -29,6 +30,18 @@
 #define LCT_MAX_CODEWORDS 1024
 #define LCT_INDEX_BITS 10
 #define LCT_NEIGHBOURS 3
+#define LCT_SHARES 8
+#define LCT_SUM_LIMIT 30000
+#define LCT_COUNT_LIMIT 4194304
+#define LCT_TABLE_STEP_BITS 4
+#define LCT_CURVE_POINTS 32
+#define LCT_MAX_NAME_BYTES 255
+#define LCT_MAX_SPEAKERS 65535
+#define LCT_PAUSE 60
+#define LCT_LONGEST_UTTERANCE 1500
+#define LCT_SHORTEST_UTTERANCE 25
+#define LCT_EARLY_STEP 25
+#define LCT_EARLY_STRICTNESS 4
 
 /* Aligned so that kernels can load two values at once. */
 typedef union {

@@ -38,4 +38,11 @@ static inline int32_t lct_log2(uint32_t x) {
     return (int32_t)((uint32_t)top * LCT_OCTAVE + fraction + (fraction * (256 - fraction) * 89 >> 16));
 }
 
+/* 2 to the power x / 256, rounded down, within 0.4%; x < 31 * 256. */
+static inline int32_t lct_exp2(int32_t x) {
+    int32_t whole = x >> 8, fraction = x & 255;
+    int32_t mantissa_q16 = 65536 + 256 * fraction - (fraction * (256 - fraction) * 88 >> 8);
+    return whole >= 16 ? mantissa_q16 << (whole - 16) : mantissa_q16 >> lct_min(16 - whole, 31);
+}
+
 #endif

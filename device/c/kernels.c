@@ -88,6 +88,12 @@ void lct_search(uint32_t *keys, int count, const lct_matrix *planes, const int32
     }
 }
 
+int32_t lct_dot(const int8_t *a, const int16_t *b, int count) {
+    int32_t sum = 0;
+    for (int i = 0; i < count; i++) sum += a[i] * b[i];
+    return sum;
+}
+
 const lct_kernels lct_portable_kernels = {
     .name = "portable",
     .difference = lct_difference,
@@ -99,4 +105,5 @@ const lct_kernels lct_portable_kernels = {
     .logarithm = lct_logarithm,
     .project = lct_project,
     .search = lct_search,
+    .dot = lct_dot,
 };

@@ -41,6 +41,8 @@ typedef struct lct_kernels {
     void (*project)(int16_t *out, const lct_matrix *matrix, const int16_t *x);
     /* The `count` (1 or 3) smallest of (bias + planes * x) << 10 | row, in order. */
     void (*search)(uint32_t *keys, int count, const lct_matrix *planes, const int32_t *bias, const int16_t *x);
+    /* `count` is a multiple of 8, and the sum must fit. */
+    int32_t (*dot)(const int8_t *a, const int16_t *b, int count);
 } lct_kernels;
 
 /* The sets that this processor can run, fastest first; NULL after the last. */
@@ -55,6 +57,7 @@ void lct_sum_bands(uint32_t *sums, const lct_bin *bins, const uint16_t *edges, c
 void lct_logarithm(int16_t *out, const uint32_t *sums, int count, int scale, int offset);
 void lct_project(int16_t *out, const lct_matrix *matrix, const int16_t *x);
 void lct_search(uint32_t *keys, int count, const lct_matrix *planes, const int32_t *bias, const int16_t *x);
+int32_t lct_dot(const int8_t *a, const int16_t *b, int count);
 
 extern const lct_kernels lct_portable_kernels, lct_avx2_kernels, lct_avx512_kernels;
 

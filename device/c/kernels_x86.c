@@ -290,9 +290,21 @@ AVX512 void search_wide(uint32_t *keys, int count, const lct_matrix *planes, con
     }
 }
 
+AVX2 int32_t dot(const int8_t *a, const int16_t *b, int count) {
+    vec sums = _mm256_setzero_si256();
+    int i = 0;
+    for (; i + 16 <= count; i += 16) {
+        vec wide = _mm256_cvtepi8_epi16(_mm_loadu_si128((const __m128i *)(a + i)));
+        sums = _mm256_add_epi32(sums, _mm256_madd_epi16(wide, load(b + i)));
+    }
+    __m128i sum = _mm_add_epi32(_mm256_castsi256_si128(sums), _mm256_extracti128_si256(sums, 1));
+    sum = _mm_add_epi32(sum, _mm_shuffle_epi32(sum, 0x4e));
+    return _mm_cvtsi128_si32(sum) + _mm_extract_epi32(sum, 1) + (i < count ? lct_dot(a + i, b + i, count - i) : 0);
+}
+
 #define AVX2_KERNELS                                                                                        \
     .difference = difference, .energy = energy, .transform = transform, .power = power, .magnitude = magnitude, \
-    .sum_bands = sum_bands, .logarithm = logarithm, .project = project
+    .sum_bands = sum_bands, .logarithm = logarithm, .project = project, .dot = dot
 
 const lct_kernels lct_avx2_kernels = {.name = "avx2", AVX2_KERNELS, .search = search};
 const lct_kernels lct_avx512_kernels = {.name = "avx512", AVX2_KERNELS, .search = search_wide};

@@ -1,11 +1,12 @@
 #include <stdlib.h>
 
-#include "cepstra.h"
-#include "codebook.h"
+#include "state.h"
 
 #include "batch.h"
 
 const char *batch_kernel_name(int rank) { return lct_kernel_set(rank) ? lct_kernel_set(rank)->name : NULL; }
+
+void batch_use_kernels(locutor *voice, int rank) { voice->kernels = lct_kernel_set(rank); }
 
 long batch_extract(int16_t *out, const void *sections, size_t size, const int16_t *pcm, size_t samples, int rank) {
     const lct_kernels *kernels = lct_kernel_set(rank);

@@ -3,6 +3,8 @@
 /* The name of the kernel set of this rank, or NULL. */
 const char *batch_kernel_name(int rank);
 
+void batch_use_kernels(locutor *voice, int rank);
+
 /* `sections` is BAND then FEAT. Returns the number of frames written, or -1. */
 long batch_extract(int16_t *out, const void *sections, size_t size, const int16_t *pcm, size_t samples, int rank);
 

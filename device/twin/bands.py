@@ -16,6 +16,10 @@ class Levels(NamedTuple):
     loudness: Ints  # (frames of sound, 2): the whole frame and its voice bands, noise included.
     sound: NDArray[np.bool_]  # (frames,): false for the blank ones.
 
+    def between(self, start: int, stop: int) -> "Levels":
+        """Some of the frames of sound."""
+        return Levels(self.bands[start:stop], self.loudness[start:stop], np.ones(stop - start, bool))
+
 
 def _strength(bins: Ints, magnitude: int) -> Ints:
     z = bins.astype(np.int32)

@@ -21,11 +21,15 @@ class FeatureMaker:
         self.reset()
 
     def reset(self) -> None:
+        self._gate = Gate(self._settings, self._settings.gate_before + self._settings.gate_after)
+        self._restart()
+
+    def _restart(self) -> None:
         self._history: Ints = np.empty(
             (0, self._settings.statics), np.int32
         )  # From CONTEXT before the next to judge.
         self._delayed = 0
-        self._gate, self._mean = Gate(self._settings), Mean(self._settings)
+        self._mean = Mean(self._settings)
 
     def push(self, levels: Levels) -> Ints:
         """The (frames, features) of the earlier frames that these levels settle."""
@@ -38,11 +42,13 @@ class FeatureMaker:
         return self._judge(statics, self._gate.step(levels.loudness))
 
     def drain(self) -> Ints:
-        """At the end of an utterance, the frames still held. Reset before the next push."""
+        """At the end of an utterance, the frames still held. Only the gate remembers it, until a reset."""
         if not len(self._history):
             return np.empty((0, self._settings.count), np.int32)
         last = self._history[-1:].repeat(self._settings.gate_before, 0)
-        return np.concatenate([self._judge(last, self._gate.step_past_end()), self._mean.drain()])
+        held = np.concatenate([self._judge(last, self._gate.step_past_end()), self._mean.drain()])
+        self._restart()
+        return held
 
     def _judge(self, statics: Ints, keep: NDArray[np.bool_]) -> Ints:
         early = min(self._settings.gate_before - self._delayed, len(keep))

@@ -27,11 +27,20 @@ def top_bit(x: Ints) -> Ints:
     return np.frexp(x)[1] - 1
 
 
-def log2(x: Ints) -> Ints:
+def log2(x: Ints | int) -> Ints:
     mantissa, exponent = np.frexp(x)
     fraction = (mantissa * 512).astype(np.int32) - 256
     level: Ints = (exponent - 1) * OCTAVE + fraction + (fraction * (256 - fraction) * 89 >> 16)
     return level
+
+
+def exp2(x: Ints) -> Ints:
+    """2 to the power x / 256, rounded down; x < 31 * 256."""
+    wide = x.astype(np.int64)
+    whole, fraction = wide >> 8, wide & 255
+    mantissa_q16 = 65536 + 256 * fraction - (fraction * (256 - fraction) * 88 >> 8)
+    power: Ints = mantissa_q16 << 16 >> np.minimum(32 - whole, 63)
+    return power
 
 
 def product(left: Ints, right: Ints | NDArray[np.float64]) -> NDArray[np.int64]:

@@ -14,20 +14,21 @@ def _frames_since(happened: NDArray[np.bool_], carried: int) -> Ints:
 
 
 class Gate:
-    def __init__(self, settings: Features) -> None:
-        self._settings = settings
-        self._reach = settings.gate_before + settings.gate_after
+    def __init__(self, settings: Features, reach: int) -> None:
+        """Stays open for `reach` frames after each run of loud ones."""
+        self._settings, self._reach = settings, reach
         self._floors: Ints = np.full(2, 32767, np.int32)
         self._loud_run, self._since_open = 0, self._reach + 1
 
     def step(self, loudness: Ints) -> NDArray[np.bool_]:
-        """For each of (frames, 2), whether to keep the frame `gate_before` frames back."""
+        """Whether it is open at each of (frames, 2)."""
         floors = falling_floor(loudness, self._floors, self._settings.gate_rise)
         self._floors = floors[-1]
         return self._keep((loudness - floors).max(1) > self._settings.gate_margin)
 
     def step_past_end(self) -> NDArray[np.bool_]:
-        return self._keep(np.zeros(self._settings.gate_before, bool))
+        """The same for `gate_before` quiet frames, which leave the gate as it was."""
+        return self._since_open + 1 + np.arange(self._settings.gate_before) <= self._reach
 
     def _keep(self, loud: NDArray[np.bool_]) -> NDArray[np.bool_]:
         loud_run = _frames_since(~loud, self._loud_run)

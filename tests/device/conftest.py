@@ -1,11 +1,72 @@
 from importlib.resources import files
 
+import numpy as np
 import pytest
 
 from locutor.audio import find_clips, load
+from locutor.device import Model, Recognizer, stages
+from locutor.device.front_end import FrontEnd
+from locutor.device.model import Notes
+from locutor.export import front_end as design
+from locutor.export import quantize
+
+
+def load_voices(part):
+    voices = {}
+    for clip in find_clips(files("locutor.cli") / "demo_voices" / part):
+        voices.setdefault(clip.label, []).append(load(clip.path))
+    return voices
 
 
 @pytest.fixture(scope="session")
-def voice():
-    """Four seconds of one synthetic voice."""
-    return load(find_clips(files("locutor.cli") / "demo_voices" / "train")[0].path)
+def voices():
+    """Synthetic clips by speaker, to enrol with."""
+    return load_voices("train")
+
+
+@pytest.fixture(scope="session")
+def later_voices():
+    """Other clips of the same speakers, and of two guests."""
+    return load_voices("test")
+
+
+@pytest.fixture(scope="session")
+def voice(voices):
+    """Four seconds of one of them."""
+    return next(iter(voices.values()))[0]
+
+
+def label_model(voices):
+    """Like the paper's: amplitudes, a look-ahead mean and tables of counts, but on random codewords."""
+    bands = design.design_bands(design.BandDesign(24, 60, 7600, magnitude=True))
+    candidates = [design.Candidate(source, mean_share=0.5) for source in range(13)]
+    matrix = design.cepstral_matrix(24, range(1, 14))
+    front_end = FrontEnd(
+        bands, design.design_features(matrix, candidates, design.GateDesign(), look_ahead=150)
+    )
+    features = np.concatenate([stages.extract(front_end, clips[0]) for clips in voices.values()])
+    offset, gain = np.rint(features.mean(0)), np.rint(2**18 / features.std(0))
+    frames = stages.weigh(features, range(13), offset, gain)
+    codewords = np.random.default_rng(0).choice(frames, 256, replace=False)
+    tables = quantize.quantize_tables(
+        np.bincount(stages.label(codewords, frames)), neighbours=3, sharpness=0.002
+    )
+    rule = quantize.quantize_rule(quantize.Calibration(clip_gain=16, threshold=np.arange(32) - 4))
+    return Model(
+        front_end, quantize.quantize_codebook(offset, gain, codewords), tables, rule, Notes("labels", "")
+    )
+
+
+@pytest.fixture(scope="session", params=["labels"])
+def base(request, voices):
+    """Each kind of model, with nobody enrolled."""
+    return label_model(voices) if request.param == "labels" else Model.built_in(request.param)
+
+
+@pytest.fixture(scope="session")
+def home(base, voices):
+    """That model with five people enrolled."""
+    recognizer = Recognizer.new(base)
+    for name in list(voices)[:5]:
+        recognizer.enroll(name, *voices[name])
+    return recognizer.model

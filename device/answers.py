@@ -1,0 +1,41 @@
+"""What a recogniser says."""
+
+from dataclasses import dataclass
+from enum import Enum
+
+
+class Status(str, Enum):
+    """In the order of the C runtime's `locutor_status`."""
+
+    MATCH = "match"
+    UNKNOWN = "unknown"
+    TOO_SHORT = "too_short"
+    NO_SPEECH = "no_speech"
+
+    def __str__(self) -> str:
+        return self.value
+
+
+@dataclass(frozen=True)
+class Result:
+    status: Status
+    speaker: str | None  # None unless the status is `match`.
+    confidence: float  # The chance that `match` or `unknown` is right; 0 for the other two.
+    scores: dict[str, float]  # log2 of the odds of each speaker against a guest; empty without speech.
+
+
+@dataclass(frozen=True)
+class Event(Result):
+    """An answer about an utterance in a stream. An early one is followed by a final one, which may differ."""
+
+    start: float  # Seconds into the stream.
+    end: float
+    final: bool
+
+
+@dataclass(frozen=True)
+class Enrolment:
+    seconds: float  # Of usable speech, earlier enrolments included.
+    wanted_seconds: float  # How much more would help.
+    similar_to: str | None  # Someone else who this voice would have been taken for.
+    advice: str  # What would help, in sentences; empty if nothing.

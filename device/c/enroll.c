@@ -1,0 +1,86 @@
+/* Statistics -> a speaker's record. */
+#include <string.h>
+
+#include "fixed.h"
+#include "speaker.h"
+#include "state.h"
+
+typedef struct {
+    locutor_speaker *head;
+    char *name;
+    int32_t *frames;
+    int8_t *table;
+} draft;
+
+static void *allot_vector(lct_arena *arena, int count, size_t item_size) {
+    int32_t *length = lct_allot(arena, 1, sizeof *length);
+    if (length) *length = count;
+    return lct_allot(arena, count, item_size);
+}
+
+static size_t lay_out(draft *record, void *memory, const lct_table_settings *settings, size_t name_size) {
+    lct_arena arena = {memory, 0};
+    record->head = lct_allot(&arena, 1, sizeof *record->head);
+    record->name = lct_allot(&arena, 1, name_size);
+    record->frames = lct_allot(&arena, 1, sizeof *record->frames);
+    record->table = allot_vector(&arena, settings->codewords, 1);
+    return arena.used;
+}
+
+size_t locutor_record_size(const locutor *voice, const char *name) {
+    draft unused;
+    return lay_out(&unused, NULL, &voice->model.tables, strlen(name) + 1);
+}
+
+int32_t locutor_frames_wanted(const locutor *voice, const locutor_speaker *earlier) {
+    int32_t had = earlier ? lct_speaker_view(earlier, &voice->model.tables).frames : 0;
+    return lct_max(voice->model.rule->wanted_enrolment - voice->statistics.frames - had, 0);
+}
+
+static int32_t log_smoothed_total(const lct_table_settings *settings, int32_t frames) {
+    return lct_log2((uint32_t)(frames * LCT_SHARES + settings->codewords * settings->smoothing));
+}
+
+/* A table is exact enough to give back the counts that made it. */
+static void recall_counts(lct_statistics *statistics, const lct_table_settings *settings, const lct_speaker *earlier) {
+    int32_t log_total = log_smoothed_total(settings, earlier->frames);
+    for (int k = 0; k < settings->codewords; k++) {
+        int32_t log_share = lct_min(earlier->table[k] * (1 << LCT_TABLE_STEP_BITS) + settings->background[k], 0);
+        statistics->counts[k] += lct_max(lct_exp2(log_total + log_share) - settings->smoothing, 0);
+    }
+    statistics->frames += earlier->frames;
+}
+
+static void write_table(int8_t *table, const lct_statistics *statistics, const lct_table_settings *settings) {
+    int32_t log_total = log_smoothed_total(settings, statistics->frames);
+    for (int k = 0; k < settings->codewords; k++) {
+        int32_t log_share = lct_log2((uint32_t)(statistics->counts[k] + settings->smoothing)) - log_total;
+        table[k] = (int8_t)lct_clamp(lct_round_shift(log_share - settings->background[k], LCT_TABLE_STEP_BITS), -127, 127);
+    }
+}
+
+locutor_error locutor_enroll(locutor *voice, void *record, size_t room, const char *name,
+                             const locutor_speaker *earlier) {
+    const lct_table_settings *settings = &voice->model.tables;
+    const lct_rule *rule = voice->model.rule;
+    lct_statistics *statistics = &voice->statistics;
+    size_t name_size = strlen(name) + 1, size = locutor_record_size(voice, name);
+    if (name_size == 1 || name_size > LCT_MAX_NAME_BYTES + 1) return LOCUTOR_BAD_NAME;
+    if ((uintptr_t)record % 4) return LOCUTOR_MISALIGNED;
+    if (room < size) return LOCUTOR_NO_ROOM;
+    if (statistics->frames < (earlier ? rule->least_frames : rule->least_enrolment)) return LOCUTOR_TOO_LITTLE_SPEECH;
+
+    if (earlier) {
+        lct_speaker before = lct_speaker_view(earlier, settings);
+        recall_counts(statistics, settings, &before);
+    }
+    draft made;
+    lay_out(&made, memset(record, 0, size), settings, name_size);
+    uint32_t body_size = (uint32_t)(size - offsetof(locutor_speaker, identity));
+    *made.head = (locutor_speaker){LCT_SPEAKER_TAG, body_size, voice->model.identity, (uint32_t)name_size};
+    memcpy(made.name, name, name_size);
+    *made.frames = lct_min(statistics->frames, LCT_COUNT_LIMIT);
+    write_table(made.table, statistics, settings);
+    locutor_reset(voice);
+    return LOCUTOR_OK;
+}

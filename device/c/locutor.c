@@ -1,0 +1,131 @@
+/* Setting a recogniser up, and the path from PCM to statistics. */
+#include <string.h>
+
+#include "fixed.h"
+#include "speaker.h"
+#include "state.h"
+
+typedef char state_size_is_enough[sizeof(locutor) <= LOCUTOR_STATE_SIZE ? 1 : -1];
+
+const char *locutor_error_text(locutor_error error) {
+    switch (error) {
+        case LOCUTOR_OK: return "no error";
+        case LOCUTOR_NOT_A_MODEL: return "not a Locutor model";
+        case LOCUTOR_NEWER_FORMAT: return "the model needs a newer runtime";
+        case LOCUTOR_DAMAGED: return "truncated or damaged";
+        case LOCUTOR_MISALIGNED: return "misaligned";
+        case LOCUTOR_NO_ROOM: return "not enough room";
+        case LOCUTOR_OTHER_MODEL: return "enrolled on another model";
+        case LOCUTOR_BAD_NAME: return "a name has 1 to 255 bytes";
+        case LOCUTOR_TOO_LITTLE_SPEECH: return "too little speech";
+    }
+    return "?";
+}
+
+const char *locutor_status_text(locutor_status status) {
+    switch (status) {
+        case LOCUTOR_MATCH: return "match";
+        case LOCUTOR_UNKNOWN: return "unknown";
+        case LOCUTOR_TOO_SHORT: return "too_short";
+        case LOCUTOR_NO_SPEECH: return "no_speech";
+    }
+    return "?";
+}
+
+static size_t lay_out(locutor *voice, void *memory) {
+    const lct_model *model = &voice->model;
+    lct_arena arena = {memory, LOCUTOR_STATE_SIZE};
+    lct_bands_allot(&voice->bands, &model->bands, &arena);
+    lct_features_allot(&voice->features, &model->features, &arena);
+    lct_statistics_allot(&voice->statistics, &model->tables, &arena);
+    voice->scratch = lct_allot(&arena, model->tables.codewords, sizeof(int16_t));
+    return arena.used;
+}
+
+size_t locutor_memory_size(const void *model, size_t model_size) {
+    locutor voice;
+    return lct_model_read(&voice.model, model, model_size) == LOCUTOR_OK ? lay_out(&voice, NULL) : 0;
+}
+
+locutor_error locutor_open(locutor **voice, void *memory, size_t memory_size, const void *model, size_t model_size) {
+    locutor *opened = memory;
+    *voice = NULL;
+    if ((uintptr_t)memory % 8) return LOCUTOR_MISALIGNED;
+    if (memory_size < LOCUTOR_STATE_SIZE) return LOCUTOR_NO_ROOM;
+    locutor_error error = lct_model_read(&opened->model, model, model_size);
+    if (error != LOCUTOR_OK) return error;
+    if (memory_size < lay_out(opened, NULL)) return LOCUTOR_NO_ROOM;
+
+    lay_out(opened, memory);
+    opened->kernels = lct_kernel_set(0);
+    locutor_set_speakers(opened, NULL, 0);
+    locutor_set_guest_rate(opened, opened->model.rule->guests_per_million);
+    locutor_reset(opened);
+    *voice = opened;
+    return LOCUTOR_OK;
+}
+
+size_t locutor_model_speakers(const locutor *voice, const locutor_speaker **list, size_t room) {
+    size_t count = 0;
+    for (lct_reader rest = voice->model.speakers; rest.left && (!list || count < room); count++) {
+        if (list) list[count] = (const void *)rest.next;
+        lct_read_section(&rest, LCT_SPEAKER_TAG);
+    }
+    return count;
+}
+
+locutor_error locutor_open_speaker(const locutor *voice, const locutor_speaker **speaker, const void *record,
+                                   size_t size) {
+    lct_reader reader = {record, size, true};
+    locutor_error error = (uintptr_t)record % 4
+                              ? LOCUTOR_MISALIGNED
+                              : lct_speaker_check(&reader, &voice->model.tables, voice->model.identity);
+    *speaker = error == LOCUTOR_OK ? record : NULL;
+    return error;
+}
+
+void locutor_set_speakers(locutor *voice, const locutor_speaker *const *list, size_t count) {
+    voice->speakers = list;
+    voice->speaker_count = count < LCT_MAX_SPEAKERS ? (int32_t)count : LCT_MAX_SPEAKERS;
+}
+
+void locutor_set_guest_rate(locutor *voice, int32_t per_million) {
+    voice->guests_per_million = lct_clamp(per_million, 1, LCT_MILLION);
+}
+
+void locutor_reset(locutor *voice) {
+    lct_bands_reset(&voice->bands, &voice->model.bands);
+    lct_features_reset(&voice->features, &voice->model.features);
+    lct_statistics_reset(&voice->statistics, &voice->model.tables);
+    memset(&voice->listener, 0, sizeof voice->listener);
+}
+
+static void add_frame(locutor *voice, int16_t *features) {
+    lct_statistics_add(&voice->statistics, &voice->model.tables, &voice->model.codebook, voice->kernels, features);
+}
+
+lct_frame_kind lct_hear_frame(locutor *voice, lct_pcm *pcm) {
+    lct_levels levels;
+    int16_t features[LCT_MAX_FEATURES];
+    lct_frame_kind kind = lct_next_levels(&voice->bands, &voice->model.bands, voice->kernels, pcm, &levels);
+    if (kind != LCT_SOUND_FRAME) return kind;
+    if (lct_features_push(&voice->features, &voice->model.features, voice->kernels, &levels, features)) {
+        add_frame(voice, features);
+    }
+    return kind;
+}
+
+void lct_drain(locutor *voice) {
+    int16_t features[LCT_MAX_FEATURES];
+    while (lct_features_drain(&voice->features, &voice->model.features, features)) add_frame(voice, features);
+    lct_features_reset(&voice->features, &voice->model.features);
+}
+
+void locutor_feed(locutor *voice, const int16_t *pcm, size_t count) {
+    for (lct_pcm rest = {pcm, count}; rest.left;) lct_hear_frame(voice, &rest);
+}
+
+void locutor_end_utterance(locutor *voice) {
+    lct_drain(voice);
+    lct_bands_reset(&voice->bands, &voice->model.bands);
+}

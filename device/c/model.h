@@ -1,0 +1,25 @@
+/* A model file, checked and then read in place (see docs/format.md). */
+#ifndef LCT_MODEL_H
+#define LCT_MODEL_H
+
+#include "cepstra.h"
+#include "locutor.h"
+#include "rule.h"
+#include "statistics.h"
+
+typedef struct {
+    lct_band_settings bands;
+    lct_feature_settings features;
+    lct_codebook codebook;
+    lct_table_settings tables;
+    const lct_rule *rule;
+    lct_reader speakers;
+    uint32_t identity;
+} lct_model;
+
+locutor_error lct_model_read(lct_model *model, const void *bytes, size_t size);
+
+/* As zlib's: pass 0 at first, then the result so far. */
+uint32_t lct_crc32(uint32_t crc, const void *bytes, size_t size);
+
+#endif

@@ -1,0 +1,32 @@
+/* A recogniser, as it lies at the start of the caller's memory. Its arrays follow. */
+#ifndef LCT_STATE_H
+#define LCT_STATE_H
+
+#include "model.h"
+
+typedef struct {
+    uint32_t now, start, last_open; /* Frames since the reset. */
+    bool speaking, answered;
+} lct_listener;
+
+struct locutor {
+    lct_model model;
+    const lct_kernels *kernels;
+    const locutor_speaker *const *speakers;
+    int32_t speaker_count, guests_per_million;
+    lct_bands bands;
+    lct_features features;
+    lct_statistics statistics;
+    lct_listener listener;
+    int16_t *scratch; /* A value for each codeword, while scoring. */
+};
+
+/* Takes samples up to the end of the next frame, through every stage. */
+lct_frame_kind lct_hear_frame(locutor *voice, lct_pcm *pcm);
+
+/* Takes in the frames that the feature stage still holds, and starts it afresh. */
+void lct_drain(locutor *voice);
+
+void lct_decide(locutor *voice, int32_t guests_per_million, locutor_result *result, int32_t *scores_q8);
+
+#endif

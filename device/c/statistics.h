@@ -1,0 +1,26 @@
+/* All that is remembered of speech: how much of it fell to each codeword. */
+#ifndef LCT_STATISTICS_H
+#define LCT_STATISTICS_H
+
+#include "arena.h"
+#include "codebook.h"
+
+typedef struct {
+    const int16_t *background;
+    int codewords, neighbours, sharpness, smoothing;
+} lct_table_settings;
+
+typedef struct {
+    int32_t *counts; /* In eighths of a frame. */
+    int32_t frames;
+} lct_statistics;
+
+bool lct_table_settings_read(lct_table_settings *settings, lct_reader *model, const lct_codebook *codebook);
+void lct_statistics_allot(lct_statistics *statistics, const lct_table_settings *settings, lct_arena *arena);
+void lct_statistics_reset(lct_statistics *statistics, const lct_table_settings *settings);
+
+/* Uses up a frame's features. */
+void lct_statistics_add(lct_statistics *statistics, const lct_table_settings *settings, const lct_codebook *codebook,
+                        const lct_kernels *kernels, int16_t *features);
+
+#endif

@@ -1,0 +1,39 @@
+"""What the C runtime and its twin each offer to `Recognizer`: the calls of locutor.h, in integers."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple, Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+from locutor.device.answers import Status
+from locutor.device.speakers import Speaker
+
+
+class Decision(NamedTuple):
+    status: Status
+    best: int  # The likeliest speaker's place, or -1.
+    confidence: int  # Q15.
+    frames: int
+    scores: list[int]  # Q8.
+
+
+class Heard(NamedTuple):
+    decision: Decision
+    start: int  # Frames into the stream.
+    end: int
+    final: bool
+
+
+class Engine(Protocol):
+    def set_speakers(self, speakers: Sequence[Speaker]) -> None: ...
+    def set_guest_rate(self, per_million: int) -> None: ...
+    def reset(self) -> None: ...
+    def feed(self, pcm: NDArray[np.int16]) -> None: ...
+    def end_utterance(self) -> None: ...
+    def identify(self) -> Decision: ...
+    def listen(self, pcm: NDArray[np.int16]) -> Iterator[Heard]: ...
+    def stop_listening(self) -> Heard | None: ...
+
+    def enroll(self, name: str, earlier: Speaker | None) -> Speaker | None:
+        """None if there is too little speech."""

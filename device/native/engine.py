@@ -1,0 +1,98 @@
+"""locutor.h for Python."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from locutor.device.answers import Status
+from locutor.device.engine import Decision, Heard
+from locutor.device.errors import ModelError
+from locutor.device.model import Model
+from locutor.device.native._runtime import ffi, lib
+from locutor.device.speakers import Speaker
+
+_STATUSES = list(Status)
+
+
+def _check(error: int) -> None:
+    if error != lib.LOCUTOR_OK:
+        raise ModelError(
+            f"the C runtime refuses the model: {ffi.string(lib.locutor_error_text(error)).decode()}"
+        )
+
+
+def _record(speaker: Speaker) -> Any:
+    """Valid while `speaker` lives. `Model` has made the checks of locutor_open_speaker."""
+    return ffi.cast("locutor_speaker *", ffi.from_buffer(speaker.section))
+
+
+class NativeEngine:
+    def __init__(self, model: Model, kernel_rank: int = 0) -> None:
+        self._model = replace(model, speakers=()).to_bytes()
+        self._memory = ffi.new("uint64_t[]", model.ram_bytes(pointer_size=ffi.sizeof("void *")) // 8 + 1)
+        opened = ffi.new("locutor **")
+        _check(
+            lib.locutor_open(opened, self._memory, ffi.sizeof(self._memory), self._model, len(self._model))
+        )
+        self._voice = opened[0]
+        self._event = ffi.new("locutor_event *")
+        lib.batch_use_kernels(self._voice, kernel_rank)
+        self.set_speakers(())
+
+    def set_speakers(self, speakers: Sequence[Speaker]) -> None:
+        self._speakers = speakers
+        self._list = ffi.new("locutor_speaker *[]", list(map(_record, speakers)))
+        self._scores = ffi.new("int32_t[]", len(speakers))
+        lib.locutor_set_speakers(self._voice, self._list, len(speakers))
+
+    def set_guest_rate(self, per_million: int) -> None:
+        lib.locutor_set_guest_rate(self._voice, per_million)
+
+    def reset(self) -> None:
+        lib.locutor_reset(self._voice)
+
+    def feed(self, pcm: NDArray[np.int16]) -> None:
+        lib.locutor_feed(self._voice, ffi.from_buffer("int16_t[]", pcm), len(pcm))
+
+    def end_utterance(self) -> None:
+        lib.locutor_end_utterance(self._voice)
+
+    def identify(self) -> Decision:
+        lib.locutor_identify(self._voice, ffi.addressof(self._event.result), self._scores)
+        return self._decision()
+
+    def enroll(self, name: str, earlier: Speaker | None) -> Speaker | None:
+        record = ffi.new("char[]", lib.locutor_record_size(self._voice, name.encode()))
+        before = _record(earlier) if earlier else ffi.NULL
+        error = lib.locutor_enroll(self._voice, record, len(record), name.encode(), before)
+        if error == lib.LOCUTOR_TOO_LITTLE_SPEECH:
+            return None
+        _check(error)
+        return Speaker.read(ffi.buffer(record)[:])
+
+    def listen(self, pcm: NDArray[np.int16]) -> Iterator[Heard]:
+        samples, taken = ffi.from_buffer("int16_t[]", pcm), 0
+        while taken < len(pcm):
+            taken += lib.locutor_listen(
+                self._voice, samples + taken, len(pcm) - taken, self._event, self._scores
+            )
+            if heard := self._heard():
+                yield heard
+
+    def stop_listening(self) -> Heard | None:
+        lib.locutor_stop_listening(self._voice, self._event, self._scores)
+        return self._heard()
+
+    def _decision(self) -> Decision:
+        result = self._event.result
+        scores = ffi.unpack(self._scores, len(self._scores) if result.frames else 0)
+        return Decision(_STATUSES[result.status], result.best, result.confidence_q15, result.frames, scores)
+
+    def _heard(self) -> Heard | None:
+        event = self._event
+        if event.kind == lib.LOCUTOR_NO_EVENT:
+            return None
+        return Heard(self._decision(), event.start, event.end, event.kind == lib.LOCUTOR_FINAL)

@@ -1,0 +1,42 @@
+"""The sections of a model that say how voices are summed up, and that hold the enrolled ones."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from locutor.device.constants import COUNT_LIMIT, FRAMES_PER_SECOND, MAX_CODEWORDS, MAX_NAME_BYTES, NEIGHBOURS
+from locutor.device.schema import INT32_MAX, Record, array, number, require, text
+
+_PER_CODEWORD = range(1, MAX_CODEWORDS + 1)
+
+
+@dataclass(frozen=True, eq=False)
+class Tables(Record):
+    """How an utterance's statistics are gathered, and how they become a speaker's tables."""
+
+    TAG = b"TABL"
+
+    neighbours: int = number(1, NEIGHBOURS)  # The codewords that share a frame: 1 or 3.
+    sharpness: int = number(0, 32767)  # Level steps by which a share falls for each 256 of cost.
+    smoothing: int = number(1, 1024)  # Added to each count, in eighths of a frame.
+    background: NDArray[np.int16] = array(np.int16, _PER_CODEWORD, within=(-8192, 0))  # log2 P(k), Q8.
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        require(self.neighbours != 2, "a frame goes to 1 or 3 codewords")
+
+
+@dataclass(frozen=True, eq=False)
+class Speaker(Record):
+    TAG = b"SPKR"
+
+    identity: int = number(-INT32_MAX - 1)  # That of the model on which they enrolled.
+    name: str = text(MAX_NAME_BYTES)
+    frames: int = number(1, COUNT_LIMIT)
+    table: NDArray[np.int8] = array(np.int8, _PER_CODEWORD)  # log2 P(k | speaker) / P(k), in 16ths.
+
+    @property
+    def seconds(self) -> float:
+        """Of the speech that they enrolled with."""
+        return self.frames / FRAMES_PER_SECOND

@@ -1,0 +1,33 @@
+"""Statistics -> a speaker's record."""
+
+import numpy as np
+
+from locutor.device.constants import COUNT_LIMIT, SHARES, TABLE_STEP_BITS
+from locutor.device.model import Model
+from locutor.device.speakers import Speaker, Tables
+from locutor.device.twin.fixed import Ints, clamp, exp2, log2, round_shift
+from locutor.device.twin.statistics import Statistics
+
+
+def _log_smoothed_total(settings: Tables, frames: int) -> Ints:
+    return log2(frames * SHARES + len(settings.background) * settings.smoothing)
+
+
+def _recall_counts(settings: Tables, earlier: Speaker) -> Ints:
+    log_share = np.minimum((earlier.table.astype(np.int32) << TABLE_STEP_BITS) + settings.background, 0)
+    return np.maximum(exp2(_log_smoothed_total(settings, earlier.frames) + log_share) - settings.smoothing, 0)
+
+
+def _table(settings: Tables, counts: Ints, frames: int) -> Ints:
+    log_share = log2(counts + settings.smoothing) - _log_smoothed_total(settings, frames)
+    return clamp(round_shift(log_share - settings.background, TABLE_STEP_BITS), -127, 127)
+
+
+def enroll(model: Model, statistics: Statistics, name: str, earlier: Speaker | None) -> Speaker | None:
+    counts, frames = statistics.counts, statistics.frames
+    if frames < (model.rule.least_frames if earlier else model.rule.least_enrolment):
+        return None
+    if earlier:
+        counts, frames = counts + _recall_counts(model.tables, earlier), frames + earlier.frames
+    table = _table(model.tables, counts, frames).astype(np.int8)
+    return Speaker(model.identity, name, min(frames, COUNT_LIMIT), table)

@@ -1,0 +1,97 @@
+"""The twin's stages, joined as locutor.h offers them."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from locutor.device.answers import Status
+from locutor.device.constants import EARLY_STRICTNESS, SHORTEST_UTTERANCE
+from locutor.device.engine import Decision, Heard
+from locutor.device.model import Model
+from locutor.device.speakers import Speaker
+from locutor.device.twin.bands import BandMeter, Levels
+from locutor.device.twin.batch import pieces
+from locutor.device.twin.cepstra import FeatureMaker
+from locutor.device.twin.decision import decide
+from locutor.device.twin.enroll import enroll
+from locutor.device.twin.listen import Listener
+from locutor.device.twin.score import Scorer
+from locutor.device.twin.statistics import Statistics
+
+
+class TwinEngine:
+    def __init__(self, model: Model) -> None:
+        self._model = model
+        self._bands = BandMeter(model.front_end.bands)
+        self._features = FeatureMaker(model.front_end.features)
+        self._statistics = Statistics(model.tables, model.codebook)
+        self._listener = Listener(model.front_end.features)
+        self.set_speakers(())
+        self.set_guest_rate(model.rule.guests_per_million)
+
+    def set_speakers(self, speakers: Sequence[Speaker]) -> None:
+        self._scorer = Scorer(self._model, speakers)
+
+    def set_guest_rate(self, per_million: int) -> None:
+        self._guests_per_million = per_million
+
+    def reset(self) -> None:
+        self._bands.reset()
+        self._features.reset()
+        self._statistics.reset()
+        self._listener = Listener(self._model.front_end.features)
+
+    def feed(self, pcm: NDArray[np.int16]) -> None:
+        for piece in pieces(pcm):
+            self._hear(self._bands.push(piece))
+
+    def end_utterance(self) -> None:
+        self._drain()
+        self._features.reset()
+        self._bands.reset()
+
+    def identify(self) -> Decision:
+        return decide(self._model.rule, self._scorer, self._statistics, self._guests_per_million)
+
+    def enroll(self, name: str, earlier: Speaker | None) -> Speaker | None:
+        if speaker := enroll(self._model, self._statistics, name, earlier):
+            self.reset()
+        return speaker
+
+    def listen(self, pcm: NDArray[np.int16]) -> Iterator[Heard]:
+        for piece in pieces(pcm):
+            levels, done = self._bands.push(piece), 0
+            for taken, final in self._listener.moments(levels):
+                self._hear(levels.between(done, taken))
+                done = taken
+                if heard := self._finish() if final else self._try_early():
+                    yield heard
+            self._hear(levels.between(done, len(levels.bands)))
+
+    def stop_listening(self) -> Heard | None:
+        heard = self._finish() if self._listener.speaking else None
+        self.reset()
+        return heard
+
+    def _hear(self, levels: Levels) -> None:
+        self._statistics.add(self._features.push(levels))
+
+    def _drain(self) -> None:
+        self._statistics.add(self._features.drain())
+
+    def _finish(self) -> Heard | None:
+        self._drain()
+        decision = self.identify() if self._statistics.frames >= SHORTEST_UTTERANCE else None
+        self._statistics.reset()
+        return decision and Heard(decision, self._listener.start, self._listener.end, final=True)
+
+    def _try_early(self) -> Heard | None:
+        rule, listener = self._model.rule, self._listener
+        if self._statistics.frames < rule.least_frames:
+            return None
+        decision = decide(
+            rule, self._scorer, self._statistics, max(self._guests_per_million // EARLY_STRICTNESS, 1)
+        )
+        listener.answered = decision.status is Status.MATCH
+        return Heard(decision, listener.start, listener.end, final=False) if listener.answered else None
