@@ -31,7 +31,9 @@ def locutor_row(base, enrolments, tests):
     for condition, clips in tests.items():
         everyone = Recognizer(models[CONDITIONS[condition]])
         results = [everyone.identify(clip) for _, clip in clips]
-        scores = np.array([[result.scores.get(name, -np.inf) for name in everyone.speakers] for result in results])
+        scores = np.array(
+            [[result.scores.get(name, -np.inf) for name in everyone.speakers] for result in results]
+        )
         yield cell(scores, clips, everyone.speakers, default_decisions(everyone.model, 5, clips))
 
 
@@ -47,7 +49,9 @@ def peer_row(peer, enrolments, tests):
         ]
         if threshold is None:
             threshold = np.quantile([top for spoke, members, _, top in trials if spoke not in members], 0.95)
-        answers = [(spoke, members, best if top > threshold else None) for spoke, members, best, top in trials]
+        answers = [
+            (spoke, members, best if top > threshold else None) for spoke, members, best, top in trials
+        ]
         yield cell(scores, clips, names, Decisions.count(answers))
 
 
@@ -61,7 +65,9 @@ def make_peer(name, speech):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("systems", nargs="*", default=["robust", "tiny", *PEERS], help="peers, models or files")
+    parser.add_argument(
+        "systems", nargs="*", default=["robust", "tiny", *PEERS], help="peers, models or files"
+    )
     parser.add_argument("--speech", type=Path, default=os.environ.get("LOCUTOR_SPEECH"))
     args = parser.parse_args()
     home = args.speech / "home"

@@ -14,7 +14,7 @@ _PER_FEATURE = range(1, MAX_CANDIDATES + 1)
 
 @dataclass(frozen=True, eq=False)
 class Bands(Record):
-    """Spectrum -> the level of each band, with steady noise taken out."""
+    """Spectrum -> the level of each band, with steady noise and echo taken out."""
 
     TAG = b"BAND"
 
@@ -25,6 +25,7 @@ class Bands(Record):
     voice_start: int = number(0, MAX_BANDS)  # The bands of the gate's second level.
     voice_stop: int = number(0, MAX_BANDS)
     noise_rise: int = number(0, 1024)
+    echo_drop: int = number(0, 32767)  # A block of frames masks the next at this much below its own level.
     noise_table: NDArray[np.int16] = array(np.int16, NOISE_STEPS, within=(-4096, 4096))
 
     def __post_init__(self) -> None:

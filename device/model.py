@@ -68,7 +68,7 @@ class Model:
         """What locutor_memory_size returns, by default on a 32-bit processor. The stack comes on top."""
         features = self.front_end.features
         int16_arrays = [
-            *[self.front_end.bands.count] * 2,
+            *[self.front_end.bands.count] * 4,
             (features.gate_before + CONTEXT + 1) * features.statics,
             features.count * features.look_ahead,
             self.codebook.size,

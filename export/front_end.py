@@ -26,6 +26,7 @@ class BandDesign:
     noise_subtracted: float = 0  # Times the noise floor.
     noise_residue: float = 0.1  # The least share of a band's power that subtraction leaves.
     noise_rise_db_per_second: float = 4.3
+    echo_db: float | None = None  # Also subtract each 40 ms, this much weaker, from the next.
 
 
 @dataclass(frozen=True)
@@ -66,6 +67,7 @@ def design_bands(design: BandDesign) -> Bands:
             * constants.NOISE_BLOCK
             / constants.FRAMES_PER_SECOND
         ),
+        echo_drop=32767 if design.echo_db is None else round(design.echo_db * _STEPS_PER_DB),
         # The table's last entry serves all louder bands, so it is the one that changes nothing.
         noise_table=np.rint(constants.OCTAVE * np.log2(kept / kept[-1])).astype(np.int16),
     )

@@ -11,6 +11,7 @@ bool lct_bands_read(lct_band_settings *settings, lct_reader *model) {
     settings->voice_start = lct_read_number(&section, 0, settings->count);
     settings->voice_stop = lct_read_number(&section, settings->voice_start, settings->count);
     settings->noise_rise = lct_read_number(&section, 0, 1024);
+    settings->echo_drop = lct_read_number(&section, 0, INT16_MAX);
     settings->noise_table = lct_read_bytes(&section, LCT_NOISE_STEPS * sizeof(int16_t));
     if (!lct_read_whole(&section)) return false;
 
@@ -24,11 +25,14 @@ bool lct_bands_read(lct_band_settings *settings, lct_reader *model) {
 void lct_bands_allot(lct_bands *state, const lct_band_settings *settings, lct_arena *arena) {
     state->floor = lct_allot(arena, settings->count, sizeof(int16_t));
     state->recent = lct_allot(arena, settings->count, sizeof(int16_t));
+    state->earlier = lct_allot(arena, settings->count, sizeof(int16_t));
+    state->masker = lct_allot(arena, settings->count, sizeof(int16_t));
 }
 
 void lct_bands_reset(lct_bands *state, const lct_band_settings *settings) {
     for (int band = 0; band < settings->count; band++) {
-        state->floor[band] = INT16_MAX;
+        state->floor[band] = state->masker[band] = INT16_MAX;
+        state->earlier[band] = INT16_MIN;
         state->recent[band] = 0;
     }
     state->frames = 0;
@@ -58,18 +62,21 @@ static void measure(lct_levels *levels, const lct_framer *framer, const lct_band
 
 static void subtract_noise(lct_levels *levels, lct_bands *state, const lct_band_settings *settings) {
     int count = settings->count;
-    int16_t *restrict bands = levels->bands, *restrict floor = state->floor, *restrict recent = state->recent;
+    int16_t *restrict bands = levels->bands, *restrict masker = state->masker, *restrict recent = state->recent;
     for (int band = 0; band < count; band++) recent[band] = (int16_t)(recent[band] + (bands[band] >> 2));
     if (++state->frames == LCT_NOISE_BLOCK) {
-        int32_t rise = settings->noise_rise;
+        int16_t *restrict floor = state->floor, *restrict earlier = state->earlier;
+        int32_t rise = settings->noise_rise, drop = settings->echo_drop;
         for (int band = 0; band < count; band++) {
             floor[band] = (int16_t)lct_min(recent[band], floor[band] + rise);
+            masker[band] = (int16_t)lct_max(floor[band], earlier[band] - drop);
+            earlier[band] = recent[band];
             recent[band] = 0;
         }
         state->frames = 0;
     }
     for (int band = 0; band < count; band++) {
-        int32_t step = ((bands[band] - floor[band]) >> LCT_NOISE_STEP_BITS) + LCT_NOISE_ORIGIN;
+        int32_t step = ((bands[band] - masker[band]) >> LCT_NOISE_STEP_BITS) + LCT_NOISE_ORIGIN;
         bands[band] = (int16_t)(bands[band] + settings->noise_table[lct_clamp(step, 0, LCT_NOISE_STEPS - 1)]);
     }
 }

@@ -1,4 +1,4 @@
-/* PCM -> the level of each band, with steady noise taken out. */
+/* PCM -> the level of each band, with steady noise and echo taken out. */
 #ifndef LCT_BANDS_H
 #define LCT_BANDS_H
 
@@ -9,13 +9,15 @@
 typedef struct {
     const uint16_t *edges;
     const int16_t *ramp, *noise_table;
-    int count, magnitude, voice_start, voice_stop, noise_rise;
+    int count, magnitude, voice_start, voice_stop, noise_rise, echo_drop;
 } lct_band_settings;
 
 typedef struct {
     lct_framer framer;
-    int16_t *floor, *recent; /* Per band: the noise floor, and the mean level of this block of frames. */
-    int frames;              /* In this block. */
+    /* Per band: the mean level of this block of frames and of the one before, the noise floor, and what masks
+     * the speech: that floor or the last block's echo. */
+    int16_t *recent, *earlier, *floor, *masker;
+    int frames; /* In this block. */
 } lct_bands;
 
 typedef enum { LCT_NO_FRAME, LCT_BLANK_FRAME, LCT_SOUND_FRAME } lct_frame_kind;

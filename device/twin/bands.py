@@ -1,4 +1,4 @@
-"""PCM -> the level of each band, with steady noise taken out."""
+"""PCM -> the level of each band, with steady noise and echo taken out."""
 
 from typing import NamedTuple
 
@@ -46,6 +46,7 @@ class BandMeter:
     def reset(self) -> None:
         self._framer = Framer()
         self._floor: Ints = np.full((1, self._settings.count), 32767, np.int32)
+        self._masker, self._earlier = self._floor, ~self._floor
         self._recent: Ints = np.empty((0, self._settings.count), np.int32)
 
     def push(self, pcm: NDArray[np.int16]) -> Levels:
@@ -75,8 +76,13 @@ class BandMeter:
         whole = len(quarters) - len(quarters) % NOISE_BLOCK
         means = quarters[:whole].reshape(-1, NOISE_BLOCK, bands.shape[1]).sum(1, dtype=np.int32)
         floors = np.concatenate([self._floor, falling_floor(means, self._floor, self._settings.noise_rise)])
-        self._floor, self._recent = floors[-1:], quarters[whole:]
-        floor = floors[np.arange(held + 1, len(quarters) + 1) // NOISE_BLOCK]
+        earlier = np.concatenate([self._earlier, means])
+        maskers = np.concatenate(
+            [self._masker, np.maximum(floors[1:], earlier[:-1] - self._settings.echo_drop)]
+        )
+        self._floor, self._masker, self._earlier = floors[-1:], maskers[-1:], earlier[-1:]
+        self._recent = quarters[whole:]
+        masker = maskers[np.arange(held + 1, len(quarters) + 1) // NOISE_BLOCK]
         bands += self._settings.noise_table.take(
-            ((bands - floor) >> NOISE_STEP_BITS) + NOISE_ORIGIN, mode="clip"
+            ((bands - masker) >> NOISE_STEP_BITS) + NOISE_ORIGIN, mode="clip"
         )

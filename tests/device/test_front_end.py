@@ -27,7 +27,7 @@ def front_end(bands, candidates, gate, **mean):
 def busy_front_ends():
     candidates = [design.Candidate(s, order, (1, 0.85, 0)[s % 3]) for s in range(21) for order in range(3)]
     noisy = front_end(
-        design.BandDesign(64, 60, 7600, noise_subtracted=2),
+        design.BandDesign(64, 60, 7600, noise_subtracted=2, echo_db=6),
         candidates,
         design.GateDesign(run=3),
         prior_frames=25,
