@@ -18,7 +18,14 @@ from locutor.device.errors import LocutorError
 
 # Each is a module here with `add_arguments(parser)` and `run(args)`, which returns the exit code.
 # Only the one that is called is imported, so that `identify` never waits for the trainer's libraries.
-COMMANDS: dict[str, str] = {}
+COMMANDS = {
+    "enroll": "teach a model a voice",
+    "identify": "say who speaks in each file",
+    "verify": "check that one person speaks in each file",
+    "remove": "remove a speaker from a model",
+    "info": "show what a model holds and needs",
+    "evaluate": "measure a model on labelled clips",
+}
 
 
 def main(argv: Sequence[str] | None = None) -> int:

@@ -1,0 +1,90 @@
+"""Teach a model a voice, from about 30 s of speech. For a name that it knows, this adds to what it has."""
+
+import argparse
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from locutor.audio import find_clips, stream
+from locutor.cli.files import audio_files, locked
+from locutor.cli.options import add_model, add_runtime
+from locutor.cli.terminal import complain, say
+from locutor.device import Enrolment, Recognizer
+from locutor.device.errors import AudioError, EnrolmentError, LocutorError
+
+Utterance = Iterable[NDArray[np.int16]]
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_model(parser)
+    parser.add_argument("name", metavar="NAME", nargs="?", help="who is speaking")
+    parser.add_argument("audio", metavar="AUDIO", nargs="*", help="files, folders, or - for standard input")
+    parser.add_argument(
+        "--from", dest="data", metavar="DATA", type=Path, help="a folder with a subfolder for each speaker"
+    )
+    parser.add_argument(
+        "--base", metavar="MODEL", help="what a new MODEL starts from: robust (the default), tiny or a file"
+    )
+    add_runtime(parser)
+
+
+def run(args: argparse.Namespace) -> int:
+    failures: list[str] = []
+
+    def fail(problem: str) -> None:
+        failures.append(problem)
+        complain(problem)
+
+    def read(path: str | Path) -> Iterator[NDArray[np.int16]]:
+        try:
+            yield from stream(path)
+        except AudioError as error:
+            fail(str(error))
+
+    voices = _voices(args)
+    with locked(args.model):
+        recognizer = _open_or_start(args)
+        news: list[str] = []
+        for name, paths in voices.items():
+            before = len(recognizer.speakers)
+            try:
+                enrolment = recognizer.enroll(name, *map(read, paths))
+            except EnrolmentError as error:
+                fail(str(error))
+            else:
+                news += _describe(name, enrolment, is_new=len(recognizer.speakers) > before)
+        if news:
+            recognizer.save(args.model)
+    for line in news:  # only once it is safe on disk
+        say(line)
+    return int(bool(failures))
+
+
+def _voices(args: argparse.Namespace) -> Mapping[str, Sequence[str | Path]]:
+    if args.audio and not args.data:
+        return {args.name: audio_files(args.audio)}
+    if args.name is not None or not args.data:
+        raise LocutorError("give either a NAME and its AUDIO, or --from DATA")
+    voices: dict[str, list[Path]] = {}
+    for clip in find_clips(args.data):
+        voices.setdefault(clip.label, []).append(clip.path)
+    return voices
+
+
+def _open_or_start(args: argparse.Namespace) -> Recognizer:
+    if not args.model.exists():
+        return Recognizer.new(args.base or "robust", runtime=args.runtime)
+    recognizer = Recognizer.open(args.model, runtime=args.runtime)
+    if args.base and Recognizer.new(args.base).model.identity != recognizer.model.identity:
+        raise LocutorError(
+            f"{args.model}: exists, and is not built on {args.base}; leave out --base to add to it"
+        )
+    return recognizer
+
+
+def _describe(name: str, enrolment: Enrolment, is_new: bool) -> Iterator[str]:
+    yield f"{name}: {'enrolled from' if is_new else 'now has'} {enrolment.seconds:.1f} s of speech"
+    if enrolment.advice:
+        yield f"  {enrolment.advice}"

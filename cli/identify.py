@@ -1,0 +1,16 @@
+"""Say who speaks in each file. Exits with 1 if a file could not be read, and else with 0."""
+
+import argparse
+
+from locutor.cli.answers import answer_files
+from locutor.cli.options import add_recognizer, open_recognizer
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_recognizer(parser)
+    parser.add_argument("audio", metavar="AUDIO", nargs="+", help="files, folders, or - for standard input")
+    parser.add_argument("--json", action="store_true", help="print a line of JSON for each file")
+
+
+def run(args: argparse.Namespace) -> int:
+    return int("error" in answer_files(open_recognizer(args).identify, args.audio, args.json))

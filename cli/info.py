@@ -1,0 +1,28 @@
+"""Show what a model holds, and the flash and RAM that it needs."""
+
+import argparse
+import json
+import textwrap
+
+from locutor.cli.options import add_model
+from locutor.cli.terminal import say
+from locutor.device import Model
+from locutor.export.summary import summarise, summary_rows
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_model(parser)
+    parser.add_argument("--json", action="store_true", help="print one JSON object")
+
+
+def run(args: argparse.Namespace) -> int:
+    summary = summarise(Model.load(args.model))
+    if args.json:
+        say(json.dumps(summary))
+        return 0
+    for heading, value in summary_rows(summary):
+        for number, line in enumerate(textwrap.wrap(value, 88)):
+            say(f"{'' if number else heading:<12}{line}")
+    for name, seconds in summary["enrolled_seconds"].items():
+        say(f"{seconds:8.1f} s  {name}")
+    return 0

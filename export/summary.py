@@ -1,0 +1,40 @@
+"""What a model holds and what it costs a device, as `locutor info` and reports show it."""
+
+from typing import Any
+
+from locutor.device import Model
+from locutor.device.constants import FORMAT_VERSION
+from locutor.device.rule import MILLION
+from locutor.export.front_end import feature_names
+
+
+def summarise(model: Model) -> dict[str, Any]:
+    """Plain values, fit for JSON."""
+    return {
+        "recipe": model.notes.recipe,
+        "format_version": FORMAT_VERSION,
+        "identity": f"{model.identity % 2**32:08x}",
+        "features": feature_names(model.front_end),
+        "codewords": model.codebook.size,
+        "guest_rate": model.rule.guests_per_million / MILLION,
+        "speakers": list(model.names),
+        "enrolled_seconds": {speaker.name: speaker.seconds for speaker in model.speakers},
+        "flash_bytes": len(model.to_bytes()),
+        "speakers_flash_bytes": sum(len(speaker.section) for speaker in model.speakers),
+        "ram_bytes": model.ram_bytes(),
+        "credits": model.notes.credits,
+    }
+
+
+def summary_rows(summary: dict[str, Any]) -> list[tuple[str, str]]:
+    """A summary for people, as headings and values."""
+    rows = {
+        "Recipe": "{recipe} (identity {identity}, format {format_version})",
+        "Codebook": f"{summary['codewords']} codewords of {len(summary['features'])} features",
+        "Guest rate": f"{100 * summary['guest_rate']:g}%",
+        "Flash": "{flash_bytes:,} bytes, of which {speakers_flash_bytes:,} for speakers, plus the runtime's code",
+        "RAM": "{ram_bytes:,} bytes, plus the stack",
+        "Credits": "{credits}",
+        "Speakers": str(len(summary["speakers"])),
+    }
+    return [(heading, value) for heading, row in rows.items() if (value := row.format(**summary))]

@@ -1,0 +1,141 @@
+import json
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+import soundfile
+
+from locutor.audio import load
+from locutor.cli.main import COMMANDS
+from locutor.device import Model, Recognizer
+
+pytestmark = pytest.mark.usefixtures("household")
+COMMAND = [sys.executable, "-m", "locutor.cli"]
+
+
+@pytest.mark.parametrize("name", COMMANDS)
+def test_every_command_has_help(locutor, name, capsys):
+    with pytest.raises(SystemExit, match="0"):
+        locutor(name, "--help")
+    assert capsys.readouterr().out.startswith(f"usage: locutor {name} ")
+
+
+def test_identify_prints_the_recognisers_answers_in_order(locutor):
+    soundfile.write("silence.wav", np.zeros(16000), 16000)
+    paths = ["test/bob/1.wav", "silence.wav", "./test/alice/2.wav"]
+    code, lines, errors = locutor("identify", "home.lct", *paths, "--json")
+    answers = [json.loads(line) for line in lines]
+    assert (code, errors) == (0, [])
+    assert [(a["status"], a["speaker"]) for a in answers] == [
+        ("match", "bob"),
+        ("no_speech", None),
+        ("match", "alice"),
+    ]
+    home = Recognizer.open("home.lct")
+    assert answers == [{"file": path, **vars(home.identify(load(path)))} for path in paths]
+    assert locutor("identify", "home.lct", "--runtime", "numpy", *paths, "--json").lines == lines
+
+
+def test_an_unreadable_file_is_named_and_the_rest_are_done(locutor):
+    Path("notes\x1b[2J.wav").write_text("not audio")
+    arguments = ["identify", "home.lct", "notes\x1b[2J.wav", "test/bob"]
+    code, lines, [error] = locutor(*arguments)
+    assert code == 1
+    assert [line.split(" (")[0] for line in lines] == [f"test/bob/{n}.wav: bob" for n in "123"]
+    assert error.startswith(r"locutor: notes\x1b[2J.wav: is not audio")
+    assert [json.loads(line)["status"] for line in locutor(*arguments, "--json").lines] == ["error"] + 3 * [
+        "match"
+    ]
+
+
+def test_standard_input_and_a_light_start():
+    script = "import sys; from locutor.cli.main import main; main(); print(*sys.modules)"
+    command = [sys.executable, "-c", script, "identify", "home.lct", "-"]
+    answer, modules = subprocess.check_output(command, input=Path("test/bob/1.wav").read_bytes()).splitlines()
+    assert answer.startswith(b"-: bob ")
+    assert not {b"av", b"filelock", b"scipy", b"soxr", b"locutor.trainer"} & set(modules.split())
+
+
+def test_guest_rate(locutor):
+    def named(rate):
+        lines = locutor("identify", "home.lct", "test", "--json", "--guest-rate", rate).lines
+        return sum(json.loads(line)["status"] == "match" for line in lines)
+
+    assert named("0.000001") < named("0.99") == named("99%")
+    with pytest.raises(SystemExit, match="2"):
+        named("5")
+
+
+def test_verify_answers_in_its_exit_code(locutor):
+    assert locutor("verify", "home.lct", "bob", "test/bob/1.wav").code == 0
+    assert locutor("verify", "home.lct", "bob", "test/bob/1.wav", "test/alice/1.wav").code == 3
+    assert locutor("verify", "home.lct", "bob", "test/bob/1.wav", "missing.wav").code == 1
+    code, _, [error] = locutor("verify", "home.lct", "zed", "test/bob/1.wav")
+    assert code == 1
+    assert "zed" in error
+
+
+def test_enrolling_a_known_name_adds_to_it(locutor):
+    before = Model.load("home.lct").speakers
+    code, lines, _ = locutor("enroll", "home.lct", "bob", "test/bob")
+    after = Model.load("home.lct").speakers
+    assert (code, lines[0]) == (0, f"bob: now has {after[1].seconds:.1f} s of speech")
+    assert after[1].seconds > before[1].seconds + 8
+    assert after[::2] == before[::2]
+
+
+def test_enrolling_a_folder_goes_on_past_a_bad_file_and_a_silent_speaker(locutor):
+    shutil.copytree("train/alice", "data/Zoë 李")
+    Path("data/Zoë 李/bad.mp3").write_text("not audio")
+    soundfile.write("data/Mute.WAV", np.zeros(16000), 16000, format="WAV")
+    code, _, errors = locutor("enroll", "new.lct", "--from", "data", "--base", "home.lct")
+    assert code == 1
+    assert [error.split(": ")[1] for error in errors] == ["Mute", "data/Zoë 李/bad.mp3"]
+    assert json.loads(locutor("info", "new.lct", "--json").lines[0])["speakers"] == ["Zoë 李"]
+
+
+def test_info(locutor, household):
+    summary = json.loads(locutor("info", household, "--json").lines[0])
+    assert summary["flash_bytes"] == household.stat().st_size
+    assert [line.split()[-1] for line in locutor("info", household).lines[-3:]] == ["alice", "bob", "carol"]
+
+
+def test_evaluate_counts_strangers_as_guests(locutor):
+    code, [line], _ = locutor("evaluate", "home.lct", "test", "--json", "--report", "report.html")
+    figures = json.loads(line)
+    assert (code, figures["clips"], figures["guest_clips"], figures["error"]) == (0, 12, 3, 0)
+    assert "Clips of guests: 3." in Path("report.html").read_text()
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ("identify missing.lct test", "missing.lct: No such file"),
+        ("identify test/bob/1.wav home.lct", "test/bob/1.wav: not a Locutor model"),
+        ("info train", "train: Is a directory"),
+        ("evaluate home.lct missing", "missing: No such file"),
+        ("evaluate home.lct test --report home.lct", "home.lct: exists and is not a report"),
+        ("enroll home.lct alice", "give either"),
+        ("enroll home.lct alice --from train", "give either"),
+        ("enroll missing/home.lct alice train/alice", "missing/home.lct: its folder does not exist"),
+        ("enroll new.lct alice train/alice --base missing.lct", "missing.lct: No such file"),
+        ("remove home.lct zed", "nobody called zed"),
+    ],
+)
+def test_bad_input_gets_one_line_and_changes_nothing(locutor, household, arguments, message):
+    before = household.read_bytes()
+    code, lines, [error] = locutor(*arguments.split())
+    assert (code, lines) == (1, [])
+    assert error.startswith(f"locutor: {message}")
+    assert household.read_bytes() == before
+    assert list(Path().glob("*.lct")) == [household]
+
+
+def test_a_reader_that_leaves_early_causes_no_traceback():
+    with subprocess.Popen([*COMMAND, "identify", "home.lct", "test"], stdout=-1, stderr=-1) as process:
+        process.stdout.close()
+        assert process.stderr.read() == b""
+    assert process.returncode == 141
