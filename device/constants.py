@@ -22,6 +22,7 @@ NOISE_ORIGIN = 16  # ...with this one starting at the floor.
 
 CONTEXT = 4  # Frames on each side that a double delta reads.
 MATRIX_BITS = 15
+WHOLE_SHARE = 256  # A feature that loses all of its mean, as loudness does, starts from no prior.
 GAIN_BITS = 14
 FEATURE_LIMIT = 127
 LANES = 16  # Matrices are stored in blocks of this many rows, for SIMD.

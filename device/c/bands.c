@@ -18,7 +18,8 @@ bool lct_bands_read(lct_band_settings *settings, lct_reader *model) {
     for (int band = 0; band <= settings->count; band++) {
         if (settings->edges[band] > settings->edges[band + 1]) return false;
     }
-    return settings->edges[settings->count + 1] <= LCT_BINS && lct_all_within(settings->ramp, LCT_BINS, 0, INT16_MAX) &&
+    return settings->edges[settings->count + 1] <= LCT_BINS &&
+           lct_all_within(settings->ramp, LCT_BINS, 0, INT16_MAX) &&
            lct_all_within(settings->noise_table, LCT_NOISE_STEPS, -4096, 4096);
 }
 
@@ -54,15 +55,17 @@ static void measure(lct_levels *levels, const lct_framer *framer, const lct_band
     kernels->sum_bands(sums, bins, settings->edges, settings->ramp, count);
     sums[count] = total(sums, 0, count);
     sums[count + 1] = total(sums, settings->voice_start, settings->voice_stop);
-    kernels->logarithm(levels->bands, sums, count + 2, 1 + settings->magnitude, (shift - 16) * 2 * LCT_OCTAVE);
+    kernels->logarithm(levels->bands, sums, count + 2, 1 + settings->magnitude,
+                       (shift - 16) * 2 * LCT_OCTAVE);
     levels->loudness[0] = levels->bands[count];
     levels->loudness[1] = levels->bands[count + 1];
     levels->bands[count + 1] = 0;
 }
 
-static void subtract_noise(lct_levels *levels, lct_bands *state, const lct_band_settings *settings) {
+static void track_noise(const lct_levels *levels, lct_bands *state, const lct_band_settings *settings) {
     int count = settings->count;
-    int16_t *restrict bands = levels->bands, *restrict masker = state->masker, *restrict recent = state->recent;
+    const int16_t *bands = levels->bands;
+    int16_t *restrict masker = state->masker, *restrict recent = state->recent;
     for (int band = 0; band < count; band++) recent[band] = (int16_t)(recent[band] + (bands[band] >> 2));
     if (++state->frames == LCT_NOISE_BLOCK) {
         int16_t *restrict floor = state->floor, *restrict earlier = state->earlier;
@@ -75,17 +78,14 @@ static void subtract_noise(lct_levels *levels, lct_bands *state, const lct_band_
         }
         state->frames = 0;
     }
-    for (int band = 0; band < count; band++) {
-        int32_t step = ((bands[band] - masker[band]) >> LCT_NOISE_STEP_BITS) + LCT_NOISE_ORIGIN;
-        bands[band] = (int16_t)(bands[band] + settings->noise_table[lct_clamp(step, 0, LCT_NOISE_STEPS - 1)]);
-    }
 }
 
-lct_frame_kind lct_next_levels(lct_bands *state, const lct_band_settings *settings, const lct_kernels *kernels,
-                               lct_pcm *pcm, lct_levels *levels) {
+lct_frame_kind lct_next_levels(lct_bands *state, const lct_band_settings *settings,
+                               const lct_kernels *kernels, lct_pcm *pcm, lct_levels *levels) {
     if (!lct_next_frame(&state->framer, kernels, pcm)) return LCT_NO_FRAME;
     if (lct_frame_is_blank(&state->framer)) return LCT_BLANK_FRAME;
     measure(levels, &state->framer, settings, kernels);
-    subtract_noise(levels, state, settings);
+    track_noise(levels, state, settings);
+    kernels->unmask(levels->bands, state->masker, settings->noise_table, settings->count);
     return LCT_SOUND_FRAME;
 }

@@ -33,7 +33,7 @@ void lct_bands_allot(lct_bands *state, const lct_band_settings *settings, lct_ar
 void lct_bands_reset(lct_bands *state, const lct_band_settings *settings);
 
 /* Takes samples up to the end of the next frame. Only a frame of sound has levels. */
-lct_frame_kind lct_next_levels(lct_bands *state, const lct_band_settings *settings, const lct_kernels *kernels,
-                               lct_pcm *pcm, lct_levels *levels);
+lct_frame_kind lct_next_levels(lct_bands *state, const lct_band_settings *settings,
+                               const lct_kernels *kernels, lct_pcm *pcm, lct_levels *levels);
 
 #endif

@@ -2,8 +2,6 @@
 
 #include <string.h>
 
-#include "fixed.h"
-
 bool lct_features_read(lct_feature_settings *settings, lct_reader *model, int bands, int max_features) {
     lct_reader section = lct_read_section(model, LCT_TAG('F', 'E', 'A', 'T'));
     lct_mean_settings *mean = &settings->mean;
@@ -29,7 +27,9 @@ bool lct_features_read(lct_feature_settings *settings, lct_reader *model, int ba
     return lct_all_within(mean->share, mean->count, 0, 256);
 }
 
-static int ring_length(const lct_feature_settings *settings) { return settings->gate.before + LCT_CONTEXT + 1; }
+static int ring_length(const lct_feature_settings *settings) {
+    return settings->gate.before + LCT_CONTEXT + 1;
+}
 
 void lct_features_allot(lct_features *state, const lct_feature_settings *settings, lct_arena *arena) {
     state->history = lct_allot(arena, ring_length(settings) * settings->matrix.rows, sizeof(int16_t));
@@ -53,24 +53,8 @@ static void remember(lct_features *state, const lct_feature_settings *settings, 
     if (++state->newest == ring_length(settings)) state->newest = 0;
 }
 
-/* Deltas are regressions over two frames each side; a double delta is that filter applied twice. */
-static void gather(const lct_features *state, const lct_feature_settings *settings, int16_t *out) {
-    const int16_t *rows[2 * LCT_CONTEXT + 1], **at = rows + LCT_CONTEXT;
-    for (int i = 0; i <= 2 * LCT_CONTEXT; i++) rows[i] = row_after(state, settings, i + 1);
-    for (int i = 0; i < settings->mean.count; i++) {
-        int s = settings->source[i], order = settings->order[i];
-        if (order == 0) {
-            out[i] = at[0][s];
-        } else if (order == 1) {
-            out[i] = lct_saturate((at[1][s] - at[-1][s] + 2 * (at[2][s] - at[-2][s])) >> 2);
-        } else {
-            int32_t fours = at[4][s] + at[-4][s] + at[3][s] + at[-3][s] - at[1][s] - at[-1][s];
-            out[i] = lct_saturate((4 * fours + at[2][s] + at[-2][s] - 10 * at[0][s]) >> 4);
-        }
-    }
-}
-
-static bool judge(lct_features *state, const lct_feature_settings *settings, const int16_t *loudness, int16_t *out) {
+static bool judge(lct_features *state, const lct_feature_settings *settings, const lct_kernels *kernels,
+                  const int16_t *loudness, int16_t *out) {
     bool keep = lct_gate_step(&state->gate, &settings->gate, loudness);
     if (state->delayed < settings->gate.before) {
         state->delayed++;
@@ -78,8 +62,12 @@ static bool judge(lct_features *state, const lct_feature_settings *settings, con
     }
     state->pending--;
     if (!keep) return false;
-    gather(state, settings, out);
-    return lct_mean_push(&state->mean, &settings->mean, out);
+
+    const int16_t *rows[2 * LCT_CONTEXT + 1];
+    for (int i = 0; i <= 2 * LCT_CONTEXT; i++) rows[i] = row_after(state, settings, i + 1);
+    kernels->gather(out, rows, settings->matrix.rows, settings->source, settings->order,
+                    settings->mean.count);
+    return lct_mean_push(&state->mean, &settings->mean, kernels, out);
 }
 
 bool lct_features_push(lct_features *state, const lct_feature_settings *settings, const lct_kernels *kernels,
@@ -92,13 +80,14 @@ bool lct_features_push(lct_features *state, const lct_feature_settings *settings
     }
     remember(state, settings, statics);
     state->pending++;
-    return judge(state, settings, levels->loudness, out);
+    return judge(state, settings, kernels, levels->loudness, out);
 }
 
-bool lct_features_drain(lct_features *state, const lct_feature_settings *settings, int16_t *out) {
+bool lct_features_drain(lct_features *state, const lct_feature_settings *settings, const lct_kernels *kernels,
+                        int16_t *out) {
     while (state->pending > 0) {
         remember(state, settings, row_after(state, settings, 0));
-        if (judge(state, settings, NULL, out)) return true;
+        if (judge(state, settings, kernels, NULL, out)) return true;
     }
-    return lct_mean_drain(&state->mean, &settings->mean, out);
+    return lct_mean_drain(&state->mean, &settings->mean, kernels, out);
 }

@@ -31,6 +31,7 @@ bool lct_features_push(lct_features *state, const lct_feature_settings *settings
                        const lct_levels *levels, int16_t *out);
 
 /* At the end of an utterance, gives the frames still held, one a call. Reset before the next push. */
-bool lct_features_drain(lct_features *state, const lct_feature_settings *settings, int16_t *out);
+bool lct_features_drain(lct_features *state, const lct_feature_settings *settings, const lct_kernels *kernels,
+                        int16_t *out);
 
 #endif

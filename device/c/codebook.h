@@ -13,9 +13,6 @@ typedef struct {
 
 bool lct_codebook_read(lct_codebook *codebook, lct_reader *model, int features);
 
-/* In place. `features` has room for a zero after an odd count. */
-void lct_weigh(int16_t *features, const int16_t *offset, const int16_t *gain, int count);
-
 static inline int lct_key_index(uint32_t key) { return (int)(key & (LCT_MAX_CODEWORDS - 1)); }
 
 static inline int32_t lct_key_cost(uint32_t key) { return (int32_t)(key >> LCT_INDEX_BITS); }

@@ -12,7 +12,8 @@ void lct_decide(locutor *voice, int32_t guests_per_million, locutor_result *resu
     lct_query query = lct_query_prepare(voice);
     for (int32_t i = 0; i < count; i++) {
         lct_speaker speaker = lct_speaker_view(voice->speakers[i], &voice->model.tables);
-        int32_t score = lct_calibrate(rule, lct_raw_score_q15(voice, &query, &speaker), frames, speaker.frames);
+        int32_t score =
+            lct_calibrate(rule, lct_raw_score_q15(voice, &query, &speaker), frames, speaker.frames);
         if (scores_q8) scores_q8[i] = score;
         if (score > best_score) best_score = score, result->best = i;
         all_odds += lct_odds(score);

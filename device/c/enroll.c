@@ -42,10 +42,12 @@ static int32_t log_smoothed_total(const lct_table_settings *settings, int32_t fr
 }
 
 /* A table is exact enough to give back the counts that made it. */
-static void recall_counts(lct_statistics *statistics, const lct_table_settings *settings, const lct_speaker *earlier) {
+static void recall_counts(lct_statistics *statistics, const lct_table_settings *settings,
+                          const lct_speaker *earlier) {
     int32_t log_total = log_smoothed_total(settings, earlier->frames);
     for (int k = 0; k < settings->codewords; k++) {
-        int32_t log_share = lct_min(earlier->table[k] * (1 << LCT_TABLE_STEP_BITS) + settings->background[k], 0);
+        int32_t log_share =
+            lct_min(earlier->table[k] * (1 << LCT_TABLE_STEP_BITS) + settings->background[k], 0);
         statistics->counts[k] += lct_max(lct_exp2(log_total + log_share) - settings->smoothing, 0);
     }
     statistics->frames += earlier->frames;
@@ -55,7 +57,8 @@ static void write_table(int8_t *table, const lct_statistics *statistics, const l
     int32_t log_total = log_smoothed_total(settings, statistics->frames);
     for (int k = 0; k < settings->codewords; k++) {
         int32_t log_share = lct_log2((uint32_t)(statistics->counts[k] + settings->smoothing)) - log_total;
-        table[k] = (int8_t)lct_clamp(lct_round_shift(log_share - settings->background[k], LCT_TABLE_STEP_BITS), -127, 127);
+        table[k] = (int8_t)lct_clamp(
+            lct_round_shift(log_share - settings->background[k], LCT_TABLE_STEP_BITS), -127, 127);
     }
 }
 
@@ -68,7 +71,8 @@ locutor_error locutor_enroll(locutor *voice, void *record, size_t room, const ch
     if (name_size == 1 || name_size > LCT_MAX_NAME_BYTES + 1) return LOCUTOR_BAD_NAME;
     if ((uintptr_t)record % 4) return LOCUTOR_MISALIGNED;
     if (room < size) return LOCUTOR_NO_ROOM;
-    if (statistics->frames < (earlier ? rule->least_frames : rule->least_enrolment)) return LOCUTOR_TOO_LITTLE_SPEECH;
+    if (statistics->frames < (earlier ? rule->least_frames : rule->least_enrolment))
+        return LOCUTOR_TOO_LITTLE_SPEECH;
 
     if (earlier) {
         lct_speaker before = lct_speaker_view(earlier, settings);

@@ -14,7 +14,9 @@ static inline int32_t lct_clamp(int32_t x, int32_t low, int32_t high) {
 
 static inline int16_t lct_saturate(int32_t x) { return (int16_t)lct_clamp(x, INT16_MIN, INT16_MAX); }
 
-static inline int32_t lct_round_shift(int32_t x, int bits) { return (x + ((int32_t)1 << (bits - 1))) >> bits; }
+static inline int32_t lct_round_shift(int32_t x, int bits) {
+    return (x + ((int32_t)1 << (bits - 1))) >> bits;
+}
 
 /* The position of the highest set bit; x > 0. */
 static inline int lct_top_bit(uint32_t x) {

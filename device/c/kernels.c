@@ -30,7 +30,8 @@ void lct_magnitude(lct_bin *bins) {
     }
 }
 
-void lct_sum_bands(uint32_t *sums, const lct_bin *bins, const uint16_t *edges, const int16_t *ramp, int count) {
+void lct_sum_bands(uint32_t *sums, const lct_bin *bins, const uint16_t *edges, const int16_t *ramp,
+                   int count) {
     uint32_t below = 0;
     for (int band = 0; band <= count; band++) {
         uint32_t whole = 0, rising = 0;
@@ -48,9 +49,17 @@ void lct_logarithm(int16_t *out, const uint32_t *sums, int count, int scale, int
     for (int i = 0; i < count; i++) out[i] = (int16_t)(lct_log2(sums[i] + 1) * scale + offset);
 }
 
+void lct_unmask(int16_t *bands, const int16_t *masker, const int16_t *table, int count) {
+    for (int i = 0; i < count; i++) {
+        int32_t step = ((bands[i] - masker[i]) >> LCT_NOISE_STEP_BITS) + LCT_NOISE_ORIGIN;
+        bands[i] = (int16_t)(bands[i] + table[lct_clamp(step, 0, LCT_NOISE_STEPS - 1)]);
+    }
+}
+
 /* Four rows at a time, so that each pair of x is loaded once for eight products. */
 static void multiply_rows(uint32_t sums[4], const lct_matrix *matrix, int first, const int16_t *x) {
-    const int16_t *entry = matrix->blocks + 2 * ((first & -LCT_LANES) * matrix->pairs + (first & (LCT_LANES - 1)));
+    const int16_t *entry =
+        matrix->blocks + 2 * ((first & -LCT_LANES) * matrix->pairs + (first & (LCT_LANES - 1)));
     uint32_t a = 0, b = 0, c = 0, d = 0;
     for (int pair = 0; pair < matrix->pairs; pair++) {
         const int16_t *e = entry + 2 * LCT_LANES * pair;
@@ -68,9 +77,47 @@ void lct_project(int16_t *out, const lct_matrix *matrix, const int16_t *x) {
         uint32_t sums[4];
         multiply_rows(sums, matrix, row, x);
         for (int i = 0; i < 4; i++) {
-            out[row + i] = lct_saturate((int32_t)(sums[i] + (1u << (LCT_MATRIX_BITS - 1))) >> LCT_MATRIX_BITS);
+            out[row + i] =
+                lct_saturate((int32_t)(sums[i] + (1u << (LCT_MATRIX_BITS - 1))) >> LCT_MATRIX_BITS);
         }
     }
+}
+
+/* A delta is a regression over two frames each side; a double delta is that filter applied twice. */
+void lct_gather(int16_t *out, const int16_t *const *rows, int statics, const uint8_t *source,
+                const uint8_t *order, int count) {
+    const int16_t *const *at = rows + LCT_CONTEXT;
+    (void)statics;
+    for (int i = 0; i < count; i++) {
+        int s = source[i];
+        if (order[i] == 0) {
+            out[i] = at[0][s];
+        } else if (order[i] == 1) {
+            out[i] = lct_saturate((at[1][s] - at[-1][s] + 2 * (at[2][s] - at[-2][s])) >> 2);
+        } else {
+            int32_t fours = at[4][s] + at[-4][s] + at[3][s] + at[-3][s] - at[1][s] - at[-1][s];
+            out[i] = lct_saturate((4 * fours + at[2][s] + at[-2][s] - 10 * at[0][s]) >> 4);
+        }
+    }
+}
+
+void lct_centre(int16_t *features, const int32_t *sums, const int16_t *shares, int count, int32_t plain_q30,
+                int32_t primed_q30) {
+    for (int i = 0; i < count; i++) {
+        int32_t share = shares[i];
+        if (share == 0) continue;
+        int32_t average =
+            (int32_t)((int64_t)sums[i] * (share == LCT_WHOLE_SHARE ? plain_q30 : primed_q30) >> 30);
+        features[i] = lct_saturate(features[i] - (average * share >> 8));
+    }
+}
+
+void lct_weigh(int16_t *features, const int16_t *offset, const int16_t *gain, int count) {
+    for (int i = 0; i < count; i++) {
+        int32_t scaled = lct_round_shift(lct_saturate(features[i] - offset[i]) * gain[i], LCT_GAIN_BITS);
+        features[i] = (int16_t)lct_clamp(scaled, -LCT_FEATURE_LIMIT, LCT_FEATURE_LIMIT);
+    }
+    if (count & 1) features[count] = 0;
 }
 
 void lct_search(uint32_t *keys, int count, const lct_matrix *planes, const int32_t *bias, const int16_t *x) {
@@ -103,7 +150,11 @@ const lct_kernels lct_portable_kernels = {
     .magnitude = lct_magnitude,
     .sum_bands = lct_sum_bands,
     .logarithm = lct_logarithm,
+    .unmask = lct_unmask,
     .project = lct_project,
+    .gather = lct_gather,
+    .centre = lct_centre,
+    .weigh = lct_weigh,
     .search = lct_search,
     .dot = lct_dot,
 };

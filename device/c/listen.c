@@ -22,12 +22,14 @@ static void finish(locutor *voice, locutor_event *event, int32_t *scores_q8) {
 
 static void try_early(locutor *voice, locutor_event *event, int32_t *scores_q8) {
     if (voice->statistics.frames < voice->model.rule->least_frames) return;
-    lct_decide(voice, lct_max(voice->guests_per_million / LCT_EARLY_STRICTNESS, 1), &event->result, scores_q8);
+    lct_decide(voice, lct_max(voice->guests_per_million / LCT_EARLY_STRICTNESS, 1), &event->result,
+               scores_q8);
     voice->listener.answered = event->result.status == LOCUTOR_MATCH;
     if (voice->listener.answered) report(&voice->listener, LOCUTOR_EARLY, event);
 }
 
-size_t locutor_listen(locutor *voice, const int16_t *pcm, size_t count, locutor_event *event, int32_t *scores_q8) {
+size_t locutor_listen(locutor *voice, const int16_t *pcm, size_t count, locutor_event *event,
+                      int32_t *scores_q8) {
     lct_listener *listener = &voice->listener;
     lct_pcm rest = {pcm, count};
     event->kind = LOCUTOR_NO_EVENT;

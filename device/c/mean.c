@@ -2,11 +2,6 @@
 
 #include <string.h>
 
-#include "fixed.h"
-
-/* A feature that loses its whole mean, such as loudness, owes nothing to the corpus: it has no prior. */
-enum { WHOLE_SHARE = 256 };
-
 void lct_mean_allot(lct_mean *mean, const lct_mean_settings *settings, lct_arena *arena) {
     mean->sums = lct_allot(arena, settings->count, sizeof(int32_t));
     mean->held = lct_allot(arena, settings->count * settings->look_ahead, sizeof(int16_t));
@@ -14,19 +9,17 @@ void lct_mean_allot(lct_mean *mean, const lct_mean_settings *settings, lct_arena
 
 void lct_mean_reset(lct_mean *mean, const lct_mean_settings *settings) {
     for (int i = 0; i < settings->count; i++) {
-        mean->sums[i] = settings->share[i] == WHOLE_SHARE ? 0 : settings->prior[i] * settings->prior_frames;
+        mean->sums[i] =
+            settings->share[i] == LCT_WHOLE_SHARE ? 0 : settings->prior[i] * settings->prior_frames;
     }
     mean->frames = mean->oldest = mean->waiting = 0;
 }
 
-static void centre(const lct_mean *mean, const lct_mean_settings *settings, int16_t *features) {
-    int32_t plain_q30 = (1 << 30) / mean->frames, primed_q30 = (1 << 30) / (mean->frames + settings->prior_frames);
-    for (int i = 0; i < settings->count; i++) {
-        int32_t share = settings->share[i];
-        if (share == 0) continue;
-        int32_t average = (int32_t)((int64_t)mean->sums[i] * (share == WHOLE_SHARE ? plain_q30 : primed_q30) >> 30);
-        features[i] = lct_saturate(features[i] - (average * share >> 8));
-    }
+static void centre(const lct_mean *mean, const lct_mean_settings *settings, const lct_kernels *kernels,
+                   int16_t *features) {
+    int32_t plain_q30 = (1 << 30) / mean->frames,
+            primed_q30 = (1 << 30) / (mean->frames + settings->prior_frames);
+    kernels->centre(features, mean->sums, settings->share, settings->count, plain_q30, primed_q30);
 }
 
 static int16_t *next_slot(lct_mean *mean, const lct_mean_settings *settings) {
@@ -35,7 +28,8 @@ static int16_t *next_slot(lct_mean *mean, const lct_mean_settings *settings) {
     return slot;
 }
 
-bool lct_mean_push(lct_mean *mean, const lct_mean_settings *settings, int16_t *features) {
+bool lct_mean_push(lct_mean *mean, const lct_mean_settings *settings, const lct_kernels *kernels,
+                   int16_t *features) {
     int count = settings->count;
     int32_t *sums = mean->sums;
     if (mean->frames == settings->memory) {
@@ -57,14 +51,15 @@ bool lct_mean_push(lct_mean *mean, const lct_mean_settings *settings, int16_t *f
             features[i] = oldest;
         }
     }
-    centre(mean, settings, features);
+    centre(mean, settings, kernels, features);
     return true;
 }
 
-bool lct_mean_drain(lct_mean *mean, const lct_mean_settings *settings, int16_t *features) {
+bool lct_mean_drain(lct_mean *mean, const lct_mean_settings *settings, const lct_kernels *kernels,
+                    int16_t *features) {
     if (mean->waiting == 0) return false;
     mean->waiting--;
     memcpy(features, next_slot(mean, settings), (size_t)settings->count * sizeof *features);
-    centre(mean, settings, features);
+    centre(mean, settings, kernels, features);
     return true;
 }

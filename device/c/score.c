@@ -14,7 +14,8 @@ lct_query lct_query_prepare(locutor *voice) {
     return query;
 }
 
-/* The mean over frames of log2 P(k | speaker) / P(k). Adding 128 to each entry keeps the division unsigned. */
+/* The mean over frames of log2 P(k | speaker) / P(k). Adding 128 to each entry keeps the division unsigned.
+ */
 static int32_t table_score_q12(const locutor *voice, const lct_query *query, const lct_speaker *speaker) {
     int32_t sum = voice->kernels->dot(speaker->table, voice->scratch, voice->model.tables.codewords);
     return (int32_t)((((uint32_t)sum + 128 * query->count_total) << 8) / query->count_total) - (128 << 8);

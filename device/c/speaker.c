@@ -2,7 +2,9 @@
 
 const char *locutor_speaker_name(const locutor_speaker *speaker) { return (const char *)(speaker + 1); }
 
-size_t locutor_speaker_size(const locutor_speaker *speaker) { return offsetof(locutor_speaker, identity) + speaker->size; }
+size_t locutor_speaker_size(const locutor_speaker *speaker) {
+    return offsetof(locutor_speaker, identity) + speaker->size;
+}
 
 static locutor_error parse(lct_speaker *speaker, lct_reader *reader, const lct_table_settings *settings,
                            uint32_t identity) {

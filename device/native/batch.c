@@ -8,7 +8,8 @@ const char *batch_kernel_name(int rank) { return lct_kernel_set(rank) ? lct_kern
 
 void batch_use_kernels(locutor *voice, int rank) { voice->kernels = lct_kernel_set(rank); }
 
-long batch_extract(int16_t *out, const void *sections, size_t size, const int16_t *pcm, size_t samples, int rank) {
+long batch_extract(int16_t *out, const void *sections, size_t size, const int16_t *pcm, size_t samples,
+                   int rank) {
     const lct_kernels *kernels = lct_kernel_set(rank);
     lct_reader reader = {sections, size, true};
     lct_band_settings band_settings;
@@ -32,10 +33,11 @@ long batch_extract(int16_t *out, const void *sections, size_t size, const int16_
     for (lct_pcm rest = {pcm, samples}; rest.left;) {
         lct_levels levels;
         if (lct_next_levels(&bands, &band_settings, kernels, &rest, &levels) == LCT_SOUND_FRAME) {
-            frames += lct_features_push(&features, &settings, kernels, &levels, out + frames * settings.mean.count);
+            frames +=
+                lct_features_push(&features, &settings, kernels, &levels, out + frames * settings.mean.count);
         }
     }
-    while (lct_features_drain(&features, &settings, out + frames * settings.mean.count)) frames++;
+    while (lct_features_drain(&features, &settings, kernels, out + frames * settings.mean.count)) frames++;
     free(arena.memory);
     return frames;
 }
@@ -45,7 +47,7 @@ void batch_weigh(int8_t *out, const int16_t *features, size_t frames, int stride
     for (; frames--; features += stride, out += count) {
         int16_t x[LCT_MAX_CANDIDATES + 1];
         for (int i = 0; i < count; i++) x[i] = features[columns[i]];
-        lct_weigh(x, offset, gain, count);
+        lct_kernel_set(0)->weigh(x, offset, gain, count);
         for (int i = 0; i < count; i++) out[i] = (int8_t)x[i];
     }
 }

@@ -2,16 +2,15 @@
 
 import numpy as np
 
+from locutor.device.constants import WHOLE_SHARE
 from locutor.device.front_end import Features
 from locutor.device.twin.fixed import Ints, saturate
-
-_WHOLE_SHARE = 256
 
 
 class Mean:
     def __init__(self, settings: Features) -> None:
         self._settings = settings
-        self._plain = settings.mean_share == _WHOLE_SHARE
+        self._plain = settings.mean_share == WHOLE_SHARE
         self._sums: Ints = np.where(
             self._plain, 0, settings.mean_prior.astype(np.int64) * settings.prior_frames
         )

@@ -1,18 +1,17 @@
-/* AVX2 kernels, and AVX-512 ones where the width pays. */
-#include "kernels.h"
+#include "x86.h"
 
 #ifdef LCT_X86
 #include <immintrin.h>
 #include <string.h>
 
-#define AVX2 __attribute__((target("avx2"))) static inline
-#define AVX512 __attribute__((target("avx2,avx512bw,avx512vnni"))) static inline
+#define SHARED __attribute__((target("avx2")))
+#define KERNEL SHARED static inline
 
 typedef __m256i vec;
 
-AVX2 vec load(const void *from) { return _mm256_loadu_si256((const vec *)from); }
+KERNEL vec load(const void *from) { return _mm256_loadu_si256((const vec *)from); }
 
-AVX2 void store(void *to, vec v) { _mm256_storeu_si256((vec *)to, v); }
+KERNEL void store(void *to, vec v) { _mm256_storeu_si256((vec *)to, v); }
 
 static inline int32_t pair_at(const int16_t *values) {
     int32_t pair;
@@ -20,7 +19,7 @@ static inline int32_t pair_at(const int16_t *values) {
     return pair;
 }
 
-AVX2 void difference(int16_t *out, const int16_t *pcm, int count) {
+SHARED void lct_avx2_difference(int16_t *out, const int16_t *pcm, int count) {
     if (count < 16) {
         lct_difference(out, pcm, count);
         return;
@@ -31,7 +30,7 @@ AVX2 void difference(int16_t *out, const int16_t *pcm, int count) {
     }
 }
 
-AVX2 uint64_t energy(const int16_t *block) {
+SHARED uint64_t lct_avx2_energy(const int16_t *block) {
     vec sum = _mm256_setzero_si256();
     for (int i = 0; i < LCT_BLOCK; i += 16) {
         vec squares = _mm256_madd_epi16(load(block + i), load(block + i));
@@ -43,22 +42,23 @@ AVX2 uint64_t energy(const int16_t *block) {
 }
 
 /* Each vector holds eight complex numbers. */
-AVX2 vec conjugate(vec z) { return _mm256_sign_epi16(z, _mm256_set1_epi32((int32_t)0xffff0001)); }
+KERNEL vec conjugate(vec z) { return _mm256_sign_epi16(z, _mm256_set1_epi32((int32_t)0xffff0001)); }
 
-AVX2 vec swap(vec z) {
-    return _mm256_shuffle_epi8(z, _mm256_broadcastsi128_si256(_mm_set_epi64x(0x0d0c0f0e09080b0a, 0x0504070601000302)));
+KERNEL vec swap(vec z) {
+    return _mm256_shuffle_epi8(
+        z, _mm256_broadcastsi128_si256(_mm_set_epi64x(0x0d0c0f0e09080b0a, 0x0504070601000302)));
 }
 
-AVX2 vec times_minus_i(vec z) { return conjugate(swap(z)); }
+KERNEL vec times_minus_i(vec z) { return conjugate(swap(z)); }
 
-AVX2 vec rotate(vec z, vec twiddle) {
+KERNEL vec rotate(vec z, vec twiddle) {
     vec half = _mm256_set1_epi32(0x8000);
     vec re = _mm256_add_epi32(_mm256_madd_epi16(z, twiddle), half);
     vec im = _mm256_add_epi32(_mm256_madd_epi16(times_minus_i(z), twiddle), half);
     return _mm256_blend_epi16(_mm256_srli_epi32(re, 16), im, 0xaa);
 }
 
-AVX2 void butterfly(vec *out, int stride, vec a, vec b, vec c, vec d) {
+KERNEL void butterfly(vec *out, int stride, vec a, vec b, vec c, vec d) {
     vec sum = _mm256_add_epi16(a, c), gap = _mm256_sub_epi16(a, c);
     vec odd_sum = _mm256_add_epi16(b, d), odd_gap = times_minus_i(_mm256_sub_epi16(b, d));
     out[0] = _mm256_add_epi16(sum, odd_sum);
@@ -67,20 +67,21 @@ AVX2 void butterfly(vec *out, int stride, vec a, vec b, vec c, vec d) {
     out[3 * stride] = _mm256_sub_epi16(gap, odd_gap);
 }
 
-AVX2 void join(vec *out, int out_stride, const vec *in, int in_stride, vec w1, vec w2, vec w3) {
-    butterfly(out, out_stride, _mm256_srai_epi16(in[0], 1), rotate(in[in_stride], w1), rotate(in[2 * in_stride], w2),
-              rotate(in[3 * in_stride], w3));
+KERNEL void join(vec *out, int out_stride, const vec *in, int in_stride, vec w1, vec w2, vec w3) {
+    butterfly(out, out_stride, _mm256_srai_epi16(in[0], 1), rotate(in[in_stride], w1),
+              rotate(in[2 * in_stride], w2), rotate(in[3 * in_stride], w3));
 }
 
-AVX2 vec windowed(const int16_t *frame, int at, vec half, vec shift) {
+KERNEL vec windowed(const int16_t *frame, int at, vec half, vec shift) {
     vec x = load(frame + 16 * at), w = load(lct_tables.q15.window + 16 * at), zero = _mm256_setzero_si256();
     vec re = _mm256_add_epi32(_mm256_madd_epi16(x, _mm256_blend_epi16(w, zero, 0xaa)), half);
     vec im = _mm256_add_epi32(_mm256_madd_epi16(x, _mm256_blend_epi16(w, zero, 0x55)), half);
-    return _mm256_blend_epi16(_mm256_srav_epi32(re, shift), _mm256_slli_epi32(_mm256_srav_epi32(im, shift), 16), 0xaa);
+    return _mm256_blend_epi16(_mm256_srav_epi32(re, shift),
+                              _mm256_slli_epi32(_mm256_srav_epi32(im, shift), 16), 0xaa);
 }
 
 /* One 8 x 8 quarter of a 16 x 16 matrix, whose rows are two vectors long. */
-AVX2 void transpose(vec *out, const vec *in) {
+KERNEL void transpose(vec *out, const vec *in) {
     vec twos[8], fours[8];
     for (int i = 0; i < 8; i += 2) {
         twos[i] = _mm256_unpacklo_epi32(in[2 * i], in[2 * i + 2]);
@@ -97,10 +98,11 @@ AVX2 void transpose(vec *out, const vec *in) {
     }
 }
 
-AVX2 void split(lct_bin *bins, const vec *z) {
+KERNEL void split(lct_bin *bins, const vec *z) {
     vec backwards = _mm256_setr_epi32(7, 6, 5, 4, 3, 2, 1, 0);
     for (int i = 0; i < 16; i++) {
-        vec a = load((const uint32_t *)(z + i) + 1), b = conjugate(_mm256_permutevar8x32_epi32(z[31 - i], backwards));
+        vec a = load((const uint32_t *)(z + i) + 1),
+            b = conjugate(_mm256_permutevar8x32_epi32(z[31 - i], backwards));
         vec even = _mm256_srai_epi16(_mm256_add_epi16(a, b), 1);
         vec odd = times_minus_i(rotate(_mm256_sub_epi16(a, b), load(lct_tables.q15.twiddles_split + 16 * i)));
         store(bins + 8 * (31 - i), _mm256_permutevar8x32_epi32(_mm256_sub_epi16(even, odd), backwards));
@@ -110,16 +112,17 @@ AVX2 void split(lct_bin *bins, const vec *z) {
 }
 
 /* Two stages run across the interleaved transforms, and after a transpose two run across their bins. */
-AVX2 void transform(lct_bin *bins, const int16_t *frame, int bits) {
+KERNEL void transform(lct_bin *bins, const int16_t *frame, int bits) {
     vec a[32], b[32], half = _mm256_set1_epi32(1 << (bits - 1)), shift = _mm256_set1_epi32(bits);
     for (int i = 0; i < 8; i++) {
         butterfly(a + i, 8, windowed(frame, i, half, shift), windowed(frame, i + 8, half, shift),
-                  windowed(frame, i + 16, half, shift), i ? _mm256_setzero_si256() : windowed(frame, 24, half, shift));
+                  windowed(frame, i + 16, half, shift),
+                  i ? _mm256_setzero_si256() : windowed(frame, 24, half, shift));
     }
     for (int i = 0; i < 8; i++) {
         const int16_t *w = lct_tables.q15.twiddles_4 + (i & 6);
-        join(b + i, 8, a + 4 * (i & 6) + (i & 1), 2, _mm256_set1_epi32(pair_at(w)), _mm256_set1_epi32(pair_at(w + 8)),
-             _mm256_set1_epi32(pair_at(w + 16)));
+        join(b + i, 8, a + 4 * (i & 6) + (i & 1), 2, _mm256_set1_epi32(pair_at(w)),
+             _mm256_set1_epi32(pair_at(w + 8)), _mm256_set1_epi32(pair_at(w + 16)));
     }
     for (int i = 0; i < 4; i++) transpose(a + 16 * (i & 1) + (i >> 1), b + 16 * (i >> 1) + (i & 1));
     for (int i = 0; i < 8; i++) {
@@ -133,11 +136,11 @@ AVX2 void transform(lct_bin *bins, const int16_t *frame, int bits) {
     split(bins, a);
 }
 
-AVX2 void power(lct_bin *bins) {
+KERNEL void power(lct_bin *bins) {
     for (int i = 0; i < LCT_BINS; i += 8) store(bins + i, _mm256_madd_epi16(load(bins + i), load(bins + i)));
 }
 
-AVX2 void magnitude(lct_bin *bins) {
+SHARED void lct_avx2_magnitude(lct_bin *bins) {
     for (int i = 0; i < LCT_BINS; i += 8) {
         vec z = _mm256_abs_epi16(load(bins + i));
         vec sorted = _mm256_blend_epi16(_mm256_max_epi16(z, swap(z)), _mm256_min_epi16(z, swap(z)), 0xaa);
@@ -147,7 +150,7 @@ AVX2 void magnitude(lct_bin *bins) {
 }
 
 /* Writes running totals, carrying on from `carry`; returns the next carry. */
-AVX2 vec run_up(uint32_t *totals, vec v, vec carry) {
+KERNEL vec run_up(uint32_t *totals, vec v, vec carry) {
     v = _mm256_add_epi32(v, _mm256_slli_epi64(v, 32));
     v = _mm256_add_epi32(v, _mm256_blend_epi32(_mm256_shuffle_epi32(v, 0x55), _mm256_setzero_si256(), 0x33));
     v = _mm256_add_epi32(v, _mm256_shuffle_epi32(_mm256_permute2x128_si256(v, v, 0x08), 0xff));
@@ -155,23 +158,23 @@ AVX2 vec run_up(uint32_t *totals, vec v, vec carry) {
     return _mm256_add_epi32(carry, _mm256_permutevar8x32_epi32(v, _mm256_set1_epi32(7)));
 }
 
-AVX2 void sum_bands(uint32_t *sums, const lct_bin *bins, const uint16_t *edges, const int16_t *ramp, int count) {
+KERNEL void sum_bands(uint32_t *sums, const lct_bin *bins, const uint16_t *edges, const int16_t *ramp,
+                      int count) {
     uint32_t whole[LCT_BINS + 1], rising[LCT_BINS + 1];
     vec whole_carry = _mm256_setzero_si256(), rising_carry = whole_carry;
     whole[0] = rising[0] = 0;
     for (int i = 0; i < LCT_BINS; i += 8) {
-        vec strength = load(bins + i), weight = _mm256_cvtepu16_epi32(_mm_loadu_si128((const __m128i *)(ramp + i)));
+        vec strength = load(bins + i),
+            weight = _mm256_cvtepu16_epi32(_mm_loadu_si128((const __m128i *)(ramp + i)));
         vec high = _mm256_madd_epi16(_mm256_srli_epi32(strength, 16), weight);
         whole_carry = run_up(whole + i + 1, strength, whole_carry);
-        rising_carry = run_up(rising + i + 1, _mm256_add_epi32(high, _mm256_mulhi_epu16(strength, weight)), rising_carry);
+        rising_carry = run_up(rising + i + 1, _mm256_add_epi32(high, _mm256_mulhi_epu16(strength, weight)),
+                              rising_carry);
     }
-    for (int band = 0; band < count; band++) {
-        int start = edges[band], peak = edges[band + 1], stop = edges[band + 2];
-        sums[band] = 2 * rising[peak] - rising[start] - rising[stop] + ((whole[stop] - whole[peak]) >> 1);
-    }
+    lct_bands_from_totals(sums, whole, rising, edges, count);
 }
 
-AVX2 void logarithm(int16_t *out, const uint32_t *sums, int count, int scale, int offset) {
+KERNEL void logarithm(int16_t *out, const uint32_t *sums, int count, int scale, int offset) {
     int i = 0;
     for (; i + 8 <= count; i += 8) {
         vec x = _mm256_add_epi32(load(sums + i), _mm256_set1_epi32(1)), top = _mm256_set1_epi32(31);
@@ -186,14 +189,15 @@ AVX2 void logarithm(int16_t *out, const uint32_t *sums, int count, int scale, in
         vec log = _mm256_add_epi32(_mm256_slli_epi32(top, 8), fraction);
         log = _mm256_add_epi32(log, _mm256_mulhi_epu16(arch, _mm256_set1_epi32(89)));
         __m128i packed = _mm_packs_epi32(_mm256_castsi256_si128(log), _mm256_extracti128_si256(log, 1));
-        packed = _mm_add_epi16(_mm_mullo_epi16(packed, _mm_set1_epi16((short)scale)), _mm_set1_epi16((short)offset));
+        packed = _mm_add_epi16(_mm_mullo_epi16(packed, _mm_set1_epi16((short)scale)),
+                               _mm_set1_epi16((short)offset));
         _mm_storeu_si128((__m128i *)(out + i), packed);
     }
     lct_logarithm(out + i, sums + i, count - i, scale, offset);
 }
 
 /* Adds one block's 16 products with x to `low` and `high`. */
-AVX2 void multiply_block(vec *low, vec *high, const lct_matrix *matrix, int row, const int16_t *x) {
+KERNEL void multiply_block(vec *low, vec *high, const lct_matrix *matrix, int row, const int16_t *x) {
     const int16_t *entry = matrix->blocks + 2 * row * matrix->pairs;
     for (int pair = 0; pair < matrix->pairs; pair++, entry += 2 * LCT_LANES) {
         vec both = _mm256_set1_epi32(pair_at(x + 2 * pair));
@@ -202,11 +206,12 @@ AVX2 void multiply_block(vec *low, vec *high, const lct_matrix *matrix, int row,
     }
 }
 
-AVX2 void project(int16_t *out, const lct_matrix *matrix, const int16_t *x) {
+KERNEL void project(int16_t *out, const lct_matrix *matrix, const int16_t *x) {
     for (int row = 0; row < matrix->rows; row += LCT_LANES) {
         vec low = _mm256_set1_epi32(1 << (LCT_MATRIX_BITS - 1)), high = low;
         multiply_block(&low, &high, matrix, row, x);
-        vec packed = _mm256_packs_epi32(_mm256_srai_epi32(low, LCT_MATRIX_BITS), _mm256_srai_epi32(high, LCT_MATRIX_BITS));
+        vec packed = _mm256_packs_epi32(_mm256_srai_epi32(low, LCT_MATRIX_BITS),
+                                        _mm256_srai_epi32(high, LCT_MATRIX_BITS));
         store(out + row, _mm256_permute4x64_epi64(packed, 0xd8));
     }
 }
@@ -216,13 +221,13 @@ typedef struct {
     vec first, second, third;
 } podium;
 
-AVX2 void enter(podium *best, vec keys) {
+KERNEL void enter(podium *best, vec keys) {
     best->third = _mm256_min_epu32(best->third, _mm256_max_epu32(best->second, keys));
     best->second = _mm256_min_epu32(best->second, _mm256_max_epu32(best->first, keys));
     best->first = _mm256_min_epu32(best->first, keys);
 }
 
-AVX2 void take_smallest(uint32_t *keys, int count, podium best) {
+KERNEL void take_smallest(uint32_t *keys, int count, podium best) {
     for (int i = 0; i < count; i++) {
         vec least = _mm256_min_epu32(best.first, _mm256_permute2x128_si256(best.first, best.first, 1));
         least = _mm256_min_epu32(least, _mm256_shuffle_epi32(least, 0x4e));
@@ -234,7 +239,8 @@ AVX2 void take_smallest(uint32_t *keys, int count, podium best) {
     }
 }
 
-AVX2 void search(uint32_t *keys, int count, const lct_matrix *planes, const int32_t *bias, const int16_t *x) {
+KERNEL void search(uint32_t *keys, int count, const lct_matrix *planes, const int32_t *bias,
+                   const int16_t *x) {
     vec none = _mm256_set1_epi32(-1), rows = _mm256_setr_epi32(0, 1, 2, 3, 4, 5, 6, 7);
     podium best = {none, none, none};
     for (int row = 0; row < planes->rows; row += LCT_LANES) {
@@ -247,50 +253,7 @@ AVX2 void search(uint32_t *keys, int count, const lct_matrix *planes, const int3
     take_smallest(keys, count, best);
 }
 
-/* Several blocks at once hide the multiplier's latency. */
-AVX512 __attribute__((always_inline)) void search_blocks(uint32_t *keys, int count, int blocks, const lct_matrix *planes,
-                                                         const int32_t *bias, const int16_t *x) {
-    __m512i first = _mm512_set1_epi32(-1), second = first, third = first;
-    __m512i rows = _mm512_setr_epi32(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15);
-    size_t block_size = 2 * LCT_LANES * (size_t)planes->pairs;
-    for (int row = 0; row < planes->rows; row += blocks * LCT_LANES) {
-        const int16_t *entry = planes->blocks + 2 * row * planes->pairs;
-        __m512i costs[8];
-        for (int i = 0; i < blocks; i++) costs[i] = _mm512_loadu_si512(bias + row + i * LCT_LANES);
-        for (int pair = 0; pair < planes->pairs; pair++, entry += 2 * LCT_LANES) {
-            __m512i both = _mm512_set1_epi32(pair_at(x + 2 * pair));
-            for (int i = 0; i < blocks; i++) {
-                costs[i] = _mm512_dpwssd_epi32(costs[i], both, _mm512_loadu_si512(entry + (size_t)i * block_size));
-            }
-        }
-        for (int i = 0; i < blocks; i++, rows = _mm512_add_epi32(rows, _mm512_set1_epi32(LCT_LANES))) {
-            __m512i key = _mm512_or_si512(_mm512_slli_epi32(costs[i], LCT_INDEX_BITS), rows);
-            if (count > 1) {
-                third = _mm512_min_epu32(third, _mm512_max_epu32(second, key));
-                second = _mm512_min_epu32(second, _mm512_max_epu32(first, key));
-            }
-            first = _mm512_min_epu32(first, key);
-        }
-    }
-    for (int i = 0; i < count; i++) {
-        keys[i] = _mm512_reduce_min_epu32(first);
-        __mmask16 taken = _mm512_cmpeq_epi32_mask(first, _mm512_set1_epi32((int32_t)keys[i]));
-        first = _mm512_mask_mov_epi32(first, taken, second);
-        second = _mm512_mask_mov_epi32(second, taken, third);
-    }
-}
-
-AVX512 void search_wide(uint32_t *keys, int count, const lct_matrix *planes, const int32_t *bias, const int16_t *x) {
-    if (planes->rows % (8 * LCT_LANES) == 0) {
-        search_blocks(keys, count, 8, planes, bias, x);
-    } else if (planes->rows % (2 * LCT_LANES) == 0) {
-        search_blocks(keys, count, 2, planes, bias, x);
-    } else {
-        search(keys, count, planes, bias, x);
-    }
-}
-
-AVX2 int32_t dot(const int8_t *a, const int16_t *b, int count) {
+SHARED int32_t lct_avx2_dot(const int8_t *a, const int16_t *b, int count) {
     vec sums = _mm256_setzero_si256();
     int i = 0;
     for (; i + 16 <= count; i += 16) {
@@ -299,13 +262,25 @@ AVX2 int32_t dot(const int8_t *a, const int16_t *b, int count) {
     }
     __m128i sum = _mm_add_epi32(_mm256_castsi256_si128(sums), _mm256_extracti128_si256(sums, 1));
     sum = _mm_add_epi32(sum, _mm_shuffle_epi32(sum, 0x4e));
-    return _mm_cvtsi128_si32(sum) + _mm_extract_epi32(sum, 1) + (i < count ? lct_dot(a + i, b + i, count - i) : 0);
+    return _mm_cvtsi128_si32(sum) + _mm_extract_epi32(sum, 1) +
+           (i < count ? lct_dot(a + i, b + i, count - i) : 0);
 }
 
-#define AVX2_KERNELS                                                                                        \
-    .difference = difference, .energy = energy, .transform = transform, .power = power, .magnitude = magnitude, \
-    .sum_bands = sum_bands, .logarithm = logarithm, .project = project, .dot = dot
-
-const lct_kernels lct_avx2_kernels = {.name = "avx2", AVX2_KERNELS, .search = search};
-const lct_kernels lct_avx512_kernels = {.name = "avx512", AVX2_KERNELS, .search = search_wide};
+const lct_kernels lct_avx2_kernels = {
+    .name = "avx2",
+    .difference = lct_avx2_difference,
+    .energy = lct_avx2_energy,
+    .transform = transform,
+    .power = power,
+    .magnitude = lct_avx2_magnitude,
+    .sum_bands = sum_bands,
+    .logarithm = logarithm,
+    .unmask = lct_unmask,
+    .project = project,
+    .gather = lct_gather,
+    .centre = lct_centre,
+    .weigh = lct_weigh,
+    .search = search,
+    .dot = lct_avx2_dot,
+};
 #endif
