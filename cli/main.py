@@ -25,6 +25,7 @@ COMMANDS = {
     "remove": "remove a speaker from a model",
     "info": "show what a model holds and needs",
     "evaluate": "measure a model on labelled clips",
+    "export": "write a model for a device: C, Python or a flash image",
 }
 
 

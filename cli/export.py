@@ -1,0 +1,71 @@
+"""Write a model, with its speakers, in the form that a device takes."""
+
+import argparse
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import NamedTuple
+
+from locutor.cli.terminal import say
+from locutor.device import LocutorError, Model
+from locutor.export.c_project import c_project
+from locutor.export.destination import write_export
+from locutor.export.images import UF2_FAMILIES, Placement, to_bin, to_hex, to_uf2
+from locutor.export.python_project import python_project
+
+
+class Format(NamedTuple):
+    make: Callable[[Model, Placement], bytes | Mapping[str, bytes]]  # A file, or a folder's files.
+    summary: str
+    options: tuple[str, ...] = ()  # The fields of the placement that it reads.
+
+
+FORMATS = {
+    "c": Format(lambda model, _: c_project(model), "a folder of C, to build with `cc -O2 *.c` or CMake"),
+    "python": Format(lambda model, _: python_project(model), "a folder of Python that needs only NumPy"),
+    "bin": Format(lambda model, at: to_bin(model.to_bytes(), at), "a raw flash image", ("address",)),
+    "hex": Format(lambda model, at: to_hex(model.to_bytes(), at), "an Intel HEX image", ("address",)),
+    "uf2": Format(lambda model, at: to_uf2(model.to_bytes(), at), "a UF2 image", ("address", "family")),
+}
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    summaries = "; ".join(f"{name}: {form.summary}" for name, form in FORMATS.items())
+    parser.add_argument("model", metavar="MODEL", type=Path, help="a .lct file")
+    parser.add_argument("--to", required=True, choices=FORMATS, help=summaries)
+    parser.add_argument("-o", "--output", metavar="PATH", required=True, type=Path, help="what to write")
+    parser.add_argument(
+        "--address", metavar="A", type=address, help="where in flash the model goes, as 0x08040000"
+    )
+    parser.add_argument(
+        "--family",
+        metavar="CHIP",
+        type=family,
+        help=f"for a UF2 bootloader: {', '.join(UF2_FAMILIES)} or a number",
+    )
+    parser.add_argument("--force", action="store_true", help="replace files that exist")
+
+
+def address(text: str) -> int:
+    return int(text, 0)
+
+
+def family(text: str) -> int:
+    number = UF2_FAMILIES.get(text.lower()) or int(text, 0)
+    if not 0 <= number < 2**32:
+        raise ValueError(text)
+    return number
+
+
+def run(args: argparse.Namespace) -> int:
+    form, placement = FORMATS[args.to], Placement(args.address, args.family)
+    for option, value in vars(placement).items():
+        if value is not None and option not in form.options:
+            raise LocutorError(f"--{option} does not apply to --to {args.to}")
+    model = Model.load(args.model)
+    write_export(args.output, form.make(model, placement), source=args.model, replace=args.force)
+    say(f"{args.output}: {form.summary}")
+    if args.address is not None:
+        say(f"  The model takes {args.address:#010x} to {args.address + len(model.to_bytes()) - 1:#010x}.")
+    if "family" in form.options and args.family is None:
+        say("  It names no --family, and some bootloaders, such as the RP2040's, ignore such a file.")
+    return 0

@@ -1,0 +1,17 @@
+"""What every exported folder holds beside its runtime and model."""
+
+from importlib.metadata import distribution
+from pathlib import Path
+
+from locutor.device.model import Model
+
+_TEMPLATES = Path(__file__).with_name("templates")
+
+
+def with_template(files: dict[str, bytes], template: str, model: Model) -> dict[str, bytes]:
+    """Adds the template's files, the runtime's licence and the credits of the model's training data."""
+    added = {path.name: path.read_bytes() for path in sorted((_TEMPLATES / template).glob("*.*"))}
+    added["LICENSE"] = (distribution("locutor").read_text("licenses/LICENSE") or "").encode()
+    if model.notes.credits:
+        added["CREDITS"] = f"{model.notes.credits.rstrip()}\n".encode()
+    return files | added

@@ -1,0 +1,31 @@
+import runpy
+from importlib.resources import files
+from pathlib import Path
+
+import pytest
+
+from locutor.audio import find_audio, load
+from locutor.cli.main import main
+from locutor.device import Recognizer
+
+NAMES = {"alice": 'Zoë */ "%s" \\', "bob": "李??/", "carol": "carol"}
+
+
+@pytest.fixture(scope="session")
+def model_file(tmp_path_factory):
+    """A home of three, with names that would break careless source code."""
+    device = runpy.run_path(Path(__file__).parents[1] / "device/conftest.py")
+    home = Recognizer.new(device["label_model"](device["load_voices"]("test")))
+    for folder, name in NAMES.items():
+        home.enroll(name, *map(load, find_audio(files("locutor.cli") / "demo_voices/train" / folder)[:3]))
+    path = tmp_path_factory.mktemp("model") / "home.lct"
+    home.save(path)
+    return path
+
+
+@pytest.fixture(scope="session")
+def export(model_file):
+    """Runs `locutor export`, and returns its exit code."""
+    return lambda form, path, *options: main(
+        ["export", str(model_file), "--to", form, "-o", str(path), *options]
+    )
