@@ -45,32 +45,34 @@ def _convert(file: io.FileIO) -> Iterator[NDArray[np.int16]]:
         yield from (block.samples[:, 0] for block in chain(held, rest))
         return
 
-    offsets, weights = _plan_mix(chain(held, rest))
+    weights, offset = _plan_mix(chain(held, rest))
     again = held if len(held) < HELD_BLOCKS else blocks(file)
-    mono = (np.einsum("c,cn->n", weights, _channels(block) - offsets) for block in again)
+    mono = (np.einsum("c,cn->n", weights, _channels(block)) - offset for block in again)
     for chunk in mono if rate == RATE else _resample(mono, rate):
         yield np.rint(chunk).clip(-FULL_SCALE, FULL_SCALE - 1).astype(np.int16)
 
 
 def _channels(block: Block) -> NDArray[np.float64]:
     """(channels, frames), in steps of a 16-bit sample."""
-    scale = 1 if block.samples.dtype == np.int16 else FULL_SCALE
-    return block.samples.T.astype(np.float64, order="C") * scale
+    x = block.samples.T.astype(np.float64, order="C")
+    if block.samples.dtype != np.int16:
+        x *= FULL_SCALE
+    return x
 
 
-def _plan_mix(recording: Iterable[Block]) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
-    """What to subtract from each channel, (channels, 1), and each one's weight in the mix, (channels,)."""
+def _plan_mix(recording: Iterable[Block]) -> tuple[NDArray[np.float64], float]:
+    """Each channel's weight in the mix, and the offset to take from that mix."""
     frames, whole_steps = 0, True
     for block in recording:
         x = _channels(block)
-        if not np.isfinite(x).all():
-            raise AudioError("holds samples that are not finite numbers")
         if not frames:
             origin = x[:, :1].copy()  # sums about a sample keep their precision under a large offset
             low, high = origin[:, 0], origin[:, 0]
             sums, products = np.zeros(len(x)), np.zeros((len(x), len(x)))
         whole_steps = whole_steps and block.rate == RATE and np.array_equal(x, np.rint(x))
         low, high = np.minimum(low, x.min(1)), np.maximum(high, x.max(1))
+        if not np.isfinite([low, high]).all():
+            raise AudioError("holds samples that are not finite numbers")
         x -= origin
         frames += x.shape[1]
         sums += x.sum(1)
@@ -82,14 +84,14 @@ def _plan_mix(recording: Iterable[Block]) -> tuple[NDArray[np.float64], NDArray[
     with_loudest = covariance[(levels >= 0.99 * levels.max()).argmax()]
     weights = np.where(with_loudest < 0, -levels, levels) / (levels.sum() or 1)
     if whole_steps and low.min() >= -FULL_SCALE and high.max() < FULL_SCALE:
-        return np.zeros_like(origin), weights  # a lossless copy of 16-bit audio gives the original back
+        return weights, 0  # a lossless copy of 16-bit audio gives the original back
 
     # The runtime ignores offset and level, so they change only where 16 bits would not hold the speech.
     offsets = np.where(np.abs(means) > levels, means, 0)
     peak = np.abs(weights) @ np.maximum(high - offsets, offsets - low) / FULL_SCALE
     if peak and not QUIET <= peak <= LOUD:
         weights *= 2.0 ** math.floor(math.log2(LOUD / peak))
-    return offsets[:, None], weights
+    return weights, float(weights @ offsets)
 
 
 def _resample(chunks: Iterable[NDArray[np.float64]], rate: int) -> Iterator[NDArray[np.float32]]:
