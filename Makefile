@@ -8,6 +8,9 @@ RUNTIME := $(wildcard device/c/*.c)
 NATIVE := $(shell find device trainer -name '*.[ch]' -o -name 'build*.py') $(wildcard setup.py)
 WARNINGS := -std=c99 -O2 -Wall -Wextra -Wpedantic -Wshadow -Wvla -Wstrict-prototypes -Werror
 
+# Modules are compiled when first imported, which is quicker than pip compiling them all.
+unexport PYTHONDONTWRITEBYTECODE
+
 .PHONY: demo test lint install clean
 
 demo: install
