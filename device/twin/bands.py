@@ -21,26 +21,21 @@ class Levels(NamedTuple):
         return Levels(self.bands[start:stop], self.loudness[start:stop], np.ones(stop - start, bool))
 
 
-def _strength(bins: Ints, magnitude: int) -> Ints:
+def _strength(out: Ints, bins: Ints, magnitude: int) -> None:
     z = bins.astype(np.int32)
-    if not magnitude:
+    if magnitude:
+        re, im = np.abs(z)
+        large, small = np.maximum(re, im), np.minimum(re, im)
+        np.maximum(128 * large + 20 * small, 108 * large + 71 * small, out=out)
+    else:
         z *= z
-        power: Ints = z[0] + z[1]
-        return power
-    re, im = np.abs(z)
-    large, small = np.maximum(re, im), np.minimum(re, im)
-    amplitude: Ints = np.maximum(128 * large + 20 * small, 108 * large + 71 * small)
-    return amplitude
+        np.add(z[0], z[1], out=out)
 
 
 class BandMeter:
     def __init__(self, settings: Bands) -> None:
         self._settings = settings
-        self._ramp = settings.ramp[:, None] / 65536
-        bins = np.arange(BINS)
-        self._segments = ((bins >= settings.edges[:-1, None]) & (bins < settings.edges[1:, None])).astype(
-            np.float64
-        )
+        self._ramp = settings.ramp.astype(np.int32)[:, None]
         self.reset()
 
     def reset(self) -> None:
@@ -62,13 +57,20 @@ class BandMeter:
 
     def _measure(self, bins: Ints, shift: Ints) -> Ints:
         settings = self._settings
-        strength = _strength(bins, settings.magnitude).astype(np.float64)
-        whole = (self._segments @ strength).astype(np.int32)
-        strength *= self._ramp
-        rising = (self._segments @ np.floor(strength, out=strength)).astype(np.int32)
+        totals = np.empty(
+            (BINS + 1, 2, len(shift)), np.int32
+        )  # Below each bin: whole strengths, and rising shares.
+        totals[0], strength = 0, totals[1:, 0]
+        _strength(strength, bins, settings.magnitude)
+        low = (strength & 0xFFFF) * self._ramp
+        low >>= 16
+        np.add((strength >> 16) * self._ramp, low, out=totals[1:, 1])
+        at_edges = totals.cumsum(0, out=totals)[settings.edges]
+        whole, rising = (at_edges[1:] - at_edges[:-1]).swapaxes(0, 1)
         sums = rising[:-1] + (whole[1:] >> 1) - rising[1:]
-        totals = sums.sum(0), sums[settings.voice_start : settings.voice_stop].sum(0)
-        levels = log2(np.vstack([sums, *totals]) + 1) * (1 + settings.magnitude) + (shift - 16) * 2 * OCTAVE
+        voice = sums[settings.voice_start : settings.voice_stop]
+        sums = np.vstack([sums, sums.sum(0, dtype=np.int32), voice.sum(0, dtype=np.int32)])
+        levels = log2(sums + 1) * (1 + settings.magnitude) + (shift - 16) * 2 * OCTAVE
         return np.ascontiguousarray(levels.T)
 
     def _subtract_noise(self, bands: Ints) -> None:

@@ -11,11 +11,15 @@ from locutor.device.twin import codebook
 from locutor.device.twin.bands import BandMeter
 from locutor.device.twin.cepstra import FeatureMaker
 
-_PIECE = 400 * HOP  # Long enough to hide NumPy's cost per call, short enough to stay in cache.
+PIECE = 400 * HOP  # Long enough to hide NumPy's cost per call, short enough to stay in cache.
+
+# Once it has freed a block this large, glibc reuses the memory of smaller ones (see mallopt(3)). Until then it maps
+# fresh pages for each temporary array, which doubles the twin's time.
+np.empty(2**23, np.uint8)
 
 
 def pieces(samples: NDArray[np.int16]) -> Iterator[NDArray[np.int16]]:
-    return (samples[start : start + _PIECE] for start in range(0, len(samples), _PIECE))
+    return (samples[start : start + PIECE] for start in range(0, len(samples), PIECE))
 
 
 def extract(front_end: FrontEnd, samples: NDArray[np.int16]) -> NDArray[np.int16]:

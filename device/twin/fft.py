@@ -3,7 +3,7 @@
 import numpy as np
 
 from locutor.device.constants import BINS, FRAME, SPLIT_TWIDDLES, STAGE_TWIDDLES, WINDOW
-from locutor.device.twin.fixed import Ints, round_shift
+from locutor.device.twin.fixed import Ints
 
 _WINDOW = WINDOW.astype(np.int32)[:, None]
 _SPLIT = SPLIT_TWIDDLES.T.astype(np.int32)[..., None]
@@ -14,11 +14,14 @@ _STAGES = {
 
 def _rotate(out: Ints, z: Ints, twiddle: Ints) -> None:
     """Half of z, turned clockwise."""
-    turned, crossed = z * twiddle[0], z * twiddle[1]
+    turned = z.astype(np.int32)
+    crossed = turned * twiddle[1]
+    turned *= twiddle[0]
     turned[0] += crossed[1]
     turned[1] -= crossed[0]
     turned += 0x8000
-    np.right_shift(turned, 16, out=out, casting="unsafe")
+    turned >>= 16
+    out[...] = turned
 
 
 def _butterfly(z: Ints) -> Ints:
@@ -41,7 +44,7 @@ def _join(z: Ints, length: int) -> Ints:
     branches = z.reshape(2, length, 4, -1, z.shape[-1]).swapaxes(1, 2)
     turned = np.empty(branches.shape, np.int16)
     np.right_shift(branches[:, 0], 1, out=turned[:, 0])
-    _rotate(turned[:, 1:], branches[:, 1:].astype(np.int32), _STAGES[length])
+    _rotate(turned[:, 1:], branches[:, 1:], _STAGES[length])
     return _butterfly(turned)
 
 
@@ -49,7 +52,7 @@ def _split(z: Ints) -> Ints:
     half = BINS // 2
     low, high = z[:, 1 : half + 1], z[:, : half - 1 : -1] * np.array([1, -1], np.int16)[:, None, None]
     even, odd = (low + high) >> 1, np.empty(low.shape, np.int16)
-    _rotate(odd, (low - high).astype(np.int32), _SPLIT)
+    _rotate(odd, low - high, _SPLIT)
     odd[0] *= -1
     bins = np.zeros(z.shape, np.int16)
     np.subtract(even, odd[::-1], out=bins[:, : half - 1 : -1])
@@ -61,7 +64,11 @@ def transform(frames: Ints, shift: Ints) -> Ints:
     """(400, frames) samples and each frame's shift -> (2, 256, frames) bins."""
     count = frames.shape[1]
     z = np.zeros((2, BINS, count), np.int16)
-    z[:, : FRAME // 2] = round_shift(frames * _WINDOW, shift).reshape(-1, 2, count).swapaxes(0, 1)
+    windowed = frames.copy()
+    windowed *= _WINDOW
+    windowed += 1 << (shift - 1)
+    windowed >>= shift
+    z[:, : FRAME // 2] = windowed.reshape(-1, 2, count).swapaxes(0, 1)
     bins = _butterfly(z.reshape(2, 4, -1, count))
     for length in _STAGES:
         bins = _join(bins, length)

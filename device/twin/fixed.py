@@ -11,7 +11,7 @@ Ints: TypeAlias = NDArray[np.integer[Any]]
 
 
 def clamp(x: Ints, low: int, high: int) -> Ints:
-    return np.minimum(np.maximum(x, low), high)
+    return x.clip(low, high)
 
 
 def saturate(x: Ints) -> Ints:

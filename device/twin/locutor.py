@@ -11,10 +11,11 @@ from locutor.device.engine import Decision, Heard
 from locutor.device.model import Model
 from locutor.device.speakers import Speaker
 from locutor.device.twin.bands import BandMeter, Levels
-from locutor.device.twin.batch import pieces
+from locutor.device.twin.batch import PIECE, pieces
 from locutor.device.twin.cepstra import FeatureMaker
 from locutor.device.twin.decision import decide
 from locutor.device.twin.enroll import enroll
+from locutor.device.twin.fixed import Ints
 from locutor.device.twin.listen import Listener
 from locutor.device.twin.score import Scorer
 from locutor.device.twin.statistics import Statistics
@@ -27,6 +28,9 @@ class TwinEngine:
         self._features = FeatureMaker(model.front_end.features)
         self._statistics = Statistics(model.tables, model.codebook)
         self._listener = Listener(model.front_end.features)
+        self._waiting = (
+            bytearray()
+        )  # Short chunks are gathered, since NumPy costs as much by the call as by the frame.
         self.set_speakers(())
         self.set_guest_rate(model.rule.guests_per_million)
 
@@ -37,6 +41,7 @@ class TwinEngine:
         self._guests_per_million = per_million
 
     def reset(self) -> None:
+        self._waiting = bytearray()
         self._bands.reset()
         self._features.reset()
         self._statistics.reset()
@@ -44,18 +49,20 @@ class TwinEngine:
 
     def feed(self, pcm: NDArray[np.int16]) -> None:
         for piece in pieces(pcm):
-            self._hear(self._bands.push(piece))
+            if len(self._waiting) // 2 + len(piece) > PIECE:
+                self._all_heard()
+            self._waiting += piece.data
 
     def end_utterance(self) -> None:
-        self._drain()
+        self._statistics.add(np.concatenate([self._catch_up(), self._features.drain()]))
         self._features.reset()
         self._bands.reset()
 
     def identify(self) -> Decision:
-        return decide(self._model.rule, self._scorer, self._statistics, self._guests_per_million)
+        return decide(self._model.rule, self._scorer, self._all_heard(), self._guests_per_million)
 
     def enroll(self, name: str, earlier: Speaker | None) -> Speaker | None:
-        if speaker := enroll(self._model, self._statistics, name, earlier):
+        if speaker := enroll(self._model, self._all_heard(), name, earlier):
             self.reset()
         return speaker
 
@@ -77,11 +84,17 @@ class TwinEngine:
     def _hear(self, levels: Levels) -> None:
         self._statistics.add(self._features.push(levels))
 
-    def _drain(self) -> None:
-        self._statistics.add(self._features.drain())
+    def _catch_up(self) -> Ints:
+        pcm, self._waiting = np.frombuffer(self._waiting, np.int16), bytearray()
+        return self._features.push(self._bands.push(pcm))
+
+    def _all_heard(self) -> Statistics:
+        if self._waiting:
+            self._statistics.add(self._catch_up())
+        return self._statistics
 
     def _finish(self) -> Heard | None:
-        self._drain()
+        self._statistics.add(self._features.drain())
         decision = self.identify() if self._statistics.frames >= SHORTEST_UTTERANCE else None
         self._statistics.reset()
         return decision and Heard(decision, self._listener.start, self._listener.end, final=True)

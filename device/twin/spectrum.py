@@ -34,4 +34,4 @@ def _overlapping(values: Ints, length: int, hop: int, count: int) -> Ints:
 def spectrum(frames: Ints, energy: Ints) -> tuple[Ints, Ints]:
     """The (2, 256, frames) bins of frames that are not blank, and the shift that brought each to full scale."""
     shift = 16 + ((top_bit(energy) + 2 - ENERGY_BITS) >> 1)
-    return transform(np.ascontiguousarray(frames), shift), shift
+    return transform(frames, shift), shift
