@@ -19,6 +19,7 @@ from locutor.device.errors import LocutorError
 # Each is a module here with `add_arguments(parser)` and `run(args)`, which returns the exit code.
 # Only the one that is called is imported, so that `identify` never waits for the trainer's libraries.
 COMMANDS = {
+    "train": "train a model on a folder of speakers",
     "enroll": "teach a model a voice",
     "identify": "say who speaks in each file",
     "verify": "check that one person speaks in each file",

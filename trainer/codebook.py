@@ -4,6 +4,7 @@ Frames are int8 (frames, features) and codebooks int8 (codewords, features), as 
 """
 
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -49,6 +50,14 @@ def to_int8(values: NDArray[np.floating]) -> NDArray[np.int8]:
     return rounded
 
 
+def sum_rows(rows: NDArray[Any], group: NDArray[np.integer], groups: int) -> NDArray[Any]:
+    """The sum of each group's rows, far sooner than `np.add.at`."""
+    members = csc_array(
+        (np.ones(len(rows), rows.dtype), group, np.arange(len(rows) + 1)), (groups, len(rows))
+    )
+    return np.asarray(members @ rows)
+
+
 def lloyd(codebook: Codebook, frames: Frames, passes: int) -> Codebook:
     """Move each codeword to the centroid of its frames, `passes` times."""
     for _ in range(passes):
@@ -79,9 +88,8 @@ def lbg(frames: Frames, size: int, on_split: Callable[[int], object] = lambda ad
 def _centroids(frames: Frames, cells: Cells, size: int) -> Codebook:
     """The mean of each cell. An empty cell takes one of the frames that are served worst."""
     labels, distances = cells
-    members = csc_array((np.ones(len(frames)), labels, np.arange(len(frames) + 1)), (size, len(frames)))
     counts = np.bincount(labels, minlength=size)
-    codebook = to_int8(members @ frames / np.maximum(counts, 1)[:, None])
+    codebook = to_int8(sum_rows(frames.astype(np.int32), labels, size) / np.maximum(counts, 1)[:, None])
     if empty := np.count_nonzero(counts == 0):
         codebook[counts == 0] = frames[np.resize(np.argsort(-distances, kind="stable"), empty)]
     return codebook

@@ -12,7 +12,6 @@ from numpy.typing import NDArray
 from locutor.trainer.genetic import Fitness, Genes, Operators, evolve
 from locutor.trainer.run import Run
 
-MUTATION_RATE = 0.01
 LARGE_POPULATION = 40  # from here on, tournaments have 7 entrants in place of 2
 START_SPREAD = 0.25  # of the first generation around a given start, as a share of each gene
 NUDGE_RATE, NUDGE_SPREAD = 0.2, 0.15
@@ -24,6 +23,10 @@ class SearchPlan:
 
     population: int = 50
     generations: int = 40
+    mutation: float = 0.01  # the odds of redrawing a gene, in a search without a start
+    averaged: bool = (
+        False  # take the last generation's mean weights: under a noisy fitness, its best was lucky
+    )
 
 
 def select_features(
@@ -54,10 +57,11 @@ def weight_features(
 ) -> NDArray[np.float64]:
     """The `count` weights with the highest `fitness(weights)`. Their root mean square is always 1.
 
-    With `start`, a good guess, the search explores around it and returns nothing less fit.
+    With `start`, a good guess, the search explores around it.
     """
-    guess = None if start is None else 160 * start / start.max()
-    return _weights(search("weighting", fitness, _weights, count, plan, run, guess)[0])
+    guess = None if start is None else 128 * start / start.max()
+    last = search("weighting", fitness, _weights, count, plan, run, guess)
+    return _weights(last.mean(axis=0) if plan.averaged else last[0])
 
 
 def search(
@@ -83,7 +87,7 @@ def search(
     operators = Operators(
         select=partial(tournament, 7 if plan.population >= LARGE_POPULATION else 2),
         cross=one_point,
-        mutate=redraw if guess is None else nudge,
+        mutate=partial(redraw, plan.mutation) if guess is None else nudge,
         elites=1,
     )
     curve = run.curve(name)
@@ -109,9 +113,9 @@ def one_point(mothers: Genes, random: Generator) -> Genes:
     return np.where(np.arange(genes) >= cuts, 255, 0).astype(np.uint8)
 
 
-def redraw(children: Genes, random: Generator) -> Genes:
+def redraw(rate: float, children: Genes, random: Generator) -> Genes:
     fresh = random.integers(256, size=children.shape, dtype=np.uint8)
-    return np.where(random.random(children.shape) < MUTATION_RATE, fresh, children)
+    return np.where(random.random(children.shape) < rate, fresh, children)
 
 
 def nudge(children: Genes, random: Generator) -> Genes:
@@ -124,6 +128,6 @@ def _as_genes(values: NDArray[Any]) -> Genes:
     return genes
 
 
-def _weights(genes: Genes) -> NDArray[np.float64]:
-    weights = np.maximum(genes, 1).astype(np.float64)
+def _weights(genes: NDArray[Any]) -> NDArray[np.float64]:
+    weights: NDArray[np.float64] = np.maximum(genes, 1).astype(np.float64)
     return weights / float(np.sqrt(np.mean(weights**2)))

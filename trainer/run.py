@@ -55,6 +55,7 @@ class Run:
     workers: Workers = on_all_cores
     verbose: bool = False
     curves: list[Curve] = field(default_factory=list)
+    skipped: set[str] = field(default_factory=set)  # why each file or speaker was left out
     _steps: int = 0
 
     def random(self, purpose: str) -> np.random.Generator:
@@ -89,6 +90,10 @@ class Run:
     def say(self, message: str) -> None:
         if self.verbose:
             tqdm.write(message, file=sys.stderr)
+
+    def skip(self, error: Exception) -> None:
+        """Note an input that training goes on without."""
+        self.skipped.add(str(error))
 
 
 def _save_whole(path: Path, array: NDArray[Any]) -> None:

@@ -1,0 +1,52 @@
+"""What a user can choose about a training, and what a recipe must offer."""
+
+from dataclasses import dataclass
+from typing import Literal, Protocol
+
+from locutor.device.constants import LANES, MAX_CODEWORDS, MAX_FEATURES
+from locutor.device.errors import LocutorError
+from locutor.device.model import Model
+from locutor.trainer.ga_lvq import Method
+
+Effort = Literal["quick", "normal", "full"]
+
+
+@dataclass(frozen=True)
+class Options:
+    """Everything, besides the speech and the seed, on which a model's bytes depend."""
+
+    recipe: str = "paper"
+    features: int | None = None  # None takes the recipe's own number, here and for codewords
+    codewords: int | None = None
+    codebook: Method = "ga-lvq"
+    effort: Effort = "normal"
+    from_scratch: bool = False
+    enroll: bool = True
+    max_flash: int | None = None  # bytes
+    max_ram: int | None = None
+
+    @property
+    def has_budget(self) -> bool:
+        return bool(self.max_flash or self.max_ram)
+
+    def __post_init__(self) -> None:
+        if self.features is not None and not 1 <= self.features <= MAX_FEATURES:
+            raise LocutorError(f"a model has 1 to {MAX_FEATURES} features, not {self.features}")
+        if self.codewords is not None and self.codewords not in range(LANES, MAX_CODEWORDS + 1, LANES):
+            raise LocutorError(
+                f"the number of codewords is a multiple of {LANES} up to {MAX_CODEWORDS}, not {self.codewords}"
+            )
+
+
+class Recipe(Protocol):
+    """A way to make models, built as `recipe(corpus, options, run)`, which reads the speech once."""
+
+    features: int  # the defaults
+    codewords: int
+    feature_counts: tuple[int, ...]  # those worth trying within a budget
+
+    def train(self, features: int, codewords: int) -> Model:
+        """A calibrated model with nobody enrolled, made by all three searches."""
+
+    def sketch(self, features: int, codewords: int) -> Model:
+        """In a second or two, without searches or calibration, a model at least as large as `train` would make."""

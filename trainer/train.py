@@ -1,0 +1,81 @@
+"""A corpus -> a model with its speakers enrolled."""
+
+from collections.abc import Callable
+
+from threadpoolctl import threadpool_limits
+
+from locutor.device import Model, Recognizer
+from locutor.device.errors import EnrolmentError, LocutorError
+from locutor.device.recognizer import BUILT_IN_MODELS
+from locutor.trainer import budget
+from locutor.trainer.corpus import Corpus, read
+from locutor.trainer.options import Options, Recipe
+from locutor.trainer.paper import PaperRecipe
+from locutor.trainer.run import Run
+
+RECIPES: dict[str, Callable[[Corpus, Options, Run], Recipe]] = {"paper": PaperRecipe}
+ENOUGH_SPEAKERS = 100  # to learn how voices differ, and how rarely a guest passes
+
+
+def train(corpus: Corpus, options: Options, run: Run) -> Model:
+    """The same corpus, options and seed give the same bytes. Inputs that it left out are in `run.skipped`."""
+    if options.recipe not in RECIPES:
+        raise LocutorError(f"there is no recipe called {options.recipe}: choose {' or '.join(RECIPES)}")
+    # The searches fill the cores themselves, and BLAS rounds differently on each number of threads.
+    with threadpool_limits(1):
+        model = _built_in(corpus, options, run) or _search(corpus, options, run)
+        return enroll_everyone(model, corpus, run) if options.enroll else model
+
+
+def enroll_everyone(model: Model, corpus: Corpus, run: Run) -> Model:
+    recognizer = Recognizer.new(model)
+    with run.progress("enrolment", len(corpus.speakers)) as bar:
+        for name, clips in corpus.speakers.items():
+            try:
+                recognizer.enroll(name, *(read(clip.path, run) for clip in clips))
+            except EnrolmentError as error:
+                run.skip(error)
+            bar.update()
+    if not recognizer.speakers:
+        raise LocutorError(f"{corpus.folder}: nobody in it could be enrolled")
+    return recognizer.model
+
+
+def _built_in(corpus: Corpus, options: Options, run: Run) -> Model | None:
+    """The built-in model that serves a small corpus better than its own searches would."""
+    speakers = len(corpus.speakers)
+    has_own_design = options.features or options.codewords or options.codebook != Options.codebook
+    if (
+        speakers >= ENOUGH_SPEAKERS
+        or options.from_scratch
+        or has_own_design
+        or options.recipe not in BUILT_IN_MODELS
+    ):
+        return None
+    for name in BUILT_IN_MODELS[BUILT_IN_MODELS.index(options.recipe) :]:  # from the largest down
+        model = Model.built_in(name)
+        if not options.has_budget or budget.fits(*budget.footprint(model, corpus, options, run), options):
+            run.say(
+                f"Too few speakers to learn from ({speakers} of {ENOUGH_SPEAKERS}), so this builds on the"
+                f" built-in {name} model. --from-scratch runs the searches anyway."
+            )
+            return model
+    return None
+
+
+def _search(corpus: Corpus, options: Options, run: Run) -> Model:
+    speakers = len(corpus.speakers)
+    if speakers < 2:
+        raise LocutorError(f"{corpus.folder}: the searches need two speakers or more, each in a subfolder")
+    if speakers < ENOUGH_SPEAKERS:
+        run.say(f"Learning from only {speakers} speakers, so the guest rate will be a rough estimate.")
+    single = sum(len({clip.recording for clip in clips}) == 1 for clips in corpus.speakers.values())
+    if single and not corpus.validation:
+        run.say(
+            f"{single} of {speakers} speakers have no other recording (subfolder) to validate on,"
+            " so their part of the validation is optimistic."
+        )
+    recipe = RECIPES[options.recipe](corpus, options, run)
+    if options.has_budget:
+        return recipe.train(*budget.best_shape(recipe, corpus, options, run))
+    return recipe.train(options.features or recipe.features, options.codewords or recipe.codewords)
