@@ -5,8 +5,9 @@ import json
 from pathlib import Path
 
 from locutor.audio import find_clips
-from locutor.cli.options import add_recognizer, open_recognizer
+from locutor.cli.options import add_recognizer, open_identifier
 from locutor.cli.terminal import complain, say
+from locutor.device import Recognizer
 from locutor.trainer import report
 from locutor.trainer.evaluation import FIGURES, evaluate
 
@@ -19,7 +20,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    recognizer = open_recognizer(args)
+    recognizer = open_identifier(args)
     if args.report:
         report.check_destination(args.report)
     evaluation = evaluate(recognizer, find_clips(args.data))
@@ -41,5 +42,6 @@ def run(args: argparse.Namespace) -> int:
             if value is not None:
                 say(f"{FIGURES[key]:<28}{value:6.1f}%")
     if args.report:
-        report.write(args.report, f"{args.model.name} on {args.data}", recognizer.model, evaluation)
+        model = recognizer.model if isinstance(recognizer, Recognizer) else None
+        report.write(args.report, f"{args.model.name} on {args.data}", model, evaluation)
     return int(bool(evaluation.unreadable))

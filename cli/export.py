@@ -5,12 +5,19 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
+from locutor.cli.options import add_guest_rate, open_recognizer
 from locutor.cli.terminal import say
-from locutor.device import LocutorError, Model
+from locutor.device import LocutorError, Model, ModelError
 from locutor.export.c_project import c_project
 from locutor.export.destination import write_export
 from locutor.export.images import UF2_FAMILIES, Placement, to_bin, to_hex, to_uf2
 from locutor.export.python_project import python_project
+
+
+def _tflite(model: Model, _: Placement) -> bytes:
+    from locutor.export.tflite.signature import to_tflite  # TFLite's schema is slow to import.
+
+    return to_tflite(model)
 
 
 class Format(NamedTuple):
@@ -25,6 +32,7 @@ FORMATS = {
     "bin": Format(lambda model, at: to_bin(model.to_bytes(), at), "a raw flash image", ("address",)),
     "hex": Format(lambda model, at: to_hex(model.to_bytes(), at), "an Intel HEX image", ("address",)),
     "uf2": Format(lambda model, at: to_uf2(model.to_bytes(), at), "a UF2 image", ("address", "family")),
+    "tflite": Format(_tflite, "a TFLite model for phone apps"),
 }
 
 
@@ -42,6 +50,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         type=family,
         help=f"for a UF2 bootloader: {', '.join(UF2_FAMILIES)} or a number",
     )
+    add_guest_rate(parser)
+    parser.set_defaults(runtime=None)
     parser.add_argument("--force", action="store_true", help="replace files that exist")
 
 
@@ -61,8 +71,12 @@ def run(args: argparse.Namespace) -> int:
     for option, value in vars(placement).items():
         if value is not None and option not in form.options:
             raise LocutorError(f"--{option} does not apply to --to {args.to}")
-    model = Model.load(args.model)
-    write_export(args.output, form.make(model, placement), source=args.model, replace=args.force)
+    model = open_recognizer(args).model
+    try:
+        content = form.make(model, placement)
+    except ModelError as error:
+        raise ModelError(f"{args.model}: {error}") from None
+    write_export(args.output, content, source=args.model, replace=args.force)
     say(f"{args.output}: {form.summary}")
     if args.address is not None:
         say(f"  The model takes {args.address:#010x} to {args.address + len(model.to_bytes()) - 1:#010x}.")

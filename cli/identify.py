@@ -3,7 +3,7 @@
 import argparse
 
 from locutor.cli.answers import answer_files
-from locutor.cli.options import add_recognizer, open_recognizer
+from locutor.cli.options import add_recognizer, open_identifier
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -13,4 +13,4 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    return int("error" in answer_files(open_recognizer(args).identify, args.audio, args.json))
+    return int("error" in answer_files(open_identifier(args).identify, args.audio, args.json))

@@ -2,8 +2,12 @@
 
 import argparse
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from locutor.device import Recognizer
+from locutor.device import LocutorError, Recognizer
+
+if TYPE_CHECKING:
+    from locutor.trainer.evaluation import Identifier
 
 
 def add_model(parser: argparse.ArgumentParser) -> None:
@@ -16,10 +20,18 @@ def add_runtime(parser: argparse.ArgumentParser) -> None:
     )
 
 
+def add_device(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--device", metavar="D", help="a microphone's number or name; default: the system's")
+
+
 def add_recognizer(parser: argparse.ArgumentParser) -> None:
     """What `open_recognizer` reads."""
     add_model(parser)
     add_runtime(parser)
+    add_guest_rate(parser)
+
+
+def add_guest_rate(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--guest-rate",
         metavar="P",
@@ -33,6 +45,17 @@ def open_recognizer(args: argparse.Namespace) -> Recognizer:
     if args.guest_rate is not None:
         recognizer.guest_rate = args.guest_rate
     return recognizer
+
+
+def open_identifier(args: argparse.Namespace) -> "Identifier":
+    """Also takes a .tflite file."""
+    if args.model.suffix.lower() != ".tflite":
+        return open_recognizer(args)
+    if args.runtime or args.guest_rate:
+        raise LocutorError(f"{args.model}: --runtime and --guest-rate apply only to a .lct model")
+    from locutor.export.tflite.runner import TfliteRecognizer
+
+    return TfliteRecognizer(args.model)
 
 
 def share(text: str) -> float:

@@ -7,7 +7,7 @@ from locutor.device.rule import MILLION, Rule
 from locutor.device.twin.fixed import Ints, clamp, exp2, log2
 
 
-def _follow(curve: Ints, log_argument: Ints) -> Ints:
+def follow(curve: Ints, log_argument: Ints) -> Ints:
     at = clamp(log_argument, 0, (CURVE_POINTS - 1) * OCTAVE - 1)
     below, above = curve[at >> 8].astype(np.int64), curve[(at >> 8) + 1]
     value: Ints = below + ((above - below) * (at & 255) >> 8)
@@ -16,16 +16,14 @@ def _follow(curve: Ints, log_argument: Ints) -> Ints:
 
 def calibrate(rule: Rule, raw_q15: Ints, frames: int, enrolled_frames: Ints) -> Ints:
     clip, enrolment = log2(frames), log2(enrolled_frames)
-    gain_q18 = _follow(rule.clip_gain, clip) * _follow(rule.enrolment_gain, enrolment)
+    gain_q18 = follow(rule.clip_gain, clip) * follow(rule.enrolment_gain, enrolment)
     return (
-        (raw_q15 * gain_q18 >> 25)
-        + _follow(rule.clip_offset, clip)
-        + _follow(rule.enrolment_offset, enrolment)
+        (raw_q15 * gain_q18 >> 25) + follow(rule.clip_offset, clip) + follow(rule.enrolment_offset, enrolment)
     )
 
 
 def threshold(rule: Rule, guests_per_million: int, speakers: int) -> int:
-    return int(_follow(rule.threshold, log2(MILLION) - log2(guests_per_million) + log2(speakers)))
+    return int(follow(rule.threshold, log2(MILLION) - log2(guests_per_million) + log2(speakers)))
 
 
 def odds(scores: Ints) -> Ints:

@@ -31,12 +31,16 @@ def check_destination(path: Path) -> None:
 
 
 def write(
-    path: Path, title: str, model: Model, evaluation: Evaluation | None = None, curves: Sequence[Curve] = ()
+    path: Path,
+    title: str,
+    model: Model | None,
+    evaluation: Evaluation | None = None,
+    curves: Sequence[Curve] = (),
 ) -> None:
     sections = [
         *(accuracy_sections(evaluation) if evaluation else []),
         *search_sections(curves),
-        *model_sections(model),
+        *(model_sections(model) if model else []),
     ]
     check_destination(path)
     try:
