@@ -5,6 +5,7 @@ import math
 import os
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -48,6 +49,11 @@ def _convert(file: io.FileIO) -> Iterator[NDArray[np.int16]]:
     weights, offset = _plan_mix(chain(held, rest))
     again = held if len(held) < HELD_BLOCKS else blocks(file)
     mono = (np.einsum("c,cn->n", weights, _channels(block)) - offset for block in again)
+    yield from to_pcm(mono, rate)
+
+
+def to_pcm(mono: Iterable[NDArray[Any]], rate: int) -> Iterator[NDArray[np.int16]]:
+    """Chunks in steps of a 16-bit sample, at any rate -> 16-bit chunks at 16 kHz."""
     for chunk in mono if rate == RATE else _resample(mono, rate):
         yield np.rint(chunk).clip(-FULL_SCALE, FULL_SCALE - 1).astype(np.int16)
 
@@ -94,7 +100,7 @@ def _plan_mix(recording: Iterable[Block]) -> tuple[NDArray[np.float64], float]:
     return weights, float(weights @ offsets)
 
 
-def _resample(chunks: Iterable[NDArray[np.float64]], rate: int) -> Iterator[NDArray[np.float32]]:
+def _resample(chunks: Iterable[NDArray[Any]], rate: int) -> Iterator[NDArray[np.float32]]:
     import soxr
 
     resampler = soxr.ResampleStream(rate, RATE, num_channels=1)

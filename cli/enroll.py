@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from locutor.audio import find_clips, stream
 from locutor.cli.files import audio_files, locked
-from locutor.cli.options import add_model, add_runtime
+from locutor.cli.options import add_device, add_model, add_runtime
 from locutor.cli.terminal import complain, say
 from locutor.device import Enrolment, Recognizer
 from locutor.device.errors import AudioError, EnrolmentError, LocutorError
@@ -24,6 +24,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--from", dest="data", metavar="DATA", type=Path, help="a folder with a subfolder for each speaker"
     )
+    parser.add_argument("--mic", action="store_true", help="record NAME at the microphone, with guidance")
+    add_device(parser)
     parser.add_argument(
         "--base", metavar="MODEL", help="what a new MODEL starts from: robust (the default), tiny or a file"
     )
@@ -43,14 +45,18 @@ def run(args: argparse.Namespace) -> int:
         except AudioError as error:
             fail(str(error))
 
-    voices = _voices(args)
+    voices: Mapping[str, Iterable[Utterance]]
+    if args.mic or args.device:
+        voices = {args.name: [[_record(args)]]}
+    else:
+        voices = {name: map(read, paths) for name, paths in _voices(args).items()}
     with locked(args.model):
         recognizer = _open_or_start(args)
         news: list[str] = []
-        for name, paths in voices.items():
+        for name, utterances in voices.items():
             before = len(recognizer.speakers)
             try:
-                enrolment = recognizer.enroll(name, *map(read, paths))
+                enrolment = recognizer.enroll(name, *utterances)
             except EnrolmentError as error:
                 fail(str(error))
             else:
@@ -66,11 +72,21 @@ def _voices(args: argparse.Namespace) -> Mapping[str, Sequence[str | Path]]:
     if args.audio and not args.data:
         return {args.name: audio_files(args.audio)}
     if args.name is not None or not args.data:
-        raise LocutorError("give either a NAME and its AUDIO, or --from DATA")
+        raise LocutorError("give either a NAME and its AUDIO or --mic, or --from DATA")
     voices: dict[str, list[Path]] = {}
     for clip in find_clips(args.data):
         voices.setdefault(clip.label, []).append(clip.path)
     return voices
+
+
+def _record(args: argparse.Namespace) -> NDArray[np.int16]:
+    from locutor.cli.guide import record_enrolment  # its imports would slow an enrolment from files
+
+    if args.name is None or args.audio or args.data:
+        raise LocutorError("the microphone records one NAME, without AUDIO or --from")
+    with locked(args.model):  # a bad model or folder is refused before anyone speaks
+        recognizer = _open_or_start(args)
+    return record_enrolment(recognizer, args.name, args.device)
 
 
 def _open_or_start(args: argparse.Namespace) -> Recognizer:

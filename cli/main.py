@@ -23,10 +23,11 @@ COMMANDS = {
     "enroll": "teach a model a voice",
     "identify": "say who speaks in each file",
     "verify": "check that one person speaks in each file",
+    "listen": "say who speaks, live",
     "remove": "remove a speaker from a model",
     "info": "show what a model holds and needs",
     "evaluate": "measure a model on labelled clips",
-    "export": "write a model for a device: C, Python or a flash image",
+    "export": "write a model for a device: C, Python, TFLite or a flash image",
 }
 
 

@@ -1,0 +1,58 @@
+"""A microphone as an endless stream of 16-bit mono at 16 kHz."""
+
+import queue
+from collections.abc import Generator, Iterator
+from contextlib import suppress
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from locutor.audio.convert import to_pcm
+from locutor.device.errors import AudioError
+
+CHUNK_SECONDS = 0.02
+BACKLOG_SECONDS = 60  # a reader that falls further behind loses audio, so that memory stays bounded
+PATIENCE_SECONDS = 5
+
+
+def record(device: str | None = None) -> Generator[NDArray[np.int16], None, None]:
+    """Chunks as they arrive, until it is closed. `device` is a number or part of a name; None is the default."""
+    try:
+        import sounddevice
+    except ImportError:
+        raise AudioError("a microphone needs an extra: pip install 'locutor[mic]'") from None
+    except OSError:
+        raise AudioError("a microphone needs the PortAudio library (on Debian, libportaudio2)") from None
+
+    backlog: queue.Queue[NDArray[np.int16]] = queue.Queue(round(BACKLOG_SECONDS / CHUNK_SECONDS))
+
+    def keep(samples: NDArray[np.int16], *_: object) -> None:
+        with suppress(queue.Full):
+            backlog.put_nowait(samples[:, 0].copy())
+
+    def arrivals() -> Iterator[NDArray[np.int16]]:
+        while True:
+            yield backlog.get(timeout=PATIENCE_SECONDS)
+
+    name, wanted = f"microphone {device}" if device else "microphone", _number_or_name(device)
+    try:
+        rate = round(sounddevice.query_devices(wanted, "input")["default_samplerate"])  # many offer no other
+        with sounddevice.InputStream(rate, round(rate * CHUNK_SECONDS), wanted, 1, "int16", callback=keep):
+            yield from to_pcm(arrivals(), rate)
+    except queue.Empty:
+        raise AudioError(f"{name}: has stopped sending audio") from None
+    except (sounddevice.PortAudioError, ValueError, OverflowError) as error:
+        cause = str(error).splitlines()[0].rstrip(":")
+        raise AudioError(
+            f"{name}: cannot be opened ({cause}); {_inputs(sounddevice.query_devices())}"
+        ) from None
+
+
+def _number_or_name(device: str | None) -> int | str | None:
+    return int(device) if device and device.isdecimal() else device
+
+
+def _inputs(devices: Any) -> str:
+    names = [f"{device['index']} ({device['name']})" for device in devices if device["max_input_channels"]]
+    return f"the inputs are {', '.join(names)}" if names else "this computer has no audio input"
