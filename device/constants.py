@@ -44,7 +44,7 @@ MAX_NAME_BYTES = 255
 MAX_SPEAKERS = 65535
 
 # Listening, in frames.
-PAUSE = 60  # So long a quiet ends an utterance.
+PAUSE = 90  # So long a quiet ends an utterance. Readers often pause for 60 between sentences.
 LONGEST_UTTERANCE = 1500
 SHORTEST_UTTERANCE = 25  # Kept frames. A click has fewer, and makes no event.
 EARLY_STEP = 25  # How often to try for an early answer,
