@@ -39,7 +39,10 @@ def judge(home, stream, items):
             continue
         own = [event for event in finals if sum(overlap(event, other) > 0 for other in utterances) == 1]
         yield "Utterances found, %", any(energy_within(event, item) > 0.5 for event in own)
-        yield "Utterances cut in two at a pause, %", sum(energy_within(event, item) > 0.02 for event in own) > 1
+        yield (
+            "Utterances cut in two at a pause, %",
+            sum(energy_within(event, item) > 0.02 for event in own) > 1,
+        )
 
         role = "Owners" if item.speaker in home.speakers else "Guests"
         right = {item.speaker} if role == "Owners" else set(home.speakers)
@@ -50,7 +53,10 @@ def judge(home, stream, items):
         early = [event for event in heard if event.speaker in right and not event.final]
         yield f"{role} named, %: early", bool(early)
         if role == "Owners":
-            yield "Owners given another's name, %", any(event.speaker not in (None, *right) for event in finals)
+            yield (
+                "Owners given another's name, %",
+                any(event.speaker not in (None, *right) for event in finals),
+            )
 
 
 def first_right_answers(home, stream, items, step=RATE // 50):
@@ -89,7 +95,9 @@ def names_in_noise(model, task, below_speech_db):
     sounds, names = [(None, clip) for _, clip in labelled(noises)] * 2, 0
     for members, room in zip(homes_of(5, model.speakers), cycle(streams.rooms(noises))):
         stream = streams.build(sounds, room, below_speech_db, random)[0][: 600 * RATE]
-        names += sum(bool(event.speaker) for event in Recognizer(replace(model, speakers=members)).listen(stream))
+        names += sum(
+            bool(event.speaker) for event in Recognizer(replace(model, speakers=members)).listen(stream)
+        )
     return names
 
 
