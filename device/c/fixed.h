@@ -12,7 +12,13 @@ static inline int32_t lct_clamp(int32_t x, int32_t low, int32_t high) {
     return lct_min(lct_max(x, low), high);
 }
 
-static inline int16_t lct_saturate(int32_t x) { return (int16_t)lct_clamp(x, INT16_MIN, INT16_MAX); }
+static inline int16_t lct_saturate(int32_t x) {
+#if defined(__GNUC__) && defined(__arm__) && defined(__ARM_FEATURE_SAT)
+    return (int16_t)__builtin_arm_ssat(x, 16); /* GCC misses this instruction in loops. */
+#else
+    return (int16_t)lct_clamp(x, INT16_MIN, INT16_MAX);
+#endif
+}
 
 static inline int32_t lct_round_shift(int32_t x, int bits) {
     return (x + ((int32_t)1 << (bits - 1))) >> bits;

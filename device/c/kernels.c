@@ -2,6 +2,7 @@
 #include "kernels.h"
 
 #include "fixed.h"
+#include "podium.h"
 
 void lct_difference(int16_t *out, const int16_t *pcm, int count) {
     for (int i = 0; i < count; i++) out[i] = lct_saturate((int32_t)pcm[i + 1] - pcm[i]);
@@ -121,18 +122,13 @@ void lct_weigh(int16_t *features, const int16_t *offset, const int16_t *gain, in
 }
 
 void lct_search(uint32_t *keys, int count, const lct_matrix *planes, const int32_t *bias, const int16_t *x) {
-    for (int i = 0; i < count; i++) keys[i] = UINT32_MAX;
+    lct_podium best = LCT_EMPTY_PODIUM;
     for (int row = 0; row < planes->rows; row += 4) {
         uint32_t sums[4];
         multiply_rows(sums, planes, row, x);
-        for (int i = 0; i < 4; i++) {
-            uint32_t key = (sums[i] + (uint32_t)bias[row + i]) << LCT_INDEX_BITS | (uint32_t)(row + i);
-            int place = count - 1;
-            if (key >= keys[place]) continue;
-            for (; place > 0 && key < keys[place - 1]; place--) keys[place] = keys[place - 1];
-            keys[place] = key;
-        }
+        for (int i = 0; i < 4; i++) lct_enter(&best, sums[i] + (uint32_t)bias[row + i], row + i);
     }
+    lct_award(keys, count, best);
 }
 
 int32_t lct_dot(const int8_t *a, const int16_t *b, int count) {

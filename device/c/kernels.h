@@ -4,8 +4,15 @@
 
 #include "constants.h"
 
-#if defined(__GNUC__) && defined(__x86_64__) && !defined(LOCUTOR_PORTABLE)
+#if defined(__GNUC__) && !defined(LOCUTOR_PORTABLE)
+#if defined(__x86_64__)
 #define LCT_X86
+#elif defined(__aarch64__) && defined(__ARM_NEON)
+#define LCT_NEON
+#elif defined(__ARM_FEATURE_SIMD32) && \
+    (__GNUC__ >= 10 || defined(__clang__)) /* Older GCC lacks the intrinsics. */
+#define LCT_DSP
+#endif
 #endif
 
 /* A spectrum is squared in place. */
@@ -78,6 +85,7 @@ void lct_weigh(int16_t *features, const int16_t *offset, const int16_t *gain, in
 void lct_search(uint32_t *keys, int count, const lct_matrix *planes, const int32_t *bias, const int16_t *x);
 int32_t lct_dot(const int8_t *a, const int16_t *b, int count);
 
-extern const lct_kernels lct_portable_kernels, lct_avx2_kernels, lct_avx512_kernels;
+extern const lct_kernels lct_portable_kernels, lct_avx2_kernels, lct_avx512_kernels, lct_neon_kernels,
+    lct_dsp_kernels;
 
 #endif
