@@ -82,9 +82,10 @@ def _wav_blocks(file: io.FileIO) -> Iterator[Block]:
 def _ffmpeg_blocks(file: io.FileIO) -> Iterator[Block]:
     import av
 
-    options = {"format_whitelist": CONTAINERS}
+    # Before version 19, PyAV refuses a file whose tags are not UTF-8 unless it is told otherwise.
+    lenient: dict[str, Any] = {"metadata_errors": "ignore"} if int(av.__version__.split(".")[0]) < 19 else {}
     try:
-        container = av.open(file, "r", container_options=options, metadata_errors="ignore")
+        container = av.open(file, "r", container_options={"format_whitelist": CONTAINERS}, **lenient)
     except (av.FFmpegError, OSError):
         raise AudioError("is not audio in a known format, or its header is damaged") from None
     with container:

@@ -104,6 +104,14 @@ def test_compressed_formats_by_content_and_through_a_pipe(tmp_path, name, codec,
     np.testing.assert_array_equal(load(tmp_path / "pipe"), load(path))
 
 
+def test_tags_in_an_old_encoding(tmp_path):
+    path = encode(tmp_path / "a.flac", "flac", RATE)
+    before = load(path)
+    path.write_bytes(path.read_bytes().replace(b"encoder=Lavf", "artist=Muñoz".encode("latin-1")))
+    assert b"\xf1oz" in path.read_bytes()
+    np.testing.assert_array_equal(load(path), before)
+
+
 @pytest.mark.parametrize("size", [0x7FFFFFFF, 0xFFFFFFFF])
 def test_wav_whose_writer_never_filled_in_the_length(write, size):
     path = write(chord(), subtype="PCM_16")
