@@ -14,4 +14,5 @@ class OptionalExtensions(build_ext):
 setup(
     cffi_modules=["device/native/build.py:ffi", "trainer/c/build.py:ffi"],
     cmdclass={"build_ext": OptionalExtensions},
+    options={"bdist_wheel": {"py_limited_api": "cp310"}},  # one wheel for every Python
 )
