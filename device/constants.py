@@ -50,6 +50,12 @@ SHORTEST_UTTERANCE = 25  # Kept frames. A click has fewer, and makes no event.
 EARLY_STEP = 25  # How often to try for an early answer,
 EARLY_STRICTNESS = 4  # ...at a guest rate this many times lower, since each try is another chance.
 
+MAX_WORDS = 256
+MAX_STREAMS = 16  # So many costs of 4 bits add up within a byte.
+MAX_STATES = 32  # Of one word.
+LONGEST_COMMAND = 6000  # Kept frames. So much sound is no single word, and decoding stops.
+UNREACHED = 2**29  # The cost of a path that cannot exist yet.
+
 
 def _q15(values: NDArray[np.float64]) -> NDArray[np.int16]:
     return np.rint(32767 * values).astype(np.int16)

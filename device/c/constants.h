@@ -43,6 +43,11 @@
 #define LCT_SHORTEST_UTTERANCE 25
 #define LCT_EARLY_STEP 25
 #define LCT_EARLY_STRICTNESS 4
+#define LCT_MAX_WORDS 256
+#define LCT_MAX_STREAMS 16
+#define LCT_MAX_STATES 32
+#define LCT_LONGEST_COMMAND 6000
+#define LCT_UNREACHED 536870912
 
 /* Aligned so that kernels can load two values at once. */
 typedef union {

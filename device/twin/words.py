@@ -1,0 +1,94 @@
+"""Levels -> a codeword in each stream -> Viterbi through every word -> the word, or none."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from locutor.device.constants import LONGEST_COMMAND, MAX_CODEWORDS, UNREACHED
+from locutor.device.twin.bands import Levels
+from locutor.device.twin.cepstra import FeatureMaker
+from locutor.device.twin.codebook import Searcher, weigh
+from locutor.device.twin.fixed import Ints
+from locutor.device.words import Vocabulary, Words
+
+
+class Viterbi:
+    """Path costs count from that of the path which has stayed outside every word."""
+
+    def __init__(self, vocabulary: Vocabulary) -> None:
+        self._vocabulary = vocabulary
+        self._paths = np.full((vocabulary.states, len(vocabulary.passage)), UNREACHED, np.int32)
+        self._finished = self._paths[0].copy()
+        self._frames = self._unexplained = 0
+
+    def add(self, labels: Ints) -> None:
+        """Takes the codewords of (frames, streams)."""
+        labels = labels[: LONGEST_COMMAND - self._frames]
+        if not len(labels):
+            return
+        self._frames += len(labels)
+        # With each state's costs summed over time, the best moment to enter it is a running minimum.
+        totals = np.pad(self._steps(labels).cumsum(0, dtype=np.int32), [(1, 0), (0, 0), (0, 0)])
+        before = np.zeros_like(totals[..., 0])
+        for state, paths in enumerate(self._paths):
+            total = totals[..., state]
+            before = total + np.minimum.accumulate(np.vstack([paths, (before - total)[:-1]]))
+            paths[:] = before[-1]
+        self._finished = np.minimum(self._finished, before[1:].min(0))
+
+    def costs(self) -> Ints:
+        costs: Ints = self._finished + self._vocabulary.passage
+        return costs
+
+    def doubt(self) -> int:
+        """What the best word costs beyond the filler, less its lead over the next word or over none."""
+        best, rival = np.sort(np.r_[self.costs(), UNREACHED])[:2].tolist()
+        return int(best + (self._unexplained >> self._vocabulary.outside_shift) - (min(rival, 0) - best))
+
+    def decide(self) -> tuple[str | None, int]:
+        """The word, if any, and how far the doubt is within the limit."""
+        margin = self._vocabulary.limit - self.doubt() if self._frames < LONGEST_COMMAND else -UNREACHED
+        return self._vocabulary.names[self.costs().argmin()] if margin >= 0 else None, margin
+
+    def _steps(self, labels: Ints) -> NDArray[np.int32]:
+        """(frames, words, states): what a frame costs in each state, beyond what it costs outside."""
+        vocabulary, count = self._vocabulary, self._paths.size
+        rows = vocabulary.costs[np.arange(labels.shape[1])[:, None], labels.T]
+        costs = np.hstack([half.sum(0, dtype=np.uint8) for half in (rows & 15, rows >> 4)]).astype(np.int32)
+        inside, background = costs[:, :count], costs[:, count]
+        filler = np.minimum(
+            inside.min(1) + vocabulary.filler_handicap, background.clip(0, vocabulary.filler_ceiling)
+        )
+        unexplained = np.r_[self._unexplained, background - filler].cumsum()
+        self._unexplained = int(unexplained[-1])
+        inside -= (filler + np.diff(unexplained >> vocabulary.outside_shift))[:, None]
+        return inside.reshape(len(labels), -1, vocabulary.states)
+
+
+class WordDecoder:
+    def __init__(self, words: Words) -> None:
+        self._vocabulary = words.vocabulary
+        self._features = FeatureMaker(words.features)
+        self._searchers = list(map(Searcher, words.vocabulary.planes, words.vocabulary.bias))
+        self.reset()
+
+    def reset(self) -> None:
+        self._features.reset()
+        self._viterbi = Viterbi(self._vocabulary)
+
+    def push(self, levels: Levels) -> None:
+        self._add(self._features.push(levels))
+
+    def drain(self) -> None:
+        self._add(self._features.drain())
+        self._features.reset()
+
+    def decide(self) -> tuple[str | None, int]:
+        return self._viterbi.decide()
+
+    def _add(self, features: Ints) -> None:
+        if len(features):
+            streams = np.hsplit(
+                weigh(features, self._vocabulary.offset, self._vocabulary.gain), len(self._searchers)
+            )
+            keys = [searcher.search(x, 1) for searcher, x in zip(self._searchers, streams, strict=True)]
+            self._viterbi.add(np.hstack(keys) & (MAX_CODEWORDS - 1))

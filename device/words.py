@@ -1,0 +1,72 @@
+"""The sections of a model that recognise words: features of their own, and a discrete HMM for each word."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from locutor.device.constants import LANES, MAX_CODEWORDS, MAX_FEATURES, MAX_STATES, MAX_STREAMS, MAX_WORDS
+from locutor.device.front_end import Features
+from locutor.device.schema import Record, array, number, require
+
+_PER_FEATURE = range(2, MAX_FEATURES + 1, 2)
+_PER_WORD = range(1, MAX_WORDS + 1)
+_STREAMS = range(1, MAX_STREAMS + 1)
+_CODEWORDS = range(LANES, MAX_CODEWORDS + 1, LANES)
+
+
+@dataclass(frozen=True, eq=False)
+class Vocabulary(Record):
+    """Costs are negative log probabilities, all in one step, which the trainer chooses."""
+
+    TAG = b"WORD"
+
+    # The features split evenly into streams, each with a codebook laid out as in `Codebook`.
+    bias: NDArray[np.int32] = array(np.int32, _STREAMS, _CODEWORDS)
+    planes: NDArray[np.int16] = array(
+        np.int16, _STREAMS, range(1, MAX_CODEWORDS), range(1, MAX_FEATURES), LANES, 2
+    )
+    offset: NDArray[np.int16] = array(np.int16, _PER_FEATURE)
+    gain: NDArray[np.int16] = array(np.int16, _PER_FEATURE)
+    states: int = number(1, MAX_STATES)
+    passage: NDArray[np.int32] = array(
+        np.int32, _PER_WORD, within=(-32768, 32767)
+    )  # Of a word's transitions.
+    # For each codeword of each stream: every word's states in turn, the background, and padding.
+    # The first half of such a row is in the low four bits of its bytes, and the second in the high ones.
+    costs: NDArray[np.uint8] = array(np.uint8, _STREAMS, _CODEWORDS, range(4, MAX_WORDS * MAX_STATES, 4))
+    filler_handicap: int = number(0, 255)  # The filler costs this much more than a frame's best state,
+    filler_ceiling: int = number(0, 255)  # but never more than this, or than the background.
+    outside_shift: int = number(
+        0, 8
+    )  # Around the word, what the filler explains better is halved this often.
+    limit: int = number(-(2**24), 2**24)  # The most doubt with which a word is given.
+    spelling: NDArray[np.uint8] = array(np.uint8, range(1, 2**16))  # Each word in UTF-8, and a zero.
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        streams, codewords = self.bias.shape
+        pairs, words = self.planes.shape[2], len(self.passage)
+        require(self.planes.shape[:2] == (streams, codewords // LANES), "the words' codebooks are misshapen")
+        require(len(self.offset) == len(self.gain) == 2 * pairs * streams, "the words' weights do not fit")
+        row_bytes = (words * self.states // 8 + 1) * 4
+        require(self.costs.shape == (streams, codewords, row_bytes), "the words' tables are misshapen")
+        require(not self.spelling[-1] and len(self.names) == words, "the words' names do not fit")
+
+    @cached_property
+    def names(self) -> tuple[str, ...]:
+        return tuple(name.decode(errors="replace") for name in self.spelling.tobytes().split(b"\0")[:-1])
+
+
+@dataclass(frozen=True)
+class Words:
+    vocabulary: Vocabulary
+    features: Features
+
+    def __post_init__(self) -> None:
+        require(self.features.count == len(self.vocabulary.gain), "the words do not fit their features")
+
+    @cached_property
+    def sections(self) -> bytes:
+        return self.vocabulary.section + self.features.section
