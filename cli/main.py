@@ -28,6 +28,7 @@ COMMANDS = {
     "info": "show what a model holds and needs",
     "evaluate": "measure a model on labelled clips",
     "export": "write a model for a device: C, Python, TFLite or a flash image",
+    "read-store": "add the speakers from a dump of a device's flash to a model",
 }
 
 
