@@ -1,0 +1,70 @@
+# Builds a program here for a target, and runs it under QEMU with IMAGE in the model's flash region:
+#
+#     make run TARGET=m4 PROGRAM=selftest IMAGE=vectors.bin
+TARGET := host
+PROGRAM := selftest
+IMAGE := vectors.bin
+OUT := ../build/firmware/$(TARGET)
+RUNTIME := ../device/c
+CFLAGS := -O2
+INTERFACE := locutor.h
+
+host_cc := $(CC)
+armv5_cc := arm-linux-gnueabi-gcc -march=armv5te -static
+armv5_run := qemu-arm -cpu pxa270
+aarch64_cc := aarch64-linux-gnu-gcc -static
+aarch64_run := qemu-aarch64 -cpu cortex-a53
+m4_cc := arm-none-eabi-gcc -mcpu=cortex-m4 -mthumb
+m4_board := mps2-an386
+m0_cc := arm-none-eabi-gcc -mcpu=cortex-m0 -mthumb
+m0_board := microbit
+
+COMPILE := $($(TARGET)_cc) $(CFLAGS) -std=c99 -Wall -Wextra -Wpedantic -Wshadow -Werror \
+    -ffunction-sections -fdata-sections -I$(RUNTIME) -I.
+BOARD := $($(TARGET)_board)
+ELF := $(OUT)/$(notdir $(PROGRAM)).elf
+
+ifdef BOARD
+BOARD_SOURCES := boards/cortex_m.c boards/$(BOARD).c
+LINK := --specs=nano.specs --specs=rdimon.specs -nostartfiles -T boards/$(BOARD).ld -T boards/cortex_m.ld
+REGION = 0x$(firstword $(shell arm-none-eabi-nm $(ELF) | grep ' board_model$$'))
+# A HEX file brings its own address. Each instruction takes 2^7 ns, which lets SysTick count them.
+RUN = qemu-system-arm -M $(BOARD) -display none -monitor none -serial none -icount shift=7 \
+    -semihosting-config enable=on,target=native -kernel $(ELF) $(QEMU_FLAGS) \
+    -device loader,file=$(IMAGE)$(if $(filter %.hex,$(IMAGE)),,$(RAW))
+RAW = ,addr=$(REGION),force-raw=on
+else
+BOARD_SOURCES := boards/hosted.c
+RUN = $($(TARGET)_run) $(ELF) $(IMAGE)
+endif
+
+OBJECTS := $(patsubst $(RUNTIME)/%.c,$(OUT)/%.o,$(wildcard $(RUNTIME)/*.c))
+HEADERS := $(wildcard $(RUNTIME)/*.h *.h)
+
+.PHONY: all run size fuzz
+
+all: $(ELF)
+
+run: $(ELF)
+	$(RUN)
+
+# All the functions in the INTERFACE, with what it takes from the C library and the compiler's own.
+size: $(OBJECTS)
+	$(COMPILE) $^ --specs=nano.specs -nostartfiles -Wl,--gc-sections,--entry=locutor_open -o $(OUT)/runtime.elf \
+	    $$(grep -oh 'locutor_[a-z_]*(' $(addprefix $(RUNTIME)/,$(INTERFACE)) | sed 's/^/-u /; s/(//')
+	arm-none-eabi-size $(OUT)/runtime.elf
+
+# CORPUS is a folder that starts with a few models, each followed by some PCM.
+fuzz: $(OUT)/fuzzer
+	$< $(CORPUS) -artifact_prefix=$(OUT)/ $(FUZZ_FLAGS)
+
+$(OUT)/fuzzer: fuzz.c $(wildcard $(RUNTIME)/*.c) $(HEADERS)
+	@mkdir -p $(OUT)
+	clang -O1 -g -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all -I$(RUNTIME) $(filter %.c,$^) -o $@
+
+$(ELF): $(PROGRAM).c $(BOARD_SOURCES) $(OBJECTS) $(HEADERS) $(wildcard boards/*.ld)
+	$(COMPILE) $(filter %.c %.o,$^) $(LINK) -Wl,--gc-sections $(EXTRA) -o $@
+
+$(OUT)/%.o: $(RUNTIME)/%.c $(HEADERS)
+	@mkdir -p $(OUT)
+	$(COMPILE) -c $< -o $@

@@ -1,0 +1,122 @@
+/* A libFuzzer target. An input is a model, then PCM. Its checksums are made right, so that damage gets past
+ * them. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "locutor_store.h"
+#include "speaker.h"
+#include "state.h"
+
+enum { MODEL_HEADER = 4, FOUNDATION_SECTIONS = 4, ROOM = 4, BANK = 8192, SAMPLES = 8000 };
+
+/* A heap block of just this size, so that the sanitiser sees any read past it. */
+static void *copy_of(const void *bytes, size_t size) { return memcpy(malloc(size), bytes, size); }
+
+/* Returns where the speakers start, in words. */
+static size_t repair(uint32_t *model, size_t words) {
+    size_t speakers = words, at = MODEL_HEADER;
+    uint32_t identity = 0;
+    for (int section = 0; at + 3 <= words; section++, at += 2 + (size_t)model[at + 1] / 4) {
+        if (section == FOUNDATION_SECTIONS)
+            identity = lct_crc32(0, model + MODEL_HEADER, 4 * (at - MODEL_HEADER));
+        if (model[at] != LCT_SPEAKER_TAG) continue;
+        model[at + 2] = identity;
+        if (at < speakers) speakers = at;
+    }
+    model[3] = lct_crc32(0, model + MODEL_HEADER, 4 * (words - MODEL_HEADER));
+    return speakers;
+}
+
+static bool read_flash(void *flash, uint32_t offset, void *data, uint32_t size) {
+    return memcpy(data, (uint8_t *)flash + offset, size);
+}
+
+static bool program(void *flash, uint32_t offset, const void *data, uint32_t size) {
+    return memcpy((uint8_t *)flash + offset, data, size);
+}
+
+static bool erase(void *flash, uint32_t offset, uint32_t size) {
+    return memset((uint8_t *)flash + offset, 255, size);
+}
+
+/* The model's speakers, damaged or not, as a valid bank. */
+static void use_store(const locutor *voice, const uint32_t *records, size_t words) {
+    if (4 * words + 16 > BANK) return;
+    uint32_t *bank = calloc(2, BANK);
+    bank[0] = LCT_TAG(0x89, 'L', 'C', 'S'), bank[1] = 1, bank[2] = (uint32_t)(4 * words);
+    memcpy(bank + 3, records, 4 * words);
+    bank[3 + words] = lct_crc32(0, bank, 12 + 4 * words);
+
+    locutor_flash flash = {read_flash, program, erase, bank, BANK};
+    locutor_store store;
+    if (locutor_store_open(&store, &flash) != LOCUTOR_STORE_OK || store.size != 4 * words) abort();
+    if (voice) {
+        const locutor_speaker *list[ROOM];
+        size_t count = ROOM;
+        void *copy = copy_of(bank + 3, store.size);
+        locutor_store_speakers(&store, copy, voice, list, &count, NULL);
+        if (count) locutor_store_put(&store, list[0]);
+        free(copy);
+    }
+    locutor_store_remove(&store, "bob");
+    free(bank);
+}
+
+/* Makes every call, and returns a checksum of the answers. */
+static uint32_t use(locutor *voice, const int16_t *pcm) {
+    const locutor_speaker *list[ROOM + 1];
+    int32_t scores[ROOM + 1] = {0};
+    size_t count = locutor_model_speakers(voice, list, ROOM), size = locutor_record_size(voice, "new");
+    locutor_set_speakers(voice, list, count);
+    locutor_feed(voice, pcm, SAMPLES);
+    locutor_end_utterance(voice);
+    locutor_event event;
+    locutor_identify(voice, &event.result, scores);
+    uint32_t crc = lct_crc32(0, scores, sizeof scores);
+
+    void *record = malloc(size);
+    const locutor_speaker *earlier = count % 2 ? list[0] : NULL;
+    locutor_frames_wanted(voice, earlier);
+    if (locutor_enroll(voice, record, size, "new", earlier) == LOCUTOR_OK) {
+        if (locutor_open_speaker(voice, list + count++, record, size) != LOCUTOR_OK) abort();
+        locutor_set_speakers(voice, list, count);
+        crc = lct_crc32(crc, record, size);
+    }
+    for (size_t taken = 0; taken < SAMPLES;)
+        taken += locutor_listen(voice, pcm + taken, SAMPLES - taken, &event, scores);
+    locutor_stop_listening(voice, &event, scores);
+    free(record);
+    return lct_crc32(crc, scores, sizeof scores);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *input, size_t input_size) {
+    uint32_t size = 0;
+    if (input_size >= 12) memcpy(&size, input + 8, sizeof size);
+    if (size < 12 || size > input_size) size = (uint32_t)input_size;
+    uint32_t *model = copy_of(input, size);
+    size_t words = size / 4, speakers = words >= MODEL_HEADER ? repair(model, words) : words;
+
+    /* The input's samples, repeated, and at first quietly so that the gate opens. */
+    int16_t *pcm = calloc(SAMPLES, sizeof *pcm);
+    for (size_t i = 0, given = (input_size - size) / 2; given && i < SAMPLES; i++) {
+        memcpy(pcm + i, input + size + 2 * (i % given), sizeof *pcm);
+        pcm[i] = (int16_t)(pcm[i] >> (i < SAMPLES / 8 ? 8 : 0));
+    }
+
+    size_t memory_size = locutor_memory_size(model, size);
+    void *memory = malloc(memory_size);
+    locutor *voice = NULL;
+    uint32_t first_answers = 0;
+    for (int rank = 0; memory_size && lct_kernel_set(rank); rank++) {
+        if (locutor_open(&voice, memory, memory_size, model, size) != LOCUTOR_OK) abort();
+        voice->kernels = lct_kernel_set(rank);
+        uint32_t answers = use(voice, pcm);
+        if (rank == 0) first_answers = answers;
+        if (answers != first_answers) abort(); /* Every set of kernels agrees, on any model. */
+    }
+    use_store(voice, model + speakers, words - speakers);
+    free(memory);
+    free(pcm);
+    free(model);
+    return 0;
+}

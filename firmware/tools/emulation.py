@@ -1,0 +1,53 @@
+"""Builds and runs the firmware through its Makefile."""
+
+import subprocess
+from dataclasses import dataclass
+from pathlib import Path
+
+FIRMWARE = Path(__file__).resolve().parents[1]
+
+# The programs that each target needs.
+TOOLS = {
+    "host": ("cc",),
+    "m4": ("arm-none-eabi-gcc", "qemu-system-arm"),
+    "m0": ("arm-none-eabi-gcc", "qemu-system-arm"),
+    "armv5": ("arm-linux-gnueabi-gcc", "qemu-arm"),
+    "aarch64": ("aarch64-linux-gnu-gcc", "qemu-aarch64"),
+}
+
+
+@dataclass(frozen=True)
+class Build:
+    target: str
+    folder: Path
+    settings: tuple[str, ...] = ()  # More of the Makefile's variables, as NAME=VALUE.
+
+    def make(self, *arguments: str, console: str = "") -> subprocess.CompletedProcess[str]:
+        command = ["make", "-s", "--no-print-directory", f"TARGET={self.target}", f"OUT={self.folder}"]
+        return subprocess.run(
+            [*command, *self.settings, *arguments],
+            cwd=FIRMWARE,
+            input=console,
+            capture_output=True,
+            encoding="utf-8",
+            timeout=600,
+        )
+
+    def run(self, program: str | Path, image: Path, *settings: str, console: str = "") -> str:
+        """What a program prints, with `image` in its flash. Raises RuntimeError if it fails."""
+        return _output(self.make("run", f"PROGRAM={program}", f"IMAGE={image}", *settings, console=console))
+
+    def code_size(self, *headers: str) -> int:
+        """The code and constants of all the functions in these headers."""
+        code, data, zeroed = (
+            _output(self.make("size", f"INTERFACE={' '.join(headers)}")).split("\n")[1].split()[:3]
+        )
+        if int(data) or int(zeroed):
+            raise RuntimeError("the runtime has a mutable global")
+        return int(code)
+
+
+def _output(result: subprocess.CompletedProcess[str]) -> str:
+    if result.returncode:
+        raise RuntimeError(result.stdout + result.stderr)
+    return result.stdout

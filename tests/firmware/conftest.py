@@ -1,0 +1,52 @@
+import runpy
+from functools import cache
+from pathlib import Path
+
+import pytest
+from costs import DEMO_VOICES
+from emulation import TOOLS, Build
+
+from locutor.audio import find_audio, load
+from locutor.device import Recognizer
+
+
+@pytest.fixture(scope="session")
+def build(need, tmp_path_factory):
+    """Gives the build for a target, which the tests share."""
+
+    @cache
+    def build(target, *settings):
+        need("make", *TOOLS[target])
+        return Build(target, tmp_path_factory.mktemp(target), settings)
+
+    return build
+
+
+@pytest.fixture(scope="session")
+def speech_of():
+    """Gives a synthetic speaker's nine clips."""
+    return cache(lambda name: [load(path) for path in find_audio(DEMO_VOICES / name)])
+
+
+@pytest.fixture(scope="session")
+def bases():
+    device = runpy.run_path(Path(__file__).parents[1] / "device/conftest.py")
+    voices = device["load_voices"]("test")
+    return {
+        "tiny": device["label_model"](voices),
+        "robust": device["label_model"](dict(list(voices.items())[1:])),
+    }
+
+
+@pytest.fixture(scope="session")
+def home_of(bases, speech_of):
+    """Gives a built-in model with these people enrolled, from their first six clips."""
+
+    @cache
+    def home_of(base, *names):
+        home = Recognizer.new(bases[base])
+        for name in names:
+            home.enroll(name, *speech_of(name)[:6])
+        return home.model
+
+    return home_of

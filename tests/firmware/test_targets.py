@@ -1,0 +1,47 @@
+"""The same C on each instruction set, under QEMU."""
+
+from pathlib import Path
+
+import numpy as np
+import pytest
+from emulation import FIRMWARE, TOOLS
+from vectors import Action, Step, write_vectors
+
+from locutor.audio import find_audio, load
+
+
+@pytest.mark.parametrize(("target", "kernels"), [("m4", "dsp"), ("aarch64", "neon")])
+def test_arm_kernels_equal_the_portable_ones(build, target, kernels):
+    assert (
+        build(target).run(Path(__file__).with_name("kernels"), FIRMWARE / "Makefile")
+        == f"{kernels}: 0 failures\n"
+    )
+
+
+@pytest.mark.speech
+@pytest.mark.parametrize("target", [target for target in TOOLS if target != "host"])
+def test_real_speech_gives_the_hosts_bits(build, bases, speech, target, tmp_path):
+    home = speech / "dev/home"
+
+    def heard(folder, count=1):
+        return np.concatenate([load(path) for path in find_audio(home / folder)[:count]])
+
+    people = sorted(path.name for path in (home / "enrol").iterdir())[:4]
+    clips = [(Action.ENROL, heard(f"enrol/{name}", 3)) for name in people[:3]]
+    for action, kind in [(Action.LISTEN, "padded"), (Action.ADD_TO_LAST, "clean"), (Action.IDENTIFY, "far")]:
+        clips += [(action, heard(f"{kind}/{name}")) for name in people[2:]]
+    stops = np.cumsum([len(clip) for _, clip in clips]).tolist()
+    steps = [Step(action, stop - len(clip), stop) for (action, clip), stop in zip(clips, stops, strict=True)]
+    models = [bases["tiny"]] if target == "m0" else list(bases.values())
+    (tmp_path / "real.bin").write_bytes(
+        write_vectors(np.concatenate([clip for _, clip in clips]), models, steps)
+    )
+
+    # The micro:bit keeps its 16 KB of RAM, but needs more flash for this much audio.
+    more = (
+        "QEMU_FLAGS=-global nrf51-soc.flash-size=0x400000"
+        if target == "m0"
+        else "EXTRA=-DSELFTEST_MEMORY=40960"
+    )
+    printed = build(target).run("selftest", tmp_path / "real.bin", more, f"ELF={tmp_path}/selftest.elf")
+    assert printed == f"passed {len(models) * len(steps)} steps\n"
