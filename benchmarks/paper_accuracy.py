@@ -1,0 +1,112 @@
+"""The paper recipe's test error through the C runtime, beside the same models in floats and a control.
+
+The control has no GA: 12 cepstra and the energy, unweighted, and an LBG codebook.
+"""
+
+import time
+
+import numpy as np
+from experiment import CODEWORDS, STATICS, Experiment, table, with_interval
+from scipy import fft, ndimage, signal
+
+from locutor.audio import load
+from locutor.device import Model, Recognizer, stages
+from locutor.device.blocks import from_blocks
+from locutor.export.front_end import feature_names
+from locutor.trainer.evaluation import evaluate
+from locutor.trainer.ga_lvq import design_codebook
+from locutor.trainer.label_task import SMOOTHING
+from locutor.trainer.options import Options
+from locutor.trainer.paper import FRONT_END, PaperRecipe
+from locutor.trainer.run import Run
+from locutor.trainer.train import enroll_everyone, train
+
+SEEDS = (0, 1, 2)
+
+
+def control(corpus, run):
+    recipe = PaperRecipe(corpus, Options("paper"), run)
+    frames = recipe.task.scale.frames(recipe.task.enrolment.features, STATICS)
+    codebook = design_codebook(frames, CODEWORDS, "lbg", recipe.plan.codebook, run)
+    return enroll_everyone(recipe.assemble(STATICS, np.ones(len(STATICS)), codebook), corpus, run)
+
+
+def float_candidates(samples):
+    """The 38 candidates by the textbook, each up to a scale and an offset, with no gate."""
+    frames = np.lib.stride_tricks.sliding_window_view(np.diff(samples.astype(float), prepend=samples[0]), 400)
+    amplitudes = np.abs(fft.rfft(frames[::160] * signal.windows.hamming(400), 512))
+    corners, hertz = np.geomspace(760, 8700, 26) - 700, fft.rfftfreq(512, 1 / 16000)
+    bands = (
+        amplitudes @ np.array([np.interp(hertz, corners[n : n + 3], [0, 1, 0]) for n in range(24)]).T + 1e-3
+    )
+    cepstra = fft.dct(np.log(bands), norm="ortho")[:, 1:13]
+    statics = np.c_[cepstra - cepstra.mean(axis=0), np.log(bands.sum(axis=1))]
+    deltas = ndimage.correlate1d(statics, np.arange(-2, 3), axis=0, mode="nearest")
+    return np.c_[
+        statics, deltas, ndimage.correlate1d(deltas[:, :12], np.arange(-2, 3), axis=0, mode="nearest")
+    ]
+
+
+def wrong_in_floats(model, enrolment, trials):
+    """With the model's selection, weights and codewords, but float features, distances and tables."""
+    book, columns = model.codebook, list(map(feature_names(FRONT_END).index, feature_names(model.front_end)))
+    fixed = np.concatenate([stages.extract(model.front_end, load(clip.path)) for clip in enrolment])
+    fixed = stages.weigh(fixed, range(len(columns)), book.offset, book.gain)
+    features = [float_candidates(load(clip.path))[:, columns] for clip in (*enrolment, *trials)]
+    enrolled = np.concatenate(features[: len(enrolment)])
+    gain = fixed.std(axis=0) / enrolled.std(axis=0)
+    offset = fixed.mean(axis=0) - gain * enrolled.mean(axis=0)
+    codewords = from_blocks(book.planes)[:, : len(columns)] / -2
+    half_lengths = (codewords**2).sum(axis=1) / 2
+    labels = (((x * gain + offset) @ codewords.T - half_lengths).argmax(axis=1) for x in features)
+    known, tried = np.split([np.bincount(row, minlength=book.size) for row in labels], [len(enrolment)])
+    counts = np.equal.outer(model.names, [clip.label for clip in enrolment]).astype(float) @ known + SMOOTHING
+    scores = tried @ np.log(counts / counts.sum(axis=1, keepdims=True)).T
+    return np.array(model.names)[scores.argmax(axis=1)] != [clip.label for clip in trials]
+
+
+def wrong_in_c(model, trials):
+    outcome = evaluate(Recognizer(model, "c"), trials)
+    return outcome.scores[outcome.truth] <= np.where(outcome.truth, -np.inf, outcome.scores).max(axis=1)
+
+
+def main():
+    experiment = Experiment("paper_accuracy", __doc__)
+    corpus, trials = experiment.corpus, experiment.test_clips
+    speaker = np.unique([clip.label for clip in trials], return_inverse=True)[1]
+
+    def searched(run):
+        start = time.process_time()
+        model = train(corpus, Options("paper"), run)
+        print(
+            f"Seed {run.seed}: {time.process_time() - start:.0f} processor seconds:",
+            *feature_names(model.front_end),
+        )
+        return np.frombuffer(model.to_bytes(), np.uint8)
+
+    models = {
+        f"All three searches, seed {seed}": Model.from_bytes(
+            experiment.step(f"seed-{seed}", searched, seed).tobytes()
+        )
+        for seed in SEEDS
+    }
+    models["Control"] = control(corpus, Run())
+    rows, errors = [], []
+    for name, model in models.items():
+        errors.append(100 * np.bincount(speaker, wrong_in_c(model, trials)) / np.bincount(speaker))
+        rows.append(
+            [
+                name,
+                with_interval(errors[-1]),
+                f"{100 * wrong_in_floats(model, corpus.clips, trials).mean():.2f}",
+            ]
+        )
+    table(["Model", "Error in C, %", "In floats"], *rows)
+    print(
+        "The searches' mean less the control, in points:",
+        with_interval(np.mean(errors[:-1], 0) - errors[-1], "+"),
+    )
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,79 @@
+"""The codeword search and one selection fitness, beside the same steps on faiss and NumPy. Needs faiss-cpu.
+
+All run on one thread. The rivals take turns, and each keeps its best processor time.
+"""
+
+import time
+
+import faiss
+import numpy as np
+from experiment import CODEWORDS, STATICS, Experiment, table
+
+from locutor.device.stages import label
+from locutor.trainer.label_task import SMOOTHING, recognition_rate
+from locutor.trainer.paper_search import PLANS, starting_codebook
+from locutor.trainer.run import Run
+
+ROUNDS = 5
+
+
+def faiss_labels(codebook, frames):
+    index = faiss.IndexFlatL2(codebook.shape[1])
+    index.add(codebook)
+    return index.search(frames, 1)[1][:, 0]
+
+
+def faiss_fitness(task, codebook, standardised):
+    counts = []
+    for part, frames in zip((task.enrolment, task.validation), standardised, strict=True):
+        labels = faiss_labels(codebook[:, STATICS], frames.take(STATICS, axis=1))
+        rows = part.speaker if part is task.enrolment else np.arange(len(part.lengths))
+        cells = (rows * CODEWORDS).repeat(part.lengths) + labels
+        counts.append(
+            np.bincount(cells, minlength=(rows[-1] + 1) * CODEWORDS).astype(np.float32).reshape(-1, CODEWORDS)
+        )
+    known, tried = counts[0] + SMOOTHING, counts[1]
+    scores = tried @ np.log(known / known.sum(axis=1, keepdims=True)).T
+    return np.mean(scores.argmax(axis=1) == task.validation.speaker)
+
+
+def race(ours, theirs):
+    """The best seconds of each, after checking that they agree."""
+    assert np.mean(ours() == theirs()) > 0.99  # a tie may go either way
+    times = np.empty((ROUNDS, 2))
+    for turn in np.ndindex(times.shape):
+        start = time.process_time()
+        (ours, theirs)[turn[1]]()
+        times[turn] = time.process_time() - start
+    return times.min(axis=0)
+
+
+def main():
+    task, _ = Experiment("training_speed", __doc__).tasks()
+    faiss.omp_set_num_threads(1)
+    candidates = np.arange(task.enrolment.features.shape[1])
+    whole = starting_codebook(task, candidates, CODEWORDS, PLANS["normal"], Run())
+    codebook, frames = whole[:, STATICS], task.scale.frames(task.enrolment.features, STATICS)
+    floats = codebook.astype(np.float32), frames.astype(np.float32)
+    search = race(lambda: label(codebook, frames), lambda: faiss_labels(*floats)) / len(frames) * 1e9
+
+    parts = [
+        task.scale.frames(part.features, candidates).astype(np.float32)
+        for part in (task.enrolment, task.validation)
+    ]
+    fitness = 1e3 * race(
+        lambda: round(recognition_rate(*task.tally(whole[:, STATICS], STATICS)), 2),
+        lambda: round(faiss_fitness(task, whole.astype(np.float32), parts), 2),
+    )
+    rows = {"Codeword search, ns a frame": search, "One selection fitness, ms": fitness}
+    table(
+        ["Step", "Locutor", f"faiss {faiss.__version__}", "Ratio"],
+        *(
+            [name, f"{ours:.0f}", f"{theirs:.0f}", f"{theirs / ours:.1f}"]
+            for name, (ours, theirs) in rows.items()
+        ),
+    )
+
+
+if __name__ == "__main__":
+    main()
