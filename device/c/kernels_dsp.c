@@ -185,6 +185,19 @@ static void project(int16_t *out, const lct_matrix *matrix, const int16_t *x) {
     }
 }
 
+static void weigh(int16_t *features, const int16_t *offset, const int16_t *gain, int count) {
+    enum { HALF = 1 << (LCT_GAIN_BITS - 1), ONES = 0x10001 };
+    for (const int16_t *end = features + (count & -2); features != end;
+         features += 2, offset += 2, gain += 2) {
+        pair centred = __qsub16(pair_at(features), pair_at(offset)), gains = pair_at(gain);
+        pair both = low_halves(__ssat(__smlabb(centred, gains, HALF) >> LCT_GAIN_BITS, 8),
+                               __ssat(__smlatt(centred, gains, HALF) >> LCT_GAIN_BITS, 8));
+        both = __sadd16(__ssat16(__ssub16(both, ONES), 8), ONES); /* Lifts -128 to -127. */
+        memcpy(features, &both, sizeof both);
+    }
+    lct_weigh(features, offset, gain, count & 1);
+}
+
 static void search(uint32_t *keys, int count, const lct_matrix *planes, const int32_t *bias,
                    const int16_t *x) {
     lct_podium best = LCT_EMPTY_PODIUM;
@@ -210,7 +223,7 @@ const lct_kernels lct_dsp_kernels = {
     .project = project,
     .gather = lct_gather,
     .centre = lct_centre,
-    .weigh = lct_weigh,
+    .weigh = weigh,
     .search = search,
     .dot = lct_dot,
 };

@@ -79,6 +79,9 @@ static void check_products(void) {
     COMPARE(2 * matrix.rows, k->project(out.shorts, &matrix, x + odd));
     matrix.rows = LCT_LANES * (1 + (int)below(ROWS / LCT_LANES));
     COMPARE(sizeof out, k->search(out.words, count, &matrix, bias, x + odd));
+    fill(out.shorts, LCT_MAX_FEATURES + 2, (int)below(12));
+    int features = 1 + (int)below(LCT_MAX_FEATURES);
+    COMPARE(sizeof out, k->weigh(out.shorts + odd, (int16_t *)bias, (int16_t *)blocks, features));
     int length = 8 * (int)below(ROWS / 4);
     COMPARE(4, out.words[0] = (uint32_t)k->dot((int8_t *)blocks, (int16_t *)bias, length));
 }
