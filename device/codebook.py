@@ -6,8 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from locutor.device.blocks import to_blocks
-from locutor.device.constants import LANES, MAX_CODEWORDS, MAX_FEATURES
-from locutor.device.schema import Record, array, number, require
+from locutor.device.constants import FEATURE_LIMIT, LANES, MAX_CODEWORDS, MAX_FEATURES
+from locutor.device.schema import Record, array, require
 
 _PER_FEATURE = range(1, MAX_FEATURES + 1)
 COST_OFFSET = 2**20  # Above any frame's squared length, so that costs are positive.
@@ -21,17 +21,21 @@ class Codebook(Record):
 
     offset: NDArray[np.int16] = array(np.int16, _PER_FEATURE)
     gain: NDArray[np.int16] = array(np.int16, _PER_FEATURE)  # Q14.
-    searched: int = number(1, MAX_FEATURES)  # The search reads only this many of the features.
     bias: NDArray[np.int32] = array(np.int32, range(LANES, MAX_CODEWORDS + 1, LANES))
-    planes: NDArray[np.int16] = array(np.int16, range(1, MAX_CODEWORDS), _PER_FEATURE, LANES, 2)
+    planes: NDArray[np.int16] = array(
+        np.int16,
+        range(1, MAX_CODEWORDS),
+        _PER_FEATURE,
+        LANES,
+        2,
+        within=(-2 * FEATURE_LIMIT, 2 * FEATURE_LIMIT),
+    )
 
     def __post_init__(self) -> None:
         super().__post_init__()
+        require(len(self.offset) == len(self.gain), "the codebook's weights differ in length")
         require(
-            self.searched <= len(self.offset) == len(self.gain), "the codebook's weights differ in length"
-        )
-        require(
-            self.planes.shape[:2] == (self.size // LANES, (self.searched + 1) // 2),
+            self.planes.shape[:2] == (self.size // LANES, (len(self.gain) + 1) // 2),
             "the codebook is misshapen",
         )
 

@@ -40,6 +40,10 @@ COUNT_LIMIT = 2**22  # Likewise all counts, past this many frames: 11 hours of s
 
 TABLE_STEP_BITS = 4  # A log-probability table counts in 2**4 level steps.
 CURVE_POINTS = 32  # A calibration curve has a point for each octave of its argument.
+MAX_NUISANCE = 32
+MAX_DIRECTIONS = 64
+MAX_UNIT = 2**20  # Of a direction, Q30.
+MAX_SLOPE_UNIT = 2**23
 MAX_NAME_BYTES = 255
 MAX_SPEAKERS = 65535
 

@@ -59,7 +59,8 @@ class Features(Record):
     mean_prior: NDArray[np.int16] = array(np.int16, _PER_FEATURE)
     mean_share: NDArray[np.int16] = array(np.int16, _PER_FEATURE, within=(0, 256))  # Q8.
     prior_frames: int = number(0, 256)
-    mean_memory: int = number(2048, 32768)  # The mean forgets half of its frames at this count.
+    # After this many frames the mean starts afresh, or forgets half of them if frames are waiting for it.
+    mean_memory: int = number(64, 32768)
     look_ahead: int = number(0, 1024)
 
     def __post_init__(self) -> None:

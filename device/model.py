@@ -3,6 +3,7 @@
 import os
 import struct
 import zlib
+from collections import deque
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -12,11 +13,12 @@ from locutor.device.constants import CONTEXT, FORMAT_VERSION, MAGIC, MAX_SPEAKER
 from locutor.device.errors import ModelError
 from locutor.device.front_end import Bands, Features, FrontEnd
 from locutor.device.rule import Rule
-from locutor.device.schema import Record, require, split_sections, text
+from locutor.device.schema import R, Record, require, split_sections, text
+from locutor.device.slopes import Slopes
 from locutor.device.speakers import Speaker, Tables
 
 _HEADER = struct.Struct("<4sIII")  # Magic, version, file size, CRC of the rest.
-STATE_BYTES, STATE_POINTERS = 1024, 40  # LOCUTOR_STATE_SIZE.
+STATE_BYTES, STATE_POINTERS = 1024, 42  # LOCUTOR_STATE_SIZE.
 _BUILT_IN = Path(__file__).with_name("models")
 
 
@@ -37,6 +39,7 @@ class Model:
     tables: Tables
     rule: Rule
     notes: Notes
+    slopes: Slopes | None = None
     speakers: tuple[Speaker, ...] = ()
 
     def __post_init__(self) -> None:
@@ -44,6 +47,8 @@ class Model:
             len(self.codebook.gain) == self.front_end.features.count, "the codebook does not fit the features"
         )
         require(len(self.tables.background) == self.codebook.size, "the tables do not fit the codebook")
+        vector_shape = self.codebook.size, 2 * self.codebook.planes.shape[1]
+        require(not self.slopes or self.slopes.shape == vector_shape, "the slopes do not fit the codebook")
         require(len(self.speakers) <= MAX_SPEAKERS, f"it has more than {MAX_SPEAKERS} speakers")
         require(len(set(self.names)) == len(self.speakers), "two speakers share a name")
         require(all(map(self.fits, self.speakers)), "a speaker was enrolled on another model")
@@ -54,26 +59,34 @@ class Model:
 
     @cached_property
     def _foundation(self) -> bytes:
-        return self.front_end.sections + self.codebook.section + self.tables.section
+        slopes = self.slopes.section if self.slopes else b""
+        return self.front_end.sections + self.codebook.section + self.tables.section + slopes
 
     @cached_property
     def identity(self) -> int:
         """A hash of all that a speaker's tables depend on, as the int32 that each speaker carries."""
         return (zlib.crc32(self._foundation) ^ 2**31) - 2**31
 
+    @cached_property
+    def _record_shape(self) -> tuple[int, int, int, int]:
+        size, slopes = self.codebook.size, self.slopes
+        return (size, size * slopes.shape[1], size, slopes.nuisance) if slopes else (size, 0, 0, 0)
+
     def fits(self, speaker: Speaker) -> bool:
-        return speaker.identity == self.identity and len(speaker.table) == self.codebook.size
+        shape = len(speaker.table), len(speaker.slopes), len(speaker.lengths), len(speaker.nuisance)
+        return speaker.identity == self.identity and shape == self._record_shape
 
     def ram_bytes(self, pointer_size: int = 4) -> int:
         """What locutor_memory_size returns, by default on a 32-bit processor. The stack comes on top."""
-        features = self.front_end.features
+        features, (codewords, sums, gains, _) = self.front_end.features, self._record_shape
         int16_arrays = [
             *[self.front_end.bands.count] * 4,
             (features.gate_before + CONTEXT + 1) * features.statics,
             features.count * features.look_ahead,
-            self.codebook.size,
+            codewords,
+            sums,
         ]
-        words = sum((length + 1) // 2 for length in int16_arrays) + features.count + self.codebook.size
+        words = sum((length + 1) // 2 for length in int16_arrays) + features.count + codewords + gains
         return STATE_BYTES + STATE_POINTERS * pointer_size + 4 * words
 
     def to_bytes(self) -> bytes:
@@ -84,16 +97,22 @@ class Model:
 
     @staticmethod
     def from_bytes(data: bytes) -> "Model":
-        sections = split_sections(_checked_body(data))
-        require(len(sections) >= 6, "sections are missing")
-        bands, features, codebook, tables, rule, notes, *speakers = sections
+        sections = deque(split_sections(_checked_body(data)))
+
+        def take(kind: type[R]) -> R:
+            return kind.read(sections.popleft() if sections else b"")
+
+        def take_if_there(kind: type[R]) -> R | None:
+            return take(kind) if sections and sections[0][:4] == kind.TAG else None
+
         return Model(
-            FrontEnd(Bands.read(bands), Features.read(features)),
-            Codebook.read(codebook),
-            Tables.read(tables),
-            Rule.read(rule),
-            Notes.read(notes),
-            tuple(map(Speaker.read, speakers)),
+            front_end=FrontEnd(take(Bands), take(Features)),
+            codebook=take(Codebook),
+            tables=take(Tables),
+            slopes=take_if_there(Slopes),
+            rule=take(Rule),
+            notes=take(Notes),
+            speakers=tuple(map(Speaker.read, sections)),
         )
 
     @staticmethod

@@ -179,6 +179,11 @@ def _enrolment(speaker: Speaker, model: Model, similar_to: str | None) -> Enrolm
     advice = []
     if wanted:
         advice.append(f"About {max(wanted, 1):.0f} s more speech would help, best from another day.")
+    if speaker.noisiness > 2**14:
+        advice.append(
+            "The room is noisy, so this voice will often be unknown."
+            " Remove it and enrol it somewhere quiet, or enrol more people in this room."
+        )
     if similar_to:
         advice.append(f"This voice sounds like {similar_to}, and the two may be confused.")
     return Enrolment(speaker.seconds, wanted, similar_to, " ".join(advice))

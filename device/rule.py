@@ -13,7 +13,10 @@ MILLION = 1_000_000
 
 @dataclass(frozen=True, eq=False)
 class Rule(Record):
-    """score = raw * clip_gain * enrolment_gain + clip_offset + enrolment_offset: log2 odds, in Q8.
+    """A speaker's score is log2 of their odds against a guest, in Q8 (see docs/design.md):
+
+    likeness = (cosine + table_weight * table) * enrolment_gain - oddness_weight * oddness
+    score = (likeness - baseline) * clip_gain + clip_offset + enrolment_offset
 
     Point i of a curve is its value at 2**i: of frames, or for `threshold` of the odds against one guest's
     passing as one speaker. Between points it is linear in the logarithm.
@@ -25,7 +28,13 @@ class Rule(Record):
     least_frames: int = number(1, COUNT_LIMIT)  # For any answer but `too_short`.
     least_enrolment: int = number(1, COUNT_LIMIT)
     wanted_enrolment: int = number(1, COUNT_LIMIT)
-    table_weight: int = number(0, 32767)  # Q12.
+    table_weight: int = number(-32767, 32767)  # Weights are Q12.
+    oddness_weight: int = number(-32767, 32767)
+    stranger_weight: int = number(-32767, 32767)
+    noise_allowance: int = number(-32767, 32767)  # This and the margins are Q15.
+    room_margin: int = number(-32767, 32767)
+    noisy_margin: int = number(-32767, 32767)
+    lone_margin: int = number(-32767, 32767)
     clip_gain: NDArray[np.int16] = array(np.int16, CURVE_POINTS)  # Q6.
     clip_offset: NDArray[np.int16] = array(np.int16, CURVE_POINTS)
     enrolment_gain: NDArray[np.int16] = array(np.int16, CURVE_POINTS)  # Q12.

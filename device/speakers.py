@@ -5,7 +5,16 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from locutor.device.constants import COUNT_LIMIT, FRAMES_PER_SECOND, MAX_CODEWORDS, MAX_NAME_BYTES, NEIGHBOURS
+from locutor.device.constants import (
+    COUNT_LIMIT,
+    FRAMES_PER_SECOND,
+    MAX_CODEWORDS,
+    MAX_FEATURES,
+    MAX_NAME_BYTES,
+    MAX_NUISANCE,
+    MAX_SLOPE_UNIT,
+    NEIGHBOURS,
+)
 from locutor.device.schema import INT32_MAX, Record, array, number, require, text
 
 _PER_CODEWORD = range(1, MAX_CODEWORDS + 1)
@@ -34,7 +43,18 @@ class Speaker(Record):
     identity: int = number(-INT32_MAX - 1)  # That of the model on which they enrolled.
     name: str = text(MAX_NAME_BYTES)
     frames: int = number(1, COUNT_LIMIT)
+    unit: int = number(0, MAX_SLOPE_UNIT)  # Of the slopes, Q30.
+    inverse_length: int = number(0, 32767)  # Q11.
+    along_centre: int = number(-32768, 32767)  # This and the next two are Q15.
+    noisiness: int = number(0, 32767)
+    oddness: int = number(-32768, 32767)
     table: NDArray[np.int8] = array(np.int8, _PER_CODEWORD)  # log2 P(k | speaker) / P(k), in 16ths.
+    # The rest is empty without slopes. The last two let more speech be added.
+    slopes: NDArray[np.int8] = array(np.int8, range(MAX_CODEWORDS * MAX_FEATURES + 1))
+    lengths: NDArray[np.uint8] = array(
+        np.uint8, range(MAX_CODEWORDS + 1)
+    )  # log2 of each codeword's sums, in 8ths.
+    nuisance: NDArray[np.int16] = array(np.int16, range(MAX_NUISANCE + 1))  # What was taken out, Q15.
 
     @property
     def seconds(self) -> float:

@@ -33,7 +33,7 @@ class BandDesign:
 class GateDesign:
     margin_db: float | None = 9  # None keeps every frame but digital silence.
     rise_db_per_second: float = 19
-    run: int = 1
+    run: int = 4  # Loud frames in a row that open the gate. A click has three at most.
     before: int = 10
     after: int = 5
 
@@ -97,6 +97,7 @@ def design_features(
     gate: GateDesign,
     prior_frames: int = 0,
     look_ahead: int = 0,
+    mean_memory: int = 4096,
 ) -> Features:
     """`matrix` is (statics, bands + 1). The mean's prior starts at zero: see `with_mean_prior`."""
     scaled = matrix * row_scales(matrix)[:, None] / constants.OCTAVE * 2**constants.MATRIX_BITS
@@ -115,7 +116,7 @@ def design_features(
         mean_prior=np.zeros(len(candidates), np.int16),
         mean_share=np.array([round(256 * candidate.mean_share) for candidate in candidates]),
         prior_frames=prior_frames,
-        mean_memory=4096,
+        mean_memory=mean_memory,
         look_ahead=look_ahead,
     )
 

@@ -17,7 +17,7 @@ bool lct_features_read(lct_feature_settings *settings, lct_reader *model, int ba
     mean->prior = lct_read_vector(&section, mean->count, sizeof(int16_t));
     mean->share = lct_read_vector(&section, mean->count, sizeof(int16_t));
     mean->prior_frames = lct_read_number(&section, 0, 256);
-    mean->memory = lct_read_number(&section, 2048, 32768);
+    mean->memory = lct_read_number(&section, 64, 32768);
     mean->look_ahead = lct_read_number(&section, 0, 1024);
     if (!lct_read_whole(&section)) return false;
 

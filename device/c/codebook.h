@@ -7,7 +7,7 @@
 typedef struct {
     const int16_t *offset, *gain;
     const int32_t *bias;
-    lct_matrix planes; /* A row for each codeword. Its columns may cover only the first features. */
+    lct_matrix planes; /* Each codeword, times -2. */
     int features;
 } lct_codebook;
 

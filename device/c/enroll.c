@@ -2,39 +2,19 @@
 #include <string.h>
 
 #include "fixed.h"
-#include "speaker.h"
-#include "state.h"
-
-typedef struct {
-    locutor_speaker *head;
-    char *name;
-    int32_t *frames;
-    int8_t *table;
-} draft;
-
-static void *allot_vector(lct_arena *arena, int count, size_t item_size) {
-    int32_t *length = lct_allot(arena, 1, sizeof *length);
-    if (length) *length = count;
-    return lct_allot(arena, count, item_size);
-}
-
-static size_t lay_out(draft *record, void *memory, const lct_table_settings *settings, size_t name_size) {
-    lct_arena arena = {memory, 0};
-    record->head = lct_allot(&arena, 1, sizeof *record->head);
-    record->name = lct_allot(&arena, 1, name_size);
-    record->frames = lct_allot(&arena, 1, sizeof *record->frames);
-    record->table = allot_vector(&arena, settings->codewords, 1);
-    return arena.used;
-}
+#include "voiceprint.h"
 
 size_t locutor_record_size(const locutor *voice, const char *name) {
-    draft unused;
-    return lay_out(&unused, NULL, &voice->model.tables, strlen(name) + 1);
+    return lct_speaker_lay_out(NULL, &voice->model, name);
 }
 
 int32_t locutor_frames_wanted(const locutor *voice, const locutor_speaker *earlier) {
-    int32_t had = earlier ? lct_speaker_view(earlier, &voice->model.tables).frames : 0;
+    int32_t had = earlier ? lct_speaker_view(earlier, &voice->model).numbers->frames : 0;
     return lct_max(voice->model.rule->wanted_enrolment - voice->statistics.frames - had, 0);
+}
+
+int32_t locutor_noisiness(const locutor *voice, const locutor_speaker *speaker) {
+    return lct_speaker_view(speaker, &voice->model).numbers->noisiness;
 }
 
 static int32_t log_smoothed_total(const lct_table_settings *settings, int32_t frames) {
@@ -44,13 +24,13 @@ static int32_t log_smoothed_total(const lct_table_settings *settings, int32_t fr
 /* A table is exact enough to give back the counts that made it. */
 static void recall_counts(lct_statistics *statistics, const lct_table_settings *settings,
                           const lct_speaker *earlier) {
-    int32_t log_total = log_smoothed_total(settings, earlier->frames);
+    int32_t log_total = log_smoothed_total(settings, earlier->numbers->frames);
     for (int k = 0; k < settings->codewords; k++) {
         int32_t log_share =
             lct_min(earlier->table[k] * (1 << LCT_TABLE_STEP_BITS) + settings->background[k], 0);
         statistics->counts[k] += lct_max(lct_exp2(log_total + log_share) - settings->smoothing, 0);
     }
-    statistics->frames += earlier->frames;
+    statistics->frames += earlier->numbers->frames;
 }
 
 static void write_table(int8_t *table, const lct_statistics *statistics, const lct_table_settings *settings) {
@@ -75,16 +55,15 @@ locutor_error locutor_enroll(locutor *voice, void *record, size_t room, const ch
         return LOCUTOR_TOO_LITTLE_SPEECH;
 
     if (earlier) {
-        lct_speaker before = lct_speaker_view(earlier, settings);
+        lct_speaker before = lct_speaker_view(earlier, &voice->model);
         recall_counts(statistics, settings, &before);
+        if (settings->width) lct_recall_sums(voice, &before);
     }
-    draft made;
-    lay_out(&made, memset(record, 0, size), settings, name_size);
-    uint32_t body_size = (uint32_t)(size - offsetof(locutor_speaker, identity));
-    *made.head = (locutor_speaker){LCT_SPEAKER_TAG, body_size, voice->model.identity, (uint32_t)name_size};
-    memcpy(made.name, name, name_size);
-    *made.frames = lct_min(statistics->frames, LCT_COUNT_LIMIT);
-    write_table(made.table, statistics, settings);
+    lct_speaker_lay_out(memset(record, 0, size), &voice->model, name);
+    lct_speaker made = lct_speaker_view(record, &voice->model); /* The record is ours to write. */
+    ((lct_speaker_numbers *)made.numbers)->frames = lct_min(statistics->frames, LCT_COUNT_LIMIT);
+    write_table((int8_t *)made.table, statistics, settings);
+    if (settings->width) lct_write_slopes(voice, &made);
     locutor_reset(voice);
     return LOCUTOR_OK;
 }

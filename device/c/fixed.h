@@ -24,6 +24,8 @@ static inline int32_t lct_round_shift(int32_t x, int bits) {
     return (x + ((int32_t)1 << (bits - 1))) >> bits;
 }
 
+static inline int32_t lct_low_nibble(int8_t byte) { return (int32_t)((uint32_t)byte << 28) >> 28; }
+
 /* The position of the highest set bit; x > 0. */
 static inline int lct_top_bit(uint32_t x) {
 #if defined(__GNUC__)

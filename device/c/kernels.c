@@ -59,8 +59,7 @@ void lct_unmask(int16_t *bands, const int16_t *masker, const int16_t *table, int
 
 /* Four rows at a time, so that each pair of x is loaded once for eight products. */
 static void multiply_rows(uint32_t sums[4], const lct_matrix *matrix, int first, const int16_t *x) {
-    const int16_t *entry =
-        matrix->blocks + 2 * ((first & -LCT_LANES) * matrix->pairs + (first & (LCT_LANES - 1)));
+    const int16_t *entry = lct_matrix_row(matrix, first);
     uint32_t a = 0, b = 0, c = 0, d = 0;
     for (int pair = 0; pair < matrix->pairs; pair++) {
         const int16_t *e = entry + 2 * LCT_LANES * pair;
@@ -137,6 +136,41 @@ int32_t lct_dot(const int8_t *a, const int16_t *b, int count) {
     return sum;
 }
 
+bool lct_add_residual(int16_t *sums, const int16_t *x, const int16_t *plane, int share, int width) {
+    bool full = false;
+    for (int i = 0; i < width; i += 2, plane += 2 * LCT_LANES) {
+        int32_t left = sums[i] + share * (x[i] + (plane[0] >> 1)),
+                right = sums[i + 1] + share * (x[i + 1] + (plane[1] >> 1));
+        sums[i] = (int16_t)left, sums[i + 1] = (int16_t)right;
+        full |= ((uint32_t)(left + LCT_SUM_LIMIT) > 2 * LCT_SUM_LIMIT) |
+                ((uint32_t)(right + LCT_SUM_LIMIT) > 2 * LCT_SUM_LIMIT);
+    }
+    return full;
+}
+
+int64_t lct_dot_rows(const lct_rows *rows, const int8_t *slopes) {
+    int64_t total = 0;
+    for (int row = 0, at = 0; row < rows->count; row++, at += rows->width) {
+        total += (int64_t)lct_dot(slopes + at, rows->values + at, rows->width) * rows->gains[row];
+    }
+    return total;
+}
+
+int64_t lct_dot_nibbles(const lct_rows *rows, const int8_t *nibbles, const uint8_t *scales) {
+    int64_t total = 0;
+    for (int row = 0, width = rows->width; row < rows->count; row += 2, nibbles += width) {
+        const int16_t *values = rows->values + row * width;
+        int32_t low = 0, high = 0;
+        for (int i = 0; i < width; i++) {
+            low += lct_low_nibble(nibbles[i]) * values[i];
+            high += (nibbles[i] >> 4) * values[width + i];
+        }
+        total += (int64_t)low * (rows->gains[row] * scales[row]) +
+                 (int64_t)high * (rows->gains[row + 1] * scales[row + 1]);
+    }
+    return total;
+}
+
 const lct_kernels lct_portable_kernels = {
     .name = "portable",
     .difference = lct_difference,
@@ -153,4 +187,7 @@ const lct_kernels lct_portable_kernels = {
     .weigh = lct_weigh,
     .search = lct_search,
     .dot = lct_dot,
+    .add_residual = lct_add_residual,
+    .dot_rows = lct_dot_rows,
+    .dot_nibbles = lct_dot_nibbles,
 };

@@ -2,6 +2,8 @@
 #ifndef LCT_KERNELS_H
 #define LCT_KERNELS_H
 
+#include <stdbool.h>
+
 #include "constants.h"
 
 #if defined(__GNUC__) && !defined(LOCUTOR_PORTABLE)
@@ -28,6 +30,19 @@ typedef struct {
     const int16_t *blocks;
     int rows, pairs;
 } lct_matrix;
+
+/* A row's first two columns. Each next two are a block's width further on. */
+static inline const int16_t *lct_matrix_row(const lct_matrix *matrix, int row) {
+    return matrix->blocks + 2 * ((row & -LCT_LANES) * matrix->pairs + (row & (LCT_LANES - 1)));
+}
+
+/* An even count of rows of an even width. A row times its gain is at most 2^29 long, and a gain at most 2^23.
+ */
+typedef struct {
+    const int16_t *values;
+    const int32_t *gains;
+    int count, width;
+} lct_rows;
 
 typedef struct lct_kernels {
     const char *name;
@@ -62,6 +77,13 @@ typedef struct lct_kernels {
                    const int16_t *x);
     /* `count` is a multiple of 8, and the sum must fit. */
     int32_t (*dot)(const int8_t *a, const int16_t *b, int count);
+    /* sums += share * (x + plane / 2), for an lct_matrix_row. Says whether any is now beyond LCT_SUM_LIMIT.
+     */
+    bool (*add_residual)(int16_t *sums, const int16_t *x, const int16_t *plane, int share, int width);
+    /* The sum over rows of gain * (row . slopes' row). */
+    int64_t (*dot_rows)(const lct_rows *rows, const int8_t *slopes);
+    /* The same with a scale for each row, and two rows in the low and high halves of one row of bytes. */
+    int64_t (*dot_nibbles)(const lct_rows *rows, const int8_t *nibbles, const uint8_t *scales);
 } lct_kernels;
 
 /* The sets that this processor can run, fastest first; NULL after the last. */
@@ -84,6 +106,9 @@ void lct_centre(int16_t *features, const int32_t *sums, const int16_t *shares, i
 void lct_weigh(int16_t *features, const int16_t *offset, const int16_t *gain, int count);
 void lct_search(uint32_t *keys, int count, const lct_matrix *planes, const int32_t *bias, const int16_t *x);
 int32_t lct_dot(const int8_t *a, const int16_t *b, int count);
+bool lct_add_residual(int16_t *sums, const int16_t *x, const int16_t *plane, int share, int width);
+int64_t lct_dot_rows(const lct_rows *rows, const int8_t *slopes);
+int64_t lct_dot_nibbles(const lct_rows *rows, const int8_t *nibbles, const uint8_t *scales);
 
 extern const lct_kernels lct_portable_kernels, lct_avx2_kernels, lct_avx512_kernels, lct_neon_kernels,
     lct_dsp_kernels;

@@ -266,6 +266,54 @@ SHARED int32_t lct_avx2_dot(const int8_t *a, const int16_t *b, int count) {
            (i < count ? lct_dot(a + i, b + i, count - i) : 0);
 }
 
+KERNEL vec add_scaled(vec total, vec sums, int32_t gain) {
+    vec even = _mm256_mul_epi32(sums, _mm256_set1_epi32(gain));
+    return _mm256_add_epi64(_mm256_add_epi64(total, even),
+                            _mm256_mul_epi32(_mm256_srli_epi64(sums, 32), _mm256_set1_epi32(gain)));
+}
+
+KERNEL int64_t add_lanes(vec total) {
+    __m128i half = _mm_add_epi64(_mm256_castsi256_si128(total), _mm256_extracti128_si256(total, 1));
+    return _mm_cvtsi128_si64(half) + _mm_extract_epi64(half, 1);
+}
+
+KERNEL vec load_bytes(const int8_t *from) {
+    return _mm256_cvtepi8_epi16(_mm_loadu_si128((const __m128i *)from));
+}
+
+SHARED int64_t lct_avx2_dot_rows(const lct_rows *rows, const int8_t *slopes) {
+    if (rows->width % 16) return lct_dot_rows(rows, slopes);
+    vec total = _mm256_setzero_si256();
+    for (int row = 0, at = 0; row < rows->count; row++) {
+        vec sums = _mm256_setzero_si256();
+        for (int end = at + rows->width; at < end; at += 16) {
+            sums =
+                _mm256_add_epi32(sums, _mm256_madd_epi16(load_bytes(slopes + at), load(rows->values + at)));
+        }
+        total = add_scaled(total, sums, rows->gains[row]);
+    }
+    return add_lanes(total);
+}
+
+SHARED int64_t lct_avx2_dot_nibbles(const lct_rows *rows, const int8_t *nibbles, const uint8_t *scales) {
+    if (rows->width % 16) return lct_dot_nibbles(rows, nibbles, scales);
+    vec total = _mm256_setzero_si256();
+    for (int row = 0, width = rows->width; row < rows->count; row += 2, nibbles += width) {
+        const int16_t *values = rows->values + row * width;
+        vec low = _mm256_setzero_si256(), high = low;
+        for (int i = 0; i < width; i += 16) {
+            vec both = load_bytes(nibbles + i);
+            low = _mm256_add_epi32(
+                low, _mm256_madd_epi16(_mm256_srai_epi16(_mm256_slli_epi16(both, 12), 12), load(values + i)));
+            high = _mm256_add_epi32(high,
+                                    _mm256_madd_epi16(_mm256_srai_epi16(both, 4), load(values + width + i)));
+        }
+        total = add_scaled(total, low, rows->gains[row] * scales[row]);
+        total = add_scaled(total, high, rows->gains[row + 1] * scales[row + 1]);
+    }
+    return add_lanes(total);
+}
+
 const lct_kernels lct_avx2_kernels = {
     .name = "avx2",
     .difference = lct_avx2_difference,
@@ -282,5 +330,8 @@ const lct_kernels lct_avx2_kernels = {
     .weigh = lct_weigh,
     .search = search,
     .dot = lct_avx2_dot,
+    .add_residual = lct_add_residual,
+    .dot_rows = lct_avx2_dot_rows,
+    .dot_nibbles = lct_avx2_dot_nibbles,
 };
 #endif

@@ -294,6 +294,26 @@ KERNEL void search(uint32_t *keys, int count, const lct_matrix *planes, const in
     }
 }
 
+KERNEL bool add_residual(int16_t *sums, const int16_t *x, const int16_t *plane, int share, int width) {
+    __mmask16 full = 0;
+    for (int i = 0; i < width; i += 16, plane += 16 * LCT_LANES) {
+        __mmask16 lanes = (__mmask16)first(width - i);
+        __m256i planes = _mm256_setzero_si256();
+        UNROLLED for (int pair = 0; pair < 8; pair++) {
+            if (i + 2 * pair >= width) break;
+            planes = _mm256_mask_mov_epi32(planes, (__mmask8)(1 << pair),
+                                           _mm512_castsi512_si256(all_pairs(plane + 2 * LCT_LANES * pair)));
+        }
+        __m256i residual =
+            _mm256_add_epi16(_mm256_maskz_loadu_epi16(lanes, x + i), _mm256_srai_epi16(planes, 1));
+        __m256i sum = _mm256_add_epi16(_mm256_maskz_loadu_epi16(lanes, sums + i),
+                                       _mm256_mullo_epi16(residual, _mm256_set1_epi16((short)share)));
+        _mm256_mask_storeu_epi16(sums + i, lanes, sum);
+        full |= _mm256_cmpgt_epi16_mask(_mm256_abs_epi16(sum), _mm256_set1_epi16(LCT_SUM_LIMIT));
+    }
+    return full;
+}
+
 const lct_kernels lct_avx512_kernels = {
     .name = "avx512",
     .difference = lct_avx2_difference,
@@ -310,5 +330,8 @@ const lct_kernels lct_avx512_kernels = {
     .weigh = weigh,
     .search = search,
     .dot = lct_avx2_dot,
+    .add_residual = add_residual,
+    .dot_rows = lct_avx2_dot_rows,
+    .dot_nibbles = lct_avx2_dot_nibbles,
 };
 #endif

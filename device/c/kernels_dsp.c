@@ -226,5 +226,8 @@ const lct_kernels lct_dsp_kernels = {
     .weigh = weigh,
     .search = search,
     .dot = lct_dot,
+    .add_residual = lct_add_residual,
+    .dot_rows = lct_dot_rows,
+    .dot_nibbles = lct_dot_nibbles,
 };
 #endif

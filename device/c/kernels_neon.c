@@ -192,5 +192,8 @@ const lct_kernels lct_neon_kernels = {
     .weigh = lct_weigh,
     .search = search,
     .dot = dot,
+    .add_residual = lct_add_residual,
+    .dot_rows = lct_dot_rows,
+    .dot_nibbles = lct_dot_nibbles,
 };
 #endif

@@ -51,7 +51,8 @@ static size_t lay_out(locutor *voice, void *memory) {
     lct_bands_allot(&voice->bands, &model->bands, &arena);
     lct_features_allot(&voice->features, &model->features, &arena);
     lct_statistics_allot(&voice->statistics, &model->tables, &arena);
-    voice->scratch = lct_allot(&arena, model->tables.codewords, sizeof(int16_t));
+    voice->narrow_counts = lct_allot(&arena, model->tables.codewords, sizeof(int16_t));
+    voice->gains = lct_allot(&arena, model->slopes.directions ? model->tables.codewords : 0, sizeof(int32_t));
     return arena.used;
 }
 
@@ -91,9 +92,8 @@ size_t locutor_model_speakers(const locutor *voice, const locutor_speaker **list
 locutor_error locutor_open_speaker(const locutor *voice, const locutor_speaker **speaker, const void *record,
                                    size_t size) {
     lct_reader reader = {record, size, true};
-    locutor_error error = (uintptr_t)record % 4
-                              ? LOCUTOR_MISALIGNED
-                              : lct_speaker_check(&reader, &voice->model.tables, voice->model.identity);
+    locutor_error error =
+        (uintptr_t)record % 4 ? LOCUTOR_MISALIGNED : lct_speaker_check(&reader, &voice->model);
     *speaker = error == LOCUTOR_OK ? record : NULL;
     return error;
 }

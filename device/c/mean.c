@@ -7,12 +7,17 @@ void lct_mean_allot(lct_mean *mean, const lct_mean_settings *settings, lct_arena
     mean->held = lct_allot(arena, settings->count * settings->look_ahead, sizeof(int16_t));
 }
 
-void lct_mean_reset(lct_mean *mean, const lct_mean_settings *settings) {
+static void start_from_prior(lct_mean *mean, const lct_mean_settings *settings) {
     for (int i = 0; i < settings->count; i++) {
         mean->sums[i] =
             settings->share[i] == LCT_WHOLE_SHARE ? 0 : settings->prior[i] * settings->prior_frames;
     }
-    mean->frames = mean->oldest = mean->waiting = 0;
+    mean->frames = 0;
+}
+
+void lct_mean_reset(lct_mean *mean, const lct_mean_settings *settings) {
+    start_from_prior(mean, settings);
+    mean->oldest = mean->waiting = 0;
 }
 
 static void centre(const lct_mean *mean, const lct_mean_settings *settings, const lct_kernels *kernels,
@@ -32,6 +37,7 @@ bool lct_mean_push(lct_mean *mean, const lct_mean_settings *settings, const lct_
                    int16_t *features) {
     int count = settings->count;
     int32_t *sums = mean->sums;
+    if (mean->frames == settings->memory && !settings->look_ahead) start_from_prior(mean, settings);
     if (mean->frames == settings->memory) {
         for (int i = 0; i < count; i++) sums[i] >>= 1;
         mean->frames >>= 1;

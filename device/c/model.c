@@ -23,7 +23,8 @@ static bool read_foundation(lct_model *model, lct_reader *reader) {
     return lct_bands_read(&model->bands, reader) &&
            lct_features_read(&model->features, reader, model->bands.count, LCT_MAX_FEATURES) &&
            lct_codebook_read(&model->codebook, reader, model->features.mean.count) &&
-           lct_table_settings_read(&model->tables, reader, &model->codebook);
+           lct_table_settings_read(&model->tables, reader, &model->codebook) &&
+           lct_slopes_read(&model->slopes, reader, &model->tables, model->codebook.features);
 }
 
 static bool read_rest(lct_model *model, lct_reader *reader) {
@@ -31,7 +32,7 @@ static bool read_rest(lct_model *model, lct_reader *reader) {
     lct_read_section(reader, LCT_TAG('N', 'O', 'T', 'E'));
     model->speakers = *reader;
     while (reader->ok && reader->left) {
-        if (lct_speaker_check(reader, &model->tables, model->identity) != LOCUTOR_OK) return false;
+        if (lct_speaker_check(reader, model) != LOCUTOR_OK) return false;
     }
     return reader->ok;
 }

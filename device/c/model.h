@@ -5,13 +5,14 @@
 #include "cepstra.h"
 #include "locutor.h"
 #include "rule.h"
-#include "statistics.h"
+#include "slopes.h"
 
 typedef struct {
     lct_band_settings bands;
     lct_feature_settings features;
     lct_codebook codebook;
     lct_table_settings tables;
+    lct_slope_settings slopes;
     const lct_rule *rule;
     lct_reader speakers;
     uint32_t identity;

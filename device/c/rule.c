@@ -7,7 +7,7 @@ bool lct_rule_read(const lct_rule **rule, lct_reader *model) {
     *rule = (const void *)section.next;
     lct_read_number(&section, 1, LCT_MILLION);
     for (int i = 0; i < 3; i++) lct_read_number(&section, 1, LCT_COUNT_LIMIT);
-    lct_read_number(&section, 0, INT16_MAX);
+    for (int i = 0; i < 7; i++) lct_read_number(&section, -INT16_MAX, INT16_MAX);
     lct_read_bytes(&section, sizeof **rule - offsetof(lct_rule, clip_gain));
     return lct_read_whole(&section);
 }
@@ -17,11 +17,16 @@ static int32_t follow(const lct_curve curve, int32_t log_argument) {
     return curve[point] + ((curve[point + 1] - curve[point]) * (at & 255) >> 8);
 }
 
+int32_t lct_scale_by_enrolment(const lct_rule *rule, int32_t likeness_q15, int32_t enrolled_frames) {
+    return (int32_t)((int64_t)likeness_q15 *
+                         follow(rule->enrolment_gain, lct_log2((uint32_t)enrolled_frames)) >>
+                     12);
+}
+
 int32_t lct_calibrate(const lct_rule *rule, int32_t raw_q15, int32_t frames, int32_t enrolled_frames) {
     int32_t clip = lct_log2((uint32_t)frames), enrolment = lct_log2((uint32_t)enrolled_frames);
-    int32_t gain_q18 = follow(rule->clip_gain, clip) * follow(rule->enrolment_gain, enrolment);
     int32_t offset = follow(rule->clip_offset, clip) + follow(rule->enrolment_offset, enrolment);
-    return (int32_t)((int64_t)raw_q15 * gain_q18 >> 25) + offset;
+    return (int32_t)((int64_t)raw_q15 * follow(rule->clip_gain, clip) >> 13) + offset;
 }
 
 int32_t lct_threshold(const lct_rule *rule, int32_t guests_per_million, int32_t speakers) {

@@ -12,10 +12,13 @@ typedef int16_t lct_curve[LCT_CURVE_POINTS];
 /* Laid out as in the file. */
 typedef struct {
     int32_t guests_per_million, least_frames, least_enrolment, wanted_enrolment, table_weight;
+    int32_t oddness_weight, stranger_weight, noise_allowance, room_margin, noisy_margin, lone_margin;
     lct_curve clip_gain, clip_offset, enrolment_gain, enrolment_offset, threshold;
 } lct_rule;
 
 bool lct_rule_read(const lct_rule **rule, lct_reader *model);
+
+int32_t lct_scale_by_enrolment(const lct_rule *rule, int32_t likeness_q15, int32_t enrolled_frames);
 
 /* log2 of the odds, in Q8. */
 int32_t lct_calibrate(const lct_rule *rule, int32_t raw_q15, int32_t frames, int32_t enrolled_frames);

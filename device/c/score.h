@@ -8,10 +8,16 @@
 /* What the scores of one utterance have in common. */
 typedef struct {
     uint32_t count_total;
+    lct_vector vector;
+    int32_t stranger_q15; /* What the likest of many strangers would score. */
 } lct_query;
 
 /* Needs at least one frame. Valid until more audio is fed. */
-lct_query lct_query_prepare(locutor *voice);
-int32_t lct_raw_score_q15(const locutor *voice, const lct_query *query, const lct_speaker *speaker);
+void lct_query_prepare(lct_query *query, locutor *voice);
+int32_t lct_likeness_q15(const locutor *voice, const lct_query *query, const lct_speaker *speaker);
+
+/* What a guest would score against this speaker, for sounding like many or for sharing the speakers' room. */
+int32_t lct_baseline_q15(const lct_rule *rule, const lct_query *query, int32_t others_likeness_q15,
+                         int32_t noisiness_q15, uint32_t others_noisiness_q15);
 
 #endif

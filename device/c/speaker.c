@@ -1,32 +1,69 @@
 #include "speaker.h"
 
+#include <string.h>
+
 const char *locutor_speaker_name(const locutor_speaker *speaker) { return (const char *)(speaker + 1); }
 
 size_t locutor_speaker_size(const locutor_speaker *speaker) {
     return offsetof(locutor_speaker, identity) + speaker->size;
 }
 
-static locutor_error parse(lct_speaker *speaker, lct_reader *reader, const lct_table_settings *settings,
-                           uint32_t identity) {
+enum { TABLE, SLOPES, LENGTHS, NUISANCE, ARRAYS };
+
+static int array_length(const lct_model *model, int array) {
+    int codewords = model->tables.codewords, width = model->tables.width;
+    const int lengths[ARRAYS] = {codewords, codewords * width, width ? codewords : 0, model->slopes.nuisance};
+    return lengths[array];
+}
+
+static size_t item_size(int array) { return array == NUISANCE ? sizeof(int16_t) : 1; }
+
+static size_t padded(size_t size) { return (size + 3) & ~(size_t)3; }
+
+locutor_error lct_speaker_check(lct_reader *reader, const lct_model *model) {
     lct_reader section = lct_read_section(reader, LCT_SPEAKER_TAG);
-    const uint32_t *enrolled_on = lct_read_bytes(&section, sizeof *enrolled_on);
+    const uint32_t *identity = lct_read_bytes(&section, sizeof *identity);
     int32_t name_size = lct_read_number(&section, 1, LCT_MAX_NAME_BYTES + 1);
     const char *name = lct_read_bytes(&section, (size_t)name_size);
-    bool named = section.ok && name[name_size - 1] == 0;
-    speaker->frames = lct_read_number(&section, 1, LCT_COUNT_LIMIT);
-    speaker->table = lct_read_vector(&section, settings->codewords, 1);
-    if (named && *enrolled_on != identity) return LOCUTOR_OTHER_MODEL;
-    return named && lct_read_whole(&section) ? LOCUTOR_OK : LOCUTOR_DAMAGED;
+    if (!section.ok || name[name_size - 1] != 0) return LOCUTOR_DAMAGED;
+    if (*identity != model->identity) return LOCUTOR_OTHER_MODEL;
+
+    lct_read_number(&section, 1, LCT_COUNT_LIMIT);
+    lct_read_number(&section, 0, LCT_MAX_SLOPE_UNIT);
+    lct_read_number(&section, 0, INT16_MAX);
+    lct_read_number(&section, INT16_MIN, INT16_MAX);
+    lct_read_number(&section, 0, INT16_MAX);
+    lct_read_number(&section, INT16_MIN, INT16_MAX);
+    for (int array = 0; array < ARRAYS; array++)
+        lct_read_vector(&section, array_length(model, array), item_size(array));
+    return lct_read_whole(&section) ? LOCUTOR_OK : LOCUTOR_DAMAGED;
 }
 
-locutor_error lct_speaker_check(lct_reader *reader, const lct_table_settings *settings, uint32_t identity) {
-    lct_speaker unused;
-    return parse(&unused, reader, settings, identity);
+lct_speaker lct_speaker_view(const locutor_speaker *record, const lct_model *model) {
+    const lct_speaker_numbers *numbers =
+        (const void *)(locutor_speaker_name(record) + padded(record->name_size));
+    const uint8_t *next = (const void *)(numbers + 1);
+    const void *arrays[ARRAYS];
+    for (int array = 0; array < ARRAYS; array++) {
+        arrays[array] = next += sizeof(int32_t);
+        next += array_length(model, array); /* All but the last are whole words of single bytes. */
+    }
+    return (lct_speaker){numbers, arrays[TABLE], arrays[SLOPES], arrays[LENGTHS], arrays[NUISANCE]};
 }
 
-lct_speaker lct_speaker_view(const locutor_speaker *record, const lct_table_settings *settings) {
-    lct_speaker speaker;
-    lct_reader reader = {(const void *)record, locutor_speaker_size(record), true};
-    parse(&speaker, &reader, settings, record->identity);
-    return speaker;
+size_t lct_speaker_lay_out(void *memory, const lct_model *model, const char *name) {
+    size_t name_size = strlen(name) + 1;
+    lct_arena arena = {memory, sizeof(locutor_speaker) + padded(name_size) + sizeof(lct_speaker_numbers)};
+    for (int array = 0; array < ARRAYS; array++) {
+        int32_t *length = lct_allot(&arena, 1, sizeof *length);
+        if (length) *length = array_length(model, array);
+        lct_allot(&arena, array_length(model, array), item_size(array));
+    }
+    if (memory) {
+        locutor_speaker *head = memory;
+        uint32_t size = (uint32_t)(arena.used - offsetof(locutor_speaker, identity));
+        *head = (locutor_speaker){LCT_SPEAKER_TAG, size, model->identity, (uint32_t)name_size};
+        memcpy(head + 1, name, name_size);
+    }
+    return arena.used;
 }

@@ -18,7 +18,8 @@ struct locutor {
     lct_features features;
     lct_statistics statistics;
     lct_listener listener;
-    int16_t *scratch; /* A value for each codeword, while scoring. */
+    int16_t *narrow_counts; /* These two hold a value for each codeword, while scoring. */
+    int32_t *gains;
 };
 
 /* Takes samples up to the end of the next frame, through every stage. */

@@ -17,10 +17,12 @@ bool lct_table_settings_read(lct_table_settings *settings, lct_reader *model, co
 
 void lct_statistics_allot(lct_statistics *statistics, const lct_table_settings *settings, lct_arena *arena) {
     statistics->counts = lct_allot(arena, settings->codewords, sizeof(int32_t));
+    statistics->sums = lct_allot(arena, settings->codewords * settings->width, sizeof(int16_t));
 }
 
 void lct_statistics_reset(lct_statistics *statistics, const lct_table_settings *settings) {
     memset(statistics->counts, 0, (size_t)settings->codewords * sizeof(int32_t));
+    memset(statistics->sums, 0, (size_t)(settings->codewords * settings->width) * sizeof(int16_t));
     statistics->frames = 0;
 }
 
@@ -50,6 +52,14 @@ void lct_statistics_add(lct_statistics *statistics, const lct_table_settings *se
     kernels->weigh(features, codebook->offset, codebook->gain, codebook->features);
     kernels->search(keys, settings->neighbours, &codebook->planes, codebook->bias, features);
     share_out(shares, keys, settings);
-    for (int i = 0; i < settings->neighbours; i++) statistics->counts[lct_key_index(keys[i])] += shares[i];
+    for (int i = 0; i < settings->neighbours; i++) {
+        int k = lct_key_index(keys[i]), width = settings->width;
+        int16_t *sums = statistics->sums + k * width;
+        statistics->counts[k] += shares[i];
+        if (width && shares[i] &&
+            kernels->add_residual(sums, features, lct_matrix_row(&codebook->planes, k), shares[i], width)) {
+            for (int j = 0; j < width; j++) sums[j] >>= 1;
+        }
+    }
     statistics->frames++;
 }

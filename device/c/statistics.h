@@ -1,4 +1,4 @@
-/* All that is remembered of speech: how much of it fell to each codeword. */
+/* All that is remembered of speech: how much of it fell to each codeword, and on which side. */
 #ifndef LCT_STATISTICS_H
 #define LCT_STATISTICS_H
 
@@ -8,10 +8,12 @@
 typedef struct {
     const int16_t *background;
     int codewords, neighbours, sharpness, smoothing;
+    int width; /* Of a codeword's sums: the features, made even. Zero for a model without slopes. */
 } lct_table_settings;
 
 typedef struct {
     int32_t *counts; /* In eighths of a frame. */
+    int16_t *sums;   /* Of shares times residuals. Scoring needs only their direction. */
     int32_t frames;
 } lct_statistics;
 

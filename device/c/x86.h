@@ -8,6 +8,8 @@ void lct_avx2_difference(int16_t *out, const int16_t *pcm, int count);
 uint64_t lct_avx2_energy(const int16_t *block);
 void lct_avx2_magnitude(lct_bin *bins);
 int32_t lct_avx2_dot(const int8_t *a, const int16_t *b, int count);
+int64_t lct_avx2_dot_rows(const lct_rows *rows, const int8_t *slopes);
+int64_t lct_avx2_dot_nibbles(const lct_rows *rows, const int8_t *nibbles, const uint8_t *scales);
 
 /* Band sums from the totals, below each bin, of the strengths and of their rising shares. */
 static inline void lct_bands_from_totals(uint32_t *sums, const uint32_t *whole, const uint32_t *rising,

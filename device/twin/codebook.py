@@ -17,18 +17,17 @@ def weigh(features: Ints, offset: Ints, gain: Ints) -> Ints:
 
 class Searcher:
     def __init__(self, planes: NDArray[np.int16], bias: NDArray[np.int32]) -> None:
-        matrix = from_blocks(planes).T.astype(np.int32)
-        # Singles are exact for a trained model's sums, and twice as fast.
-        exact_in_singles = FEATURE_LIMIT * np.abs(matrix).sum(0).max() < 2**24
-        self._planes = np.ascontiguousarray(matrix, np.float32 if exact_in_singles else np.float64)
+        self._planes = np.ascontiguousarray(
+            from_blocks(planes).T, np.float32
+        )  # Singles hold the sums exactly.
         self._key_base = bias.astype(np.uint32) << INDEX_BITS | np.arange(len(bias), dtype=np.uint32)
 
     def search(self, features: Ints, count: int) -> NDArray[np.uint32]:
         """The `count` smallest keys for each of (frames, features), in order."""
-        columns, step = min(features.shape[1], len(self._planes)), _CHUNK_COSTS // len(self._key_base)
+        columns, step = features.shape[1], _CHUNK_COSTS // len(self._key_base)
         best = np.empty((len(features), count), np.uint32)
         for start in range(0, len(features), step):
-            x = features[start : start + step, :columns].astype(self._planes.dtype)
+            x = features[start : start + step].astype(np.float32)
             keys = (x @ self._planes[:columns]).astype(np.int32).view(np.uint32)
             keys <<= INDEX_BITS
             keys += self._key_base

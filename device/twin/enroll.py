@@ -7,6 +7,7 @@ from locutor.device.model import Model
 from locutor.device.speakers import Speaker, Tables
 from locutor.device.twin.fixed import Ints, clamp, exp2, log2, round_shift
 from locutor.device.twin.statistics import Statistics
+from locutor.device.twin.voiceprint import recall_sums, with_slopes
 
 
 def _log_smoothed_total(settings: Tables, frames: int) -> Ints:
@@ -24,10 +25,16 @@ def _table(settings: Tables, counts: Ints, frames: int) -> Ints:
 
 
 def enroll(model: Model, statistics: Statistics, name: str, earlier: Speaker | None) -> Speaker | None:
-    counts, frames = statistics.counts, statistics.frames
+    counts, sums, frames = statistics.counts, statistics.sums, statistics.frames
     if frames < (model.rule.least_frames if earlier else model.rule.least_enrolment):
         return None
     if earlier:
         counts, frames = counts + _recall_counts(model.tables, earlier), frames + earlier.frames
     table = _table(model.tables, counts, frames).astype(np.int8)
-    return Speaker(model.identity, name, min(frames, COUNT_LIMIT), table)
+    no_slopes = np.empty(0, np.int8), np.empty(0, np.uint8), np.empty(0, np.int16)
+    speaker = Speaker(model.identity, name, min(frames, COUNT_LIMIT), 0, 0, 0, 0, 0, table, *no_slopes)
+    if not model.slopes:
+        return speaker
+    if earlier:
+        sums = recall_sums(model.slopes, sums, earlier)
+    return with_slopes(speaker, model.slopes, counts, sums, frames)

@@ -26,7 +26,7 @@ class TwinEngine:
         self._model = model
         self._bands = BandMeter(model.front_end.bands)
         self._features = FeatureMaker(model.front_end.features)
-        self._statistics = Statistics(model.tables, model.codebook)
+        self._statistics = Statistics(model)
         self._listener = Listener(model.front_end.features)
         self._waiting = (
             bytearray()

@@ -14,7 +14,7 @@ class Mean:
         self._sums: Ints = np.where(
             self._plain, 0, settings.mean_prior.astype(np.int64) * settings.prior_frames
         )
-        self._frames = 0
+        self._start, self._frames = self._sums, 0
         self._held: Ints = np.empty((0, settings.count), np.int32)
         self._latest: Ints = self._held  # What the newest frame's mean takes out.
 
@@ -35,7 +35,8 @@ class Mean:
         settings, parts = self._settings, []
         while len(features):
             if self._frames == settings.mean_memory:
-                self._sums, self._frames = self._sums >> 1, self._frames >> 1
+                halved = self._sums >> 1, self._frames >> 1
+                self._sums, self._frames = halved if settings.look_ahead else (self._start, 0)
             room = settings.mean_memory - self._frames
             sums, features = self._sums + features[:room].cumsum(0, dtype=np.int64), features[room:]
             frames = self._frames + 1 + np.arange(len(sums), dtype=np.int64)[:, None]

@@ -14,12 +14,9 @@ def follow(curve: Ints, log_argument: Ints) -> Ints:
     return value
 
 
-def calibrate(rule: Rule, raw_q15: Ints, frames: int, enrolled_frames: Ints) -> Ints:
-    clip, enrolment = log2(frames), log2(enrolled_frames)
-    gain_q18 = follow(rule.clip_gain, clip) * follow(rule.enrolment_gain, enrolment)
-    return (
-        (raw_q15 * gain_q18 >> 25) + follow(rule.clip_offset, clip) + follow(rule.enrolment_offset, enrolment)
-    )
+def calibrate(rule: Rule, raw_q15: Ints, frames: int, enrolment_offsets: Ints) -> Ints:
+    clip = log2(frames)
+    return (raw_q15 * follow(rule.clip_gain, clip) >> 13) + follow(rule.clip_offset, clip) + enrolment_offsets
 
 
 def threshold(rule: Rule, guests_per_million: int, speakers: int) -> int:

@@ -4,26 +4,65 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from locutor.device.constants import SHARES
+from locutor.device.constants import OCTAVE, SHARES
 from locutor.device.model import Model
+from locutor.device.slopes import Slopes
 from locutor.device.speakers import Speaker
-from locutor.device.twin.fixed import Ints
+from locutor.device.twin.fixed import Ints, exp2, log2, saturate
+from locutor.device.twin.rule import follow
+from locutor.device.twin.slopes import Vector, direction_matrix
 from locutor.device.twin.statistics import Statistics
 
 
 class Scorer:
+    """Holds what the speakers bring to a score, each as an array with a value or a row for every speaker."""
+
     def __init__(self, model: Model, speakers: Sequence[Speaker]) -> None:
-        self._model = model
-        self.enrolled_frames = np.array([speaker.frames for speaker in speakers], np.int64)
-        self._tables = np.array([speaker.table for speaker in speakers], np.float32).reshape(
-            -1, model.codebook.size
+        def column(name: str) -> Ints:
+            return np.array([getattr(speaker, name) for speaker in speakers], np.int64)
+
+        self._model, rule, count = model, model.rule, len(speakers)
+        self.tables = np.array([speaker.table for speaker in speakers], np.float32).reshape(
+            count, model.codebook.size
         )
+        self.enrolment_gains = follow(rule.enrolment_gain, log2(column("frames")))
+        self.enrolment_offsets = follow(rule.enrolment_offset, log2(column("frames")))
+        self.handicaps_q15 = column("oddness") * rule.oddness_weight >> 12
+        if slopes := model.slopes:
+            voices = slopes.nuisance + 1
+            # The speakers' slopes, then the voice directions.
+            self.matrix = np.vstack(
+                [*(speaker.slopes for speaker in speakers), direction_matrix(slopes, voices, None)]
+            )
+            self.units = np.r_[column("unit"), slopes.units[voices:]]
+            self.along_centre = np.r_[column("along_centre"), slopes.along_centre[voices:]]
+            self.inverse_lengths, noisiness = column("inverse_length"), column("noisiness")
+            log_company = log2(noisiness.sum() - noisiness + 2**15) - 15 * OCTAVE
+            lone = rule.lone_margin * exp2(15 * OCTAVE - 3 * log_company) >> 15
+            self.room_margins_q15 = rule.room_margin + (noisiness * (rule.noisy_margin + lone) >> 15)
 
     def raw_scores_q15(self, statistics: Statistics) -> Ints:
-        return self._table_scores_q12(statistics) * self._model.rule.table_weight >> 9
+        tables = self._table_scores_q12(statistics) * self._model.rule.table_weight >> 9
+        if slopes := self._model.slopes:
+            return self._above_baseline(slopes, statistics, tables)
+        return self._likeness(tables)
 
     def _table_scores_q12(self, statistics: Statistics) -> Ints:
         """The mean over frames of log2 P(k | speaker) / P(k). Singles hold its sums exactly."""
         counts = statistics.counts >> max((statistics.frames * SHARES).bit_length() - 15, 0)
-        scores: Ints = ((self._tables @ counts.astype(np.float32)).astype(np.int64) << 8) // counts.sum()
+        scores: Ints = ((self.tables @ counts.astype(np.float32)).astype(np.int64) << 8) // counts.sum()
+        return scores
+
+    def _likeness(self, plain_q15: Ints) -> Ints:
+        return (plain_q15 * self.enrolment_gains >> 12) - self.handicaps_q15
+
+    def _above_baseline(self, slopes: Slopes, statistics: Statistics, tables: Ints) -> Ints:
+        rule, count = self._model.rule, len(tables)
+        vector = Vector(slopes, statistics.counts, statistics.sums, statistics.frames)
+        products = vector.products_q15(self.matrix, self.units) - self.along_centre
+        likeness = self._likeness(tables + (products[:count] * self.inverse_lengths >> 11))
+        length_q12 = exp2(log2((saturate(products[count:]) ** 2 >> 6).sum() + 1) >> 1)
+        stranger = (length_q12 * rule.stranger_weight >> 9) - (vector.noisiness * rule.noise_allowance >> 15)
+        others = (likeness.sum() - likeness) * (2**20 // max(count - 1, 1)) >> 20
+        scores: Ints = likeness - np.maximum(stranger, others + self.room_margins_q15)
         return scores

@@ -1,12 +1,14 @@
-"""All that is remembered of speech: how much of it fell to each codeword."""
+"""All that is remembered of speech: how much of it fell to each codeword, and on which side."""
 
 import numpy as np
 
-from locutor.device.codebook import Codebook
-from locutor.device.constants import COUNT_LIMIT, INDEX_BITS, MAX_CODEWORDS, OCTAVE, SHARES
-from locutor.device.speakers import Tables
+from locutor.device.blocks import from_blocks
+from locutor.device.constants import COUNT_LIMIT, INDEX_BITS, MAX_CODEWORDS, OCTAVE, SHARES, SUM_LIMIT
+from locutor.device.model import Model
 from locutor.device.twin.codebook import Searcher, weigh
 from locutor.device.twin.fixed import Ints, exp2
+
+_MOST_AT_ONCE = 2048
 
 
 def share_out(keys: Ints, sharpness: int) -> Ints:
@@ -20,20 +22,23 @@ def share_out(keys: Ints, sharpness: int) -> Ints:
 
 
 class Statistics:
-    def __init__(self, settings: Tables, codebook: Codebook) -> None:
-        self._settings, self._codebook = settings, codebook
+    def __init__(self, model: Model) -> None:
+        self._settings, self._codebook = model.tables, (codebook := model.codebook)
+        width = model.slopes.shape[1] if model.slopes else 0
+        self._from_codewords = from_blocks(codebook.planes)[:, :width].astype(np.int64) >> 1
         self._searcher = Searcher(codebook.planes, codebook.bias)
         self.reset()
 
     def reset(self) -> None:
         self.counts: Ints = np.zeros(self._codebook.size, np.int64)  # In eighths of a frame.
+        self.sums: Ints = np.zeros_like(self._from_codewords)
         self.frames = 0
 
     def add(self, features: Ints) -> None:
         while len(features):
             if self.frames == COUNT_LIMIT:
                 self.counts, self.frames = self.counts >> 1, self.frames >> 1
-            room = COUNT_LIMIT - self.frames
+            room = min(COUNT_LIMIT - self.frames, _MOST_AT_ONCE)
             self._add(weigh(features[:room], self._codebook.offset, self._codebook.gain))
             features = features[room:]
 
@@ -43,5 +48,33 @@ class Statistics:
             keys.astype(np.intp) & (MAX_CODEWORDS - 1),
             share_out(keys, self._settings.sharpness),
         )
-        self.counts += np.bincount(codewords.ravel(), shares.ravel(), len(self.counts)).astype(np.int64)
+        counts = np.bincount(codewords.ravel(), shares.ravel(), len(self.counts)).astype(np.int64)
+        self.counts += counts
         self.frames += len(features)
+        if self.sums.size:
+            self._add_residuals(features, codewords, shares, counts[:, None])
+
+    def _add_residuals(self, features: Ints, codewords: Ints, shares: Ints, counts: Ints) -> None:
+        frames, width = len(features), self.sums.shape[1]
+        x = np.zeros((frames, 2, width), np.float32)  # Singles hold these sums exactly.
+        x[:, 0, : features.shape[1]] = features
+        np.abs(x[:, 0], out=x[:, 1])
+        membership = np.zeros((len(counts), frames), np.float32)
+        membership[codewords, np.arange(frames)[:, None]] = shares
+        totals = (membership @ x.reshape(frames, -1)).astype(np.int64)
+        reach = np.abs(self.sums) + totals[:, width:] + counts * np.abs(self._from_codewords)
+        before, self.sums = self.sums, self.sums + totals[:, :width] + counts * self._from_codewords
+        for k in np.flatnonzero(reach.max(1) > SUM_LIMIT):
+            (own,) = membership[k].nonzero()
+            steps = membership[k, own, None] * (x[own, 0] + self._from_codewords[k])
+            self.sums[k] = _add_in_turn(before[k], steps.astype(np.int64))
+
+
+def _add_in_turn(sums: Ints, steps: Ints) -> Ints:
+    """Adds each of (frames, width), halving whenever a sum passes the limit."""
+    while len(steps):
+        running = sums + steps.cumsum(0)
+        full = np.abs(running).max(1) > SUM_LIMIT
+        last = full.argmax() if full.any() else len(steps) - 1
+        sums, steps = running[last] >> int(full[last]), steps[last + 1 :]
+    return sums

@@ -1,3 +1,4 @@
+from dataclasses import replace
 from importlib.resources import files
 
 import numpy as np
@@ -57,10 +58,31 @@ def label_model(voices):
     )
 
 
-@pytest.fixture(scope="session", params=["labels"])
+def with_random_slopes(model):
+    """Slopes on an odd number of features, which the built-in models do not have."""
+    rng, shape = np.random.default_rng(0), (model.codebook.size, 13)
+    directions = np.linalg.qr(rng.normal(size=(np.prod(shape), 7)))[0].T.reshape(-1, *shape)
+    probes = rng.normal(0, 0.3, (2, shape[0]))
+    slopes = quantize.quantize_slopes(
+        directions[0] / 5, directions[1:4], directions[4:], probes, [0.2, 0], 8, 0.1
+    )
+    margins = {"noise_allowance": 0.02, "room_margin": 0.02, "noisy_margin": 0.02, "lone_margin": 0.1}
+    rule = quantize.Calibration(
+        0.05, 0.02, 0.5, **margins, clip_gain=50, enrolment_gain=1.1, threshold=np.arange(32) - 4
+    )
+    return replace(model, slopes=slopes, rule=quantize.quantize_rule(rule))
+
+
+@pytest.fixture(scope="session", params=["labels", "slopes"])
 def base(request, voices):
     """Each kind of model, with nobody enrolled."""
-    return label_model(voices) if request.param == "labels" else Model.built_in(request.param)
+    if request.param == "labels":
+        return label_model(voices)
+    return (
+        with_random_slopes(label_model(voices))
+        if request.param == "slopes"
+        else Model.built_in(request.param)
+    )
 
 
 @pytest.fixture(scope="session")

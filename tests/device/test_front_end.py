@@ -32,11 +32,11 @@ def busy_front_ends():
         design.GateDesign(run=3),
         prior_frames=25,
     )
-    forgetful = replace(noisy.features, mean_memory=2048, mean_prior=np.arange(63) * 50 - 900)
+    forgetful = replace(noisy.features, mean_memory=300, mean_prior=np.arange(63) * 50 - 900)
     amplitude = design.BandDesign(25, 0, 8000, magnitude=True)
     return {
         "noisy": FrontEnd(noisy.bands, forgetful),
-        "patient": front_end(amplitude, candidates, NO_GATE, look_ahead=70),
+        "patient": front_end(amplitude, candidates, NO_GATE, look_ahead=70, mean_memory=500),
     }
 
 

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from locutor.device.twin import rule as device
+from locutor.device.twin.fixed import log2
 from locutor.export.quantize import Calibration, quantize_rule
 from locutor.trainer.calibration import fit, log_odds_line
 from locutor.trainer.trials import Trials
@@ -25,7 +26,10 @@ def grid(**settings):
 def test_the_device_lets_in_the_guest_rate_at_every_length(clip, enrolment, rate):
     rule, fresh = quantize_rule(fit(grid(), Calibration())), trials(clip, enrolment, 1)
     raw_q15 = np.rint(fresh.scores[~fresh.own] * 2**15).astype(np.int64)
-    scores = device.calibrate(rule, raw_q15, clip, np.full(len(raw_q15), enrolment))
+    gain, offset = (
+        device.follow(curve, log2(enrolment)) for curve in (rule.enrolment_gain, rule.enrolment_offset)
+    )
+    scores = device.calibrate(rule, raw_q15 * gain >> 12, clip, offset)
     assert 0.5 * rate < np.mean(scores > device.threshold(rule, round(rate * 1e6), 1)) < 1.5 * rate
 
 

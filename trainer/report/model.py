@@ -25,15 +25,13 @@ def search_sections(curves: Sequence[Curve]) -> list[Element]:
 
 
 def model_sections(model: Model) -> list[Element]:
-    searched = model.codebook.searched
     names = feature_names(model.front_end)
     # A model stores each weight multiplied into a standard deviation; the codewords show it by itself.
-    spreads = from_blocks(model.codebook.planes)[:, :searched].std(0)
+    spreads = from_blocks(model.codebook.planes)[:, : len(names)].std(0)
     bars = [
         tag("div", name, tag("i", style=f"width:{100 * weight:.0f}%"), tag("span", f"{weight:.2f}"))
-        for name, weight in zip(names, spreads / (spreads.max() or 1), strict=False)
+        for name, weight in zip(names, spreads / (spreads.max() or 1), strict=True)
     ]
-    unsearched = ", ".join(names[searched:])
     return [
         tag("h2", "Features and weights"),
         tag(
@@ -42,7 +40,6 @@ def model_sections(model: Model) -> list[Element]:
             "A weight is the spread of the codewords along a feature, against the widest.",
         ),
         tag("div", *bars, class_="weights"),
-        *([tag("p", f"Scored, but not used to find codewords: {unsearched}.")] if unsearched else []),
         tag("h2", "Footprint"),
         table([], summary_rows(summarise(model))),
     ]

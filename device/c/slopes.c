@@ -1,0 +1,76 @@
+#include "slopes.h"
+
+#include "fixed.h"
+
+bool lct_slopes_read(lct_slope_settings *settings, lct_reader *model, lct_table_settings *tables,
+                     int features) {
+    const uint32_t tag = LCT_TAG('S', 'L', 'O', 'P');
+    settings->directions = settings->nuisance = tables->width = 0;
+    if (!lct_section_is_next(model, tag)) return true;
+
+    lct_reader section = lct_read_section(model, tag);
+    int codewords = tables->codewords, width = tables->width = (features + 1) & ~1;
+    settings->relevance = lct_read_number(&section, 1, 2048);
+    settings->overshoot = lct_read_number(&section, 0, INT16_MAX);
+    settings->nuisance = lct_read_number(&section, 0, LCT_MAX_NUISANCE);
+    int count = settings->directions = lct_read_number(&section, settings->nuisance + 1, LCT_MAX_DIRECTIONS);
+    settings->units = (const void *)section.next;
+    for (int i = 0; i < count; i++) lct_read_number(&section, 0, LCT_MAX_UNIT);
+    settings->along_centre = lct_read_vector(&section, count, sizeof(int16_t));
+    lct_read_number(&section, count, count);
+    settings->scales = lct_read_vector(&section, codewords, (size_t)count);
+    lct_read_number(&section, count, count);
+    lct_read_number(&section, codewords / 2, codewords / 2);
+    settings->nibbles = lct_read_vector(&section, width, (size_t)(count * codewords / 2));
+    settings->probes = lct_read_vector(&section, codewords, LCT_PROBES * sizeof(int16_t));
+    settings->probe_bias = (const void *)section.next;
+    for (int i = 0; i < LCT_PROBES; i++) lct_read_number(&section, -(1 << 24), 1 << 24);
+    return lct_read_whole(&section);
+}
+
+int32_t lct_log_energy(const int16_t *row, int width) {
+    uint64_t energy = 0;
+    for (int i = 0; i < width; i++) energy += (uint32_t)(row[i] * row[i]);
+    return lct_log2((uint32_t)(energy >> 6) + 64) + 6 * LCT_OCTAVE;
+}
+
+/* Each codeword's sums are brought to the length sqrt(n / (n + relevance)), in Q29. */
+lct_vector lct_vector_of(const lct_statistics *statistics, const lct_slope_settings *settings,
+                         const lct_table_settings *tables, int32_t *gains) {
+    int32_t log_total = lct_log2((uint32_t)statistics->frames * LCT_SHARES), norm_squared_q16 = 0;
+    int32_t probes_q19[LCT_PROBES] = {0};
+    for (int k = 0; k < tables->codewords; k++) {
+        int32_t count = statistics->counts[k];
+        gains[k] = 0;
+        if (count == 0) continue;
+        int32_t log_count = lct_log2((uint32_t)count);
+        int32_t log_weight = log_count - lct_log2((uint32_t)(count + settings->relevance));
+        int32_t log_energy = lct_log_energy(statistics->sums + k * tables->width, tables->width);
+        gains[k] = lct_exp2(29 * LCT_OCTAVE + ((log_weight - log_energy) >> 1));
+        norm_squared_q16 += lct_exp2(16 * LCT_OCTAVE + log_weight);
+
+        int32_t root_q14 = lct_exp2(14 * LCT_OCTAVE + (lct_min(log_count - log_total, 0) >> 1));
+        for (int i = 0; i < LCT_PROBES; i++)
+            probes_q19[i] += root_q14 * settings->probes[i * tables->codewords + k] >> 6;
+    }
+    int32_t log_norm = (lct_log2((uint32_t)norm_squared_q16) - 16 * LCT_OCTAVE) >> 1;
+    return (lct_vector){
+        {statistics->sums, gains, tables->codewords, tables->width},
+        lct_exp2(15 * LCT_OCTAVE - log_norm),
+        {lct_clamp((probes_q19[LCT_NOISINESS] >> 4) + settings->probe_bias[LCT_NOISINESS], 0, INT16_MAX),
+         lct_saturate((probes_q19[LCT_ODDNESS] >> 4) + settings->probe_bias[LCT_ODDNESS])},
+    };
+}
+
+int32_t lct_product_q15(const lct_vector *vector, int64_t sum, int32_t unit_q30) {
+    return lct_saturate((int32_t)(((sum >> 14) * vector->inverse_norm_q15 >> 15) * unit_q30 >> 30));
+}
+
+int32_t lct_coordinate_q15(const lct_vector *vector, const lct_slope_settings *settings,
+                           const lct_kernels *kernels, int direction) {
+    int first = direction * vector->rows.count;
+    int64_t sum = kernels->dot_nibbles(&vector->rows, settings->nibbles + first / 2 * vector->rows.width,
+                                       settings->scales + first);
+    return lct_saturate(lct_product_q15(vector, sum, settings->units[direction]) -
+                        settings->along_centre[direction]);
+}

@@ -1,0 +1,44 @@
+/* An utterance as one unit vector, and where it lies along the model's directions. */
+#ifndef LCT_SLOPES_H
+#define LCT_SLOPES_H
+
+#include "statistics.h"
+
+enum { LCT_NOISINESS, LCT_ODDNESS, LCT_PROBES };
+
+/* The directions are the centre, then the nuisance ones, then the voice ones. A model without slopes has
+ * none. */
+typedef struct {
+    const int32_t *units, *probe_bias;
+    const int16_t *along_centre, *probes;
+    const uint8_t *scales;
+    const int8_t *nibbles;
+    int relevance, overshoot, nuisance, directions;
+} lct_slope_settings;
+
+/* The vector is each codeword's sums, times its gain, times the inverse norm. */
+typedef struct {
+    lct_rows rows;
+    int32_t inverse_norm_q15;
+    int32_t probes_q15[LCT_PROBES];
+} lct_vector;
+
+/* Reads the section if it is there, and then sets the width of the statistics' sums. */
+bool lct_slopes_read(lct_slope_settings *settings, lct_reader *model, lct_table_settings *tables,
+                     int features);
+
+/* log2 of a row's squared length, no less than that of one faint frame. */
+int32_t lct_log_energy(const int16_t *row, int width);
+
+/* Needs at least one frame. Valid until the statistics change. */
+lct_vector lct_vector_of(const lct_statistics *statistics, const lct_slope_settings *settings,
+                         const lct_table_settings *tables, int32_t *gains);
+
+/* The vector times some integers whose unit is given, from a kernel's sum over its rows. */
+int32_t lct_product_q15(const lct_vector *vector, int64_t sum, int32_t unit_q30);
+
+/* The vector less the centre, times a direction. */
+int32_t lct_coordinate_q15(const lct_vector *vector, const lct_slope_settings *settings,
+                           const lct_kernels *kernels, int direction);
+
+#endif
