@@ -56,8 +56,8 @@ def _frames_of_sound(pcm: Tensor) -> tuple[Tensor, Tensor, Tensor]:
     """The (frames, 400) differences of samples, each frame's energy, and whether any frame is sound."""
     blocks_a_frame, blocks_a_hop = FRAME // BLOCK, HOP // BLOCK
     lead = -(-FRAME // HOP) * HOP  # Blank frames, so that the shortest audio has some.
-    samples = (pcm * 32768).round().clip(-32768, 32767)
-    differences = (samples[1:] - samples[:-1]).clip(-32768, 32767).pad((lead + 1, 0))
+    samples = (pcm * 32768).round()
+    differences = (samples[1:] - samples[:-1]).limit(32768).pad((lead + 1, 0))
     block_count = differences.length() // BLOCK
     blocks = differences.apply("SLICE", pcm.graph.ints([0]), block_count * BLOCK).reshape(-1, BLOCK)
     starts = ((block_count - blocks_a_frame) // blocks_a_hop + 1).arange() * blocks_a_hop

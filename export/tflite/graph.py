@@ -94,6 +94,10 @@ class Tensor:
     def clip(self, low: Operand, high: Operand) -> Tensor:
         return self.maximum(low).minimum(high)
 
+    def limit(self, size: float) -> Tensor:
+        """clip(-size, size), by an operator that is many times faster."""
+        return (self * (1 / size)).apply("RELU_N1_TO_1") * size
+
     def floor(self) -> Tensor:
         return self.apply("FLOOR")
 

@@ -26,7 +26,7 @@ class TfliteRecognizer:
             raise LocutorError(
                 f"{path}: a TFLite model needs an extra: pip install 'locutor[tflite]'"
             ) from None
-        # The default delegate announces itself on standard error, and is no faster on this graph.
+        # The default delegate would save a fifth of the time, but announces itself on standard error.
         kernels = OpResolverType.BUILTIN_WITHOUT_DEFAULT_DELEGATES
         interpreter = Interpreter(model_content=data, experimental_op_resolver_type=kernels)
         self._run = interpreter.get_signature_runner(SIGNATURE)

@@ -14,8 +14,7 @@ class Statistics(NamedTuple):
 
 def gather(model: Model, features: Tensor) -> Statistics:
     codebook = model.codebook
-    weighted = ((features - codebook.offset) * (codebook.gain / 2**GAIN_BITS)).round()
-    weighted = weighted.clip(-FEATURE_LIMIT, FEATURE_LIMIT)
+    weighted = ((features - codebook.offset) * (codebook.gain / 2**GAIN_BITS)).limit(FEATURE_LIMIT).round()
     planes = from_blocks(codebook.planes)[:, : len(codebook.gain)]
     nearness, codewords = weighted.dot_rows(-planes, -codebook.bias).top(model.tables.neighbours)
     shares = _share_out(nearness, model.tables.neighbours, model.tables.sharpness)
