@@ -45,7 +45,7 @@ def measure(settings: Bands, pcm: Tensor) -> Levels:
     )
     re, im = (bins.apply(part, dtype=np.float32) for part in ("REAL", "IMAG"))
     power = (re * re + im * im).reshape(-1, BINS + 1) + (shift * 2).exp2() * _FFT_NOISE
-    strength, gain = (power.apply("SQRT"), _AMPLITUDE_GAIN) if settings.magnitude else (power, 1)
+    strength, gain = (power.sqrt(), _AMPLITUDE_GAIN) if settings.magnitude else (power, 1)
     sums = strength.dot_rows(_weights(settings)) * (gain / _WEIGHT_ONE / 2)
     levels = sums.maximum(2.0**-30).log2(OCTAVE * (1 + settings.magnitude))
     bands = levels[:, : settings.count]

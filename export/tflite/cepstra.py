@@ -3,13 +3,12 @@
 import numpy as np
 
 from locutor.device.blocks import from_blocks
-from locutor.device.constants import CONTEXT, MATRIX_BITS
+from locutor.device.constants import CONTEXT, MATRIX_BITS, WHOLE_SHARE
 from locutor.device.front_end import Features, FrontEnd
 from locutor.export.tflite.bands import Levels
 from locutor.export.tflite.frames import chosen, falling_floor, positions, recent_sum
 from locutor.export.tflite.graph import Tensor
 
-_WHOLE_SHARE = 256
 # A static, its delta and its double delta, as weights on the frames around it.
 _TAPS = np.array(
     [
@@ -42,12 +41,18 @@ def _gate(settings: Features, loudness: Tensor) -> Tensor:
 
 
 def _mean_share(settings: Features, features: Tensor) -> Tensor:
-    """Where the runtime halves its sums, this doubles the weight of the frames to come."""
-    prior_frames = np.where(settings.mean_share == _WHOLE_SHARE, 0, settings.prior_frames)
-    now, half = positions(features), settings.mean_memory // 2
-    halvings = ((now / half).floor() - 1).maximum(0)
-    weight = halvings.exp2()
-    sums = ((features * weight).cumsum() + settings.mean_prior * prior_frames) / weight
-    means = sums / (now - halvings * half + (1 + prior_frames))
+    prior_frames = np.where(settings.mean_share == WHOLE_SHARE, 0, settings.prior_frames)
+    prior, now = settings.mean_prior * prior_frames, positions(features)
+    if settings.look_ahead:
+        # Where the runtime halves its sums, this doubles the weight of the frames to come.
+        half = settings.mean_memory // 2
+        halvings = (((now + 0.5) / half).floor() - 1).maximum(0)
+        weight, forgotten = halvings.exp2(), halvings * half
+        sums = ((features * weight).cumsum() + prior) / weight
+    else:
+        forgotten = ((now + 0.5) / settings.mean_memory).floor() * settings.mean_memory
+        totals = features.pad((1, 0), (0, 0)).cumsum()
+        sums = totals[1:, :] - totals.take(forgotten.reshape(-1)) + prior
+    means = sums / (now - forgotten + (1 + prior_frames))
     later = (now + settings.look_ahead).minimum(now.max(0)).reshape(-1)
-    return means.take(later) * (settings.mean_share / _WHOLE_SHARE)
+    return means.take(later) * (settings.mean_share / WHOLE_SHARE)

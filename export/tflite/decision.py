@@ -7,8 +7,9 @@ import numpy as np
 from locutor.device.answers import Status
 from locutor.device.constants import CURVE_POINTS, OCTAVE
 from locutor.device.model import Model
-from locutor.device.twin.fixed import Ints, log2
-from locutor.device.twin.rule import follow, threshold
+from locutor.device.rule import Rule
+from locutor.device.twin.rule import threshold
+from locutor.device.twin.score import Scorer
 from locutor.export.tflite.graph import Tensor
 
 _CODES = {status: code for code, status in enumerate(Status)}
@@ -21,10 +22,10 @@ class Decision(NamedTuple):
     scores: Tensor
 
 
-def decide(model: Model, raw: Tensor, frames: Tensor) -> Decision:
+def decide(model: Model, scorer: Scorer, raw: Tensor, frames: Tensor) -> Decision:
     rule, count = model.rule, len(model.speakers)
     heard = frames.minimum(1)
-    scores = _calibrate(model, raw, frames.maximum(1)) * heard
+    scores = (_calibrate(rule, raw, frames.maximum(1)) + scorer.enrolment_offsets / OCTAVE) * heard
     best_score, best = scores.top(1)
 
     judged = (frames > rule.least_frames - 0.5).astype(np.float32)
@@ -41,12 +42,6 @@ def decide(model: Model, raw: Tensor, frames: Tensor) -> Decision:
     return Decision(status.astype(np.int32), speaker, confidence, scores)
 
 
-def _calibrate(model: Model, raw: Tensor, frames: Tensor) -> Tensor:
-    rule, enrolment = model.rule, log2(np.array([speaker.frames for speaker in model.speakers]))
+def _calibrate(rule: Rule, raw: Tensor, frames: Tensor) -> Tensor:
     nearness = (frames.like(1) - (frames.log2() - np.arange(CURVE_POINTS)).apply("ABS")).maximum(0)
-
-    def at_clip(curve: Ints) -> Tensor:
-        return (nearness * curve).sum(1)
-
-    gain = at_clip(rule.clip_gain) * (follow(rule.enrolment_gain, enrolment) / 2**18)
-    return raw * gain + (at_clip(rule.clip_offset) + follow(rule.enrolment_offset, enrolment)) / OCTAVE
+    return raw * (nearness * (rule.clip_gain / 2**6)).sum(1) + (nearness * (rule.clip_offset / OCTAVE)).sum(1)

@@ -104,6 +104,9 @@ class Tensor:
     def round(self) -> Tensor:
         return (self + 0.5).floor()
 
+    def sqrt(self) -> Tensor:
+        return self.apply("SQRT")
+
     def log2(self, one: float = 1) -> Tensor:
         """In steps of which `one` make an octave."""
         return self.apply("LOG") * (one / math.log(2))

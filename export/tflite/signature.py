@@ -5,6 +5,7 @@ import numpy as np
 from locutor.device.constants import SAMPLE_RATE
 from locutor.device.errors import ModelError
 from locutor.device.model import Model
+from locutor.device.twin.score import Scorer
 from locutor.export.tflite import SIGNATURE, checksum
 from locutor.export.tflite.bands import measure
 from locutor.export.tflite.cepstra import make_features
@@ -12,7 +13,7 @@ from locutor.export.tflite.decision import decide
 from locutor.export.tflite.flatbuffer import Port, serialize
 from locutor.export.tflite.graph import Graph, Tensor
 from locutor.export.tflite.score import raw_scores
-from locutor.export.tflite.statistics import gather
+from locutor.export.tflite.statistics import Statistics
 
 
 def to_tflite(model: Model) -> bytes:
@@ -21,7 +22,8 @@ def to_tflite(model: Model) -> bytes:
     graph = Graph()
     pcm = Tensor(graph, np.dtype(np.float32))
     features, frames = make_features(model.front_end, measure(model.front_end.bands, pcm))
-    decision = decide(model, raw_scores(model, gather(model, features)), frames)
+    scorer = Scorer(model, model.speakers)
+    decision = decide(model, scorer, raw_scores(model, scorer, Statistics(model, features)), frames)
 
     # Swift's interpreter has no tensors of strings.
     names = np.frombuffer("\n".join(model.names).encode(), np.uint8)
