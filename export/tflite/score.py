@@ -47,5 +47,5 @@ def _products(scorer: Scorer, vector: Tensor) -> Tensor:
     """With each speaker's slopes, which are 8-bit already, and each voice direction, rounded to 8 bits."""
     steps = np.maximum(np.abs(scorer.matrix).max(1) / 127, 1)
     rows = np.rint(scorer.matrix / steps[:, None]).astype(np.int8)
-    products: Tensor = vector.dot_rows(rows) * (steps * scorer.units / 2**30)
-    return products - scorer.along_centre / 2**15
+    products: Tensor = vector.dot_rows(rows) * (steps * scorer.units / 2**30) - scorer.along_centre / 2**15
+    return products
