@@ -13,7 +13,13 @@ from locutor.device import Result
 from locutor.device.errors import AudioError
 
 EXPLANATIONS = {"unknown": "unknown voice", "too_short": "too little speech", "no_speech": "no speech"}
-UNREADABLE: dict[str, object] = {"status": "error", "speaker": None, "confidence": 0.0, "scores": {}}
+UNREADABLE: dict[str, object] = {
+    "status": "error",
+    "speaker": None,
+    "confidence": 0.0,
+    "scores": {},
+    "word": None,
+}
 
 
 def as_json(result: Result, **context: object) -> str:
@@ -22,9 +28,10 @@ def as_json(result: Result, **context: object) -> str:
 
 
 def as_text(result: Result) -> str:
+    said = "" if result.word is None else f' said "{result.word}"'
     if result.speaker is None:
-        return f"({EXPLANATIONS[result.status]})"
-    return f"{result.speaker} (confidence {result.confidence:.2f})"
+        return f"({EXPLANATIONS[result.status]}){said}"
+    return f"{result.speaker} (confidence {result.confidence:.2f}){said}"
 
 
 def answer_files(

@@ -9,9 +9,9 @@ from numpy.typing import NDArray
 
 from locutor.audio import find_clips, stream
 from locutor.cli.files import audio_files, locked
-from locutor.cli.options import add_device, add_model, add_runtime
+from locutor.cli.options import add_base, add_device, add_model, add_runtime, open_or_start
 from locutor.cli.terminal import complain, say
-from locutor.device import Enrolment, Recognizer
+from locutor.device import Enrolment
 from locutor.device.errors import AudioError, EnrolmentError, LocutorError
 
 Utterance = Iterable[NDArray[np.int16]]
@@ -26,9 +26,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument("--mic", action="store_true", help="record NAME at the microphone, with guidance")
     add_device(parser)
-    parser.add_argument(
-        "--base", metavar="MODEL", help="what a new MODEL starts from: robust (the default), tiny or a file"
-    )
+    add_base(parser)
     add_runtime(parser)
 
 
@@ -51,7 +49,7 @@ def run(args: argparse.Namespace) -> int:
     else:
         voices = {name: map(read, paths) for name, paths in _voices(args).items()}
     with locked(args.model):
-        recognizer = _open_or_start(args)
+        recognizer = open_or_start(args.model, args.base, args.runtime)
         news: list[str] = []
         for name, utterances in voices.items():
             before = len(recognizer.speakers)
@@ -85,19 +83,8 @@ def _record(args: argparse.Namespace) -> NDArray[np.int16]:
     if args.name is None or args.audio or args.data:
         raise LocutorError("the microphone records one NAME, without AUDIO or --from")
     with locked(args.model):  # a bad model or folder is refused before anyone speaks
-        recognizer = _open_or_start(args)
+        recognizer = open_or_start(args.model, args.base, args.runtime)
     return record_enrolment(recognizer, args.name, args.device)
-
-
-def _open_or_start(args: argparse.Namespace) -> Recognizer:
-    if not args.model.exists():
-        return Recognizer.new(args.base or "robust", runtime=args.runtime)
-    recognizer = Recognizer.open(args.model, runtime=args.runtime)
-    if args.base and Recognizer.new(args.base).model.identity != recognizer.model.identity:
-        raise LocutorError(
-            f"{args.model}: exists, and is not built on {args.base}; leave out --base to add to it"
-        )
-    return recognizer
 
 
 def _describe(name: str, enrolment: Enrolment, is_new: bool) -> Iterator[str]:

@@ -78,6 +78,8 @@ def run(args: argparse.Namespace) -> int:
         raise ModelError(f"{args.model}: {error}") from None
     write_export(args.output, content, source=args.model, replace=args.force)
     say(f"{args.output}: {form.summary}")
+    if args.to == "tflite" and model.words:
+        say("  It names speakers only: the words need the C or Python export.")
     if args.address is not None:
         say(f"  The model takes {args.address:#010x} to {args.address + len(model.to_bytes()) - 1:#010x}.")
     if "family" in form.options and args.family is None:

@@ -20,6 +20,7 @@ from locutor.device.errors import LocutorError
 # Only the one that is called is imported, so that `identify` never waits for the trainer's libraries.
 COMMANDS = {
     "train": "train a model on a folder of speakers",
+    "train-words": "teach a model spoken commands",
     "enroll": "teach a model a voice",
     "identify": "say who speaks in each file",
     "verify": "check that one person speaks in each file",

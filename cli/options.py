@@ -14,6 +14,12 @@ def add_model(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("model", metavar="MODEL", type=Path, help="a .lct file")
 
 
+def add_base(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--base", metavar="MODEL", help="what a new MODEL starts from: robust (the default), tiny or a file"
+    )
+
+
 def add_runtime(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--runtime", choices=["c", "numpy"], help="same answers; default: c, where it is built"
@@ -44,6 +50,15 @@ def open_recognizer(args: argparse.Namespace) -> Recognizer:
     recognizer = Recognizer.open(args.model, runtime=args.runtime)
     if args.guest_rate is not None:
         recognizer.guest_rate = args.guest_rate
+    return recognizer
+
+
+def open_or_start(model: Path, base: str | None, runtime: str | None = None) -> Recognizer:
+    if not model.exists():
+        return Recognizer.new(base or "robust", runtime=runtime)
+    recognizer = Recognizer.open(model, runtime=runtime)
+    if base and Recognizer.new(base).model.identity != recognizer.model.identity:
+        raise LocutorError(f"{model}: exists, and is not built on {base}; leave out --base to add to it")
     return recognizer
 
 

@@ -1,6 +1,6 @@
 """What a recogniser says."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import Enum
 
 
@@ -22,6 +22,7 @@ class Result:
     speaker: str | None  # None unless the status is `match`.
     confidence: float  # The chance that `match` or `unknown` is right; 0 for the other two.
     scores: dict[str, float]  # log2 of the odds of each speaker against a guest; empty without speech.
+    word: str | None = field(default=None, kw_only=True)  # One of the model's words; never in an early event.
 
 
 @dataclass(frozen=True)

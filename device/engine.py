@@ -16,6 +16,8 @@ class Decision(NamedTuple):
     confidence: int  # Q15.
     frames: int
     scores: list[int]  # Q8.
+    word: str | None = None
+    word_margin: int = -1
 
 
 class Heard(NamedTuple):

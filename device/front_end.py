@@ -74,6 +74,12 @@ class Features(Record):
     def count(self) -> int:
         return len(self.source)
 
+    @property
+    def ram_bytes(self) -> int:
+        """What lct_features_allot takes."""
+        rings = (self.gate_before + CONTEXT + 1) * self.statics, self.count * self.look_ahead
+        return 4 * (sum((length + 1) // 2 for length in rings) + self.count)
+
 
 @dataclass(frozen=True)
 class FrontEnd:

@@ -9,16 +9,17 @@ from functools import cached_property
 from pathlib import Path
 
 from locutor.device.codebook import Codebook
-from locutor.device.constants import CONTEXT, FORMAT_VERSION, MAGIC, MAX_SPEAKERS
+from locutor.device.constants import FORMAT_VERSION, MAGIC, MAX_SPEAKERS
 from locutor.device.errors import ModelError
 from locutor.device.front_end import Bands, Features, FrontEnd
 from locutor.device.rule import Rule
 from locutor.device.schema import R, Record, require, split_sections, text
 from locutor.device.slopes import Slopes
 from locutor.device.speakers import Speaker, Tables
+from locutor.device.words import Vocabulary, Words
 
 _HEADER = struct.Struct("<4sIII")  # Magic, version, file size, CRC of the rest.
-STATE_BYTES, STATE_POINTERS = 1024, 42  # LOCUTOR_STATE_SIZE.
+STATE_BYTES, STATE_POINTERS = 1024, 44  # LOCUTOR_STATE_SIZE.
 _BUILT_IN = Path(__file__).with_name("models")
 
 
@@ -41,6 +42,7 @@ class Model:
     notes: Notes
     slopes: Slopes | None = None
     speakers: tuple[Speaker, ...] = ()
+    words: Words | None = None
 
     def __post_init__(self) -> None:
         require(
@@ -52,6 +54,8 @@ class Model:
         require(len(self.speakers) <= MAX_SPEAKERS, f"it has more than {MAX_SPEAKERS} speakers")
         require(len(set(self.names)) == len(self.speakers), "two speakers share a name")
         require(all(map(self.fits, self.speakers)), "a speaker was enrolled on another model")
+        if self.words:
+            FrontEnd(self.front_end.bands, self.words.features)  # Checks that they fit.
 
     @cached_property
     def names(self) -> tuple[str, ...]:
@@ -78,21 +82,16 @@ class Model:
 
     def ram_bytes(self, pointer_size: int = 4) -> int:
         """What locutor_memory_size returns, by default on a 32-bit processor. The stack comes on top."""
-        features, (codewords, sums, gains, _) = self.front_end.features, self._record_shape
-        int16_arrays = [
-            *[self.front_end.bands.count] * 4,
-            (features.gate_before + CONTEXT + 1) * features.statics,
-            features.count * features.look_ahead,
-            codewords,
-            sums,
-        ]
-        words = sum((length + 1) // 2 for length in int16_arrays) + features.count + codewords + gains
-        return STATE_BYTES + STATE_POINTERS * pointer_size + 4 * words
+        codewords, sums, gains, _ = self._record_shape
+        int16_arrays = [*[self.front_end.bands.count] * 4, codewords, sums]
+        arrays = 4 * (sum((length + 1) // 2 for length in int16_arrays) + codewords + gains)
+        stages = self.front_end.features.ram_bytes + (self.words.ram_bytes if self.words else 0)
+        return STATE_BYTES + STATE_POINTERS * pointer_size + arrays + stages
 
     def to_bytes(self) -> bytes:
-        body = b"".join(
-            [self._foundation, *(record.section for record in (self.rule, self.notes, *self.speakers))]
-        )
+        words = (self.words.vocabulary, self.words.features) if self.words else ()
+        rest = self.rule, self.notes, *words, *self.speakers
+        body = b"".join([self._foundation, *(record.section for record in rest)])
         return _HEADER.pack(MAGIC, FORMAT_VERSION, _HEADER.size + len(body), zlib.crc32(body)) + body
 
     @staticmethod
@@ -112,6 +111,7 @@ class Model:
             slopes=take_if_there(Slopes),
             rule=take(Rule),
             notes=take(Notes),
+            words=Words(vocabulary, take(Features)) if (vocabulary := take_if_there(Vocabulary)) else None,
             speakers=tuple(map(Speaker.read, sections)),
         )
 

@@ -128,6 +128,8 @@ class Recognizer:
             replace_file(target, model.to_bytes())
         except (ModelError, OSError) as error:
             raise ModelError(f"{path}: not saved: {getattr(error, 'strerror', error)}") from None
+        if model.words is not self._model.words:
+            self._idle_engines.clear()
         self._path, self._saved, self._model = target, model, model
 
     def _enrolled(self, name: str) -> Speaker:
@@ -166,7 +168,7 @@ def _hear(engine: Engine, *utterances: Audio) -> Decision:
 def _result(decision: Decision, model: Model) -> Result:
     speaker = model.names[decision.best] if decision.status is Status.MATCH else None
     scores = {name: score / OCTAVE for name, score in zip(model.names, decision.scores, strict=False)}
-    return Result(decision.status, speaker, round(decision.confidence / 2**15, 4), scores)
+    return Result(decision.status, speaker, round(decision.confidence / 2**15, 4), scores, word=decision.word)
 
 
 def _event(heard: Heard, model: Model) -> Event:

@@ -25,6 +25,8 @@ def merge(ours: Model, theirs: Model, origin: Model | None) -> Model:
     if theirs.identity != ours.identity:
         if theirs.speakers:
             raise ModelError("it holds speakers of another model, who would be lost")
+        if theirs.words:
+            raise ModelError("it holds words of another model, which would be lost")
         return ours
     before = {speaker.name: speaker for speaker in origin.speakers} if origin else {}
     mine = {speaker.name: speaker for speaker in ours.speakers}
@@ -42,4 +44,5 @@ def merge(ours: Model, theirs: Model, origin: Model | None) -> Model:
                 f"it holds another enrolment of {name}, which would be lost: open it and enrol again"
             )
     rule = theirs.rule if origin and ours.rule == origin.rule else ours.rule
-    return replace(theirs if origin else ours, rule=rule, speakers=tuple(merged.values()))
+    words = theirs.words if origin else ours.words or theirs.words
+    return replace(theirs if origin else ours, rule=rule, words=words, speakers=tuple(merged.values()))

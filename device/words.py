@@ -10,6 +10,7 @@ from locutor.device.constants import LANES, MAX_CODEWORDS, MAX_FEATURES, MAX_STA
 from locutor.device.front_end import Features
 from locutor.device.schema import Record, array, number, require
 
+STATE_BYTES = 384  # WORDS_STATE_SIZE in words.c.
 _PER_FEATURE = range(2, MAX_FEATURES + 1, 2)
 _PER_WORD = range(1, MAX_WORDS + 1)
 _STREAMS = range(1, MAX_STREAMS + 1)
@@ -67,6 +68,13 @@ class Words:
     def __post_init__(self) -> None:
         require(self.features.count == len(self.vocabulary.gain), "the words do not fit their features")
 
-    @cached_property
-    def sections(self) -> bytes:
-        return self.vocabulary.section + self.features.section
+    @property
+    def flash_bytes(self) -> int:
+        return len(self.vocabulary.section) + len(self.features.section)
+
+    @property
+    def ram_bytes(self) -> int:
+        """What words.c allots."""
+        vocabulary = self.vocabulary
+        paths = len(vocabulary.passage) * (vocabulary.states + 1)
+        return STATE_BYTES + self.features.ram_bytes + 4 * paths + 2 * len(vocabulary.costs[0, 0])

@@ -19,6 +19,7 @@ def summarise(model: Model) -> dict[str, Any]:
         "guest_rate": model.rule.guests_per_million / MILLION,
         "speakers": list(model.names),
         "enrolled_seconds": {speaker.name: speaker.seconds for speaker in model.speakers},
+        "words": list(model.words.vocabulary.names) if model.words else [],
         "flash_bytes": len(model.to_bytes()),
         "speakers_flash_bytes": sum(len(speaker.section) for speaker in model.speakers),
         "ram_bytes": model.ram_bytes(),
@@ -35,6 +36,8 @@ def summary_rows(summary: dict[str, Any]) -> list[tuple[str, str]]:
         "Flash": "{flash_bytes:,} bytes, of which {speakers_flash_bytes:,} for speakers, plus the runtime's code",
         "RAM": "{ram_bytes:,} bytes, plus the stack",
         "Credits": "{credits}",
+        "Words": "{spoken}",
         "Speakers": str(len(summary["speakers"])),
     }
-    return [(heading, value) for heading, row in rows.items() if (value := row.format(**summary))]
+    fields = summary | {"spoken": ", ".join(summary["words"])}
+    return [(heading, value) for heading, row in rows.items() if (value := row.format(**fields))]

@@ -1,8 +1,14 @@
 import os
 import shutil
+from importlib.resources import files
 from pathlib import Path
 
+import numpy as np
 import pytest
+import soundfile
+import soxr
+
+from locutor.audio import RATE, find_audio, load
 
 
 @pytest.fixture(scope="session")
@@ -22,3 +28,19 @@ def need():
             (pytest.fail if os.environ.get("CI") else pytest.skip)(f"not installed: {', '.join(missing)}")
 
     return need
+
+
+@pytest.fixture(scope="session")
+def made_up_words(tmp_path_factory):
+    """train/ and test/, with three words: scraps of a synthetic voice at varied paces, between hiss."""
+    folder, random = tmp_path_factory.mktemp("words"), np.random.default_rng(0)
+    recordings = find_audio(files("locutor.cli") / "demo_voices/train/alice")
+    for word, path in zip(["lights", "off", "más luz"], recordings, strict=False):
+        scrap = load(path)[RATE : RATE + 10000].astype(np.float32)
+        for take, part in enumerate(["train"] * 6 + ["test"] * 2):
+            paced = soxr.resample(scrap, RATE * random.uniform(0.93, 1.07), RATE)
+            padded = np.pad(0.7 * paced, random.integers(3000, 5000, 2))
+            (folder / part / word).mkdir(parents=True, exist_ok=True)
+            clip = (padded + random.normal(0, 10, len(padded))).astype(np.int16)
+            soundfile.write(folder / part / word / f"{take}.wav", clip, RATE)
+    return folder

@@ -64,11 +64,11 @@ class Evaluation:
         own, others = self.scores[self.truth], self.scores[~self.truth]
         rivals = np.where(self.truth, -np.inf, self.scores).max(1, initial=-np.inf)
         return {
-            "error": _percent(own <= rivals[owners]),
+            "error": percent(own <= rivals[owners]),
             "eer": 100 * equal_error_rate(own, others) if own.size and others.size else None,
-            "owners_named": _percent(right),
-            "owners_misnamed": _percent(self.answers[owners].any(1) & ~right),
-            "guests_named": _percent(self.answers[~owners].any(1)),
+            "owners_named": percent(right),
+            "owners_misnamed": percent(self.answers[owners].any(1) & ~right),
+            "guests_named": percent(self.answers[~owners].any(1)),
         }
 
     def _marks(self, names: Sequence[str | None]) -> NDArray[np.bool_]:
@@ -101,5 +101,5 @@ def equal_error_rate(own: Scores, others: Scores) -> float:
     return float(rejected[closest] + accepted[closest]) / 2
 
 
-def _percent(outcomes: NDArray[np.bool_] | np.bool_) -> float | None:
+def percent(outcomes: NDArray[np.bool_] | np.bool_) -> float | None:
     return 100 * float(outcomes.mean()) if outcomes.size else None

@@ -49,7 +49,7 @@ static tally score_speakers(locutor *voice, int32_t *best, int32_t *scores_q8) {
 void lct_decide(locutor *voice, int32_t guests_per_million, locutor_result *result, int32_t *scores_q8) {
     const lct_rule *rule = voice->model.rule;
     int32_t frames = voice->statistics.frames, count = voice->speaker_count;
-    *result = (locutor_result){LOCUTOR_NO_SPEECH, NULL, -1, 0, frames};
+    *result = (locutor_result){LOCUTOR_NO_SPEECH, NULL, -1, 0, frames, NULL, -1};
     if (frames == 0) return;
 
     tally speakers = score_speakers(voice, &result->best, scores_q8);
@@ -69,4 +69,5 @@ void lct_decide(locutor *voice, int32_t guests_per_million, locutor_result *resu
 
 void locutor_identify(locutor *voice, locutor_result *result, int32_t *scores_q8) {
     lct_decide(voice, voice->guests_per_million, result, scores_q8);
+    if (voice->words && result->frames) result->word = lct_words_decide(voice->words, &result->word_margin);
 }

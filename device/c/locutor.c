@@ -48,6 +48,7 @@ const char *locutor_status_text(locutor_status status) {
 static size_t lay_out(locutor *voice, void *memory) {
     const lct_model *model = &voice->model;
     lct_arena arena = {memory, LOCUTOR_STATE_SIZE};
+    voice->words = model->words ? lct_words_allot(model->words, model->bands.count, &arena) : NULL;
     lct_bands_allot(&voice->bands, &model->bands, &arena);
     lct_features_allot(&voice->features, &model->features, &arena);
     lct_statistics_allot(&voice->statistics, &model->tables, &arena);
@@ -111,6 +112,7 @@ void locutor_reset(locutor *voice) {
     lct_bands_reset(&voice->bands, &voice->model.bands);
     lct_features_reset(&voice->features, &voice->model.features);
     lct_statistics_reset(&voice->statistics, &voice->model.tables);
+    if (voice->words) lct_words_reset(voice->words);
     memset(&voice->listener, 0, sizeof voice->listener);
 }
 
@@ -124,6 +126,7 @@ lct_frame_kind lct_hear_frame(locutor *voice, lct_pcm *pcm) {
     int16_t features[LCT_MAX_FEATURES];
     lct_frame_kind kind = lct_next_levels(&voice->bands, &voice->model.bands, voice->kernels, pcm, &levels);
     if (kind != LCT_SOUND_FRAME) return kind;
+    if (voice->words) lct_words_push(voice->words, voice->kernels, &levels);
     if (lct_features_push(&voice->features, &voice->model.features, voice->kernels, &levels, features)) {
         add_frame(voice, features);
     }
@@ -135,6 +138,7 @@ void lct_drain(locutor *voice) {
     while (lct_features_drain(&voice->features, &voice->model.features, voice->kernels, features))
         add_frame(voice, features);
     lct_features_reset(&voice->features, &voice->model.features);
+    if (voice->words) lct_words_drain(voice->words, voice->kernels);
 }
 
 void locutor_feed(locutor *voice, const int16_t *pcm, size_t count) {

@@ -19,7 +19,7 @@ extern "C" {
 #endif
 
 /* The part of locutor_memory_size() that is the same for every model. */
-#define LOCUTOR_STATE_SIZE (1024 + 42 * sizeof(void *))
+#define LOCUTOR_STATE_SIZE (1024 + 44 * sizeof(void *))
 
 typedef struct locutor locutor;
 typedef struct locutor_speaker locutor_speaker; /* A speaker's record, read in place. */
@@ -44,6 +44,8 @@ typedef struct {
     int32_t best;           /* The likeliest speaker's place in the list, or -1. */
     int32_t confidence_q15; /* The chance that a match, or "unknown", is right. */
     int32_t frames;         /* The speech heard, in 10 ms. */
+    const char *word;       /* UTF-8, inside the model. NULL unless it heard one of the model's words. */
+    int32_t word_margin;    /* How surely it was that word; negative without one. */
 } locutor_result;
 
 typedef enum { LOCUTOR_NO_EVENT, LOCUTOR_EARLY, LOCUTOR_FINAL } locutor_event_kind;

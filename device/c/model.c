@@ -30,6 +30,8 @@ static bool read_foundation(lct_model *model, lct_reader *reader) {
 static bool read_rest(lct_model *model, lct_reader *reader) {
     if (!lct_rule_read(&model->rule, reader)) return false;
     lct_read_section(reader, LCT_TAG('N', 'O', 'T', 'E'));
+    model->words = lct_section_is_next(reader, LCT_WORDS_TAG) ? reader->next : NULL;
+    if (model->words && !lct_words_check(reader, model->bands.count)) return false;
     model->speakers = *reader;
     while (reader->ok && reader->left) {
         if (lct_speaker_check(reader, model) != LOCUTOR_OK) return false;

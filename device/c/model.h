@@ -6,6 +6,7 @@
 #include "locutor.h"
 #include "rule.h"
 #include "slopes.h"
+#include "words.h"
 
 typedef struct {
     lct_band_settings bands;
@@ -14,6 +15,7 @@ typedef struct {
     lct_table_settings tables;
     lct_slope_settings slopes;
     const lct_rule *rule;
+    const uint8_t *words; /* Their sections, or NULL. */
     lct_reader speakers;
     uint32_t identity;
 } lct_model;

@@ -89,7 +89,9 @@ class NativeEngine:
     def _decision(self) -> Decision:
         result = self._event.result
         scores = ffi.unpack(self._scores, len(self._scores) if result.frames else 0)
-        return Decision(_STATUSES[result.status], result.best, result.confidence_q15, result.frames, scores)
+        word = ffi.string(result.word).decode(errors="replace") if result.word else None
+        status, confidence = _STATUSES[result.status], result.confidence_q15
+        return Decision(status, result.best, confidence, result.frames, scores, word, result.word_margin)
 
     def _heard(self) -> Heard | None:
         event = self._event

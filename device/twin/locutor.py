@@ -19,6 +19,7 @@ from locutor.device.twin.fixed import Ints
 from locutor.device.twin.listen import Listener
 from locutor.device.twin.score import Scorer
 from locutor.device.twin.statistics import Statistics
+from locutor.device.twin.words import WordDecoder
 
 
 class TwinEngine:
@@ -28,6 +29,7 @@ class TwinEngine:
         self._features = FeatureMaker(model.front_end.features)
         self._statistics = Statistics(model)
         self._listener = Listener(model.front_end.features)
+        self._words = WordDecoder(model.words) if model.words else None
         self._waiting = (
             bytearray()
         )  # Short chunks are gathered, since NumPy costs as much by the call as by the frame.
@@ -44,7 +46,7 @@ class TwinEngine:
         self._waiting = bytearray()
         self._bands.reset()
         self._features.reset()
-        self._statistics.reset()
+        self._forget()
         self._listener = Listener(self._model.front_end.features)
 
     def feed(self, pcm: NDArray[np.int16]) -> None:
@@ -54,12 +56,16 @@ class TwinEngine:
             self._waiting += piece.data
 
     def end_utterance(self) -> None:
-        self._statistics.add(np.concatenate([self._catch_up(), self._features.drain()]))
+        self._statistics.add(np.concatenate([self._catch_up(), self._drain()]))
         self._features.reset()
         self._bands.reset()
 
     def identify(self) -> Decision:
-        return decide(self._model.rule, self._scorer, self._all_heard(), self._guests_per_million)
+        decision = decide(self._model.rule, self._scorer, self._all_heard(), self._guests_per_million)
+        if not self._words or not decision.frames:
+            return decision
+        word, margin = self._words.decide()
+        return decision._replace(word=word, word_margin=margin)
 
     def enroll(self, name: str, earlier: Speaker | None) -> Speaker | None:
         if speaker := enroll(self._model, self._all_heard(), name, earlier):
@@ -82,11 +88,26 @@ class TwinEngine:
         return heard
 
     def _hear(self, levels: Levels) -> None:
-        self._statistics.add(self._features.push(levels))
+        self._statistics.add(self._push(levels))
+
+    def _push(self, levels: Levels) -> Ints:
+        if self._words:
+            self._words.push(levels)
+        return self._features.push(levels)
+
+    def _drain(self) -> Ints:
+        if self._words:
+            self._words.drain()
+        return self._features.drain()
+
+    def _forget(self) -> None:
+        self._statistics.reset()
+        if self._words:
+            self._words.reset()
 
     def _catch_up(self) -> Ints:
         pcm, self._waiting = np.frombuffer(self._waiting, np.int16), bytearray()
-        return self._features.push(self._bands.push(pcm))
+        return self._push(self._bands.push(pcm))
 
     def _all_heard(self) -> Statistics:
         if self._waiting:
@@ -94,9 +115,9 @@ class TwinEngine:
         return self._statistics
 
     def _finish(self) -> Heard | None:
-        self._statistics.add(self._features.drain())
+        self._statistics.add(self._drain())
         decision = self.identify() if self._statistics.frames >= SHORTEST_UTTERANCE else None
-        self._statistics.reset()
+        self._forget()
         return decision and Heard(decision, self._listener.start, self._listener.end, final=True)
 
     def _try_early(self) -> Heard | None:

@@ -76,7 +76,8 @@ static void print_answer(const char *path, const locutor_result *result, size_t 
         print_text(i ? ", " : "", locutor_speaker_name(speakers[i]));
         printf(": %.15g", scores_q8[i] / 256.0);
     }
-    printf("}}\n");
+    print_text("}, \"word\": ", result->word);
+    printf("}\n");
 }
 
 int main(int argc, char **argv) {
