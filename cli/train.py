@@ -59,6 +59,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--seed", metavar="N", type=whole_number, default=0, help="a seed always gives the same bytes")
     add("--max-flash", metavar="SIZE", type=size, help="fit the model, with its speakers, in such as 32K")
     add("--max-ram", metavar="SIZE", type=size, help="fit the runtime's state in such as 8K")
+    add("--credits", metavar="TEXT", default="", help="for the speech, to be kept in the model")
     add("--cluster", metavar="ADDRESS", help="search on the workers of this Dask scheduler")
     add("--report", metavar="FILE.html", type=Path, help="also write a page about the searches and the model")
 

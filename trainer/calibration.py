@@ -63,7 +63,7 @@ def fit(trials: Sequence[Trials], settings: Calibration) -> Calibration:
         clip_offset=offsets[0] * slope + intercept,
         enrolment_gain=gains[1],
         enrolment_offset=offsets[1] * slope,
-        threshold=(thresholds(others, speakers) + _margin(own, others, speakers)) * slope + intercept,
+        threshold=(thresholds(others, speakers) + margin_for_few(own, others, speakers)) * slope + intercept,
     )
 
 
@@ -101,7 +101,7 @@ def thresholds(others: Floats, speakers: int) -> Floats:
     return curve
 
 
-def _margin(own: Floats, others: Floats, speakers: int) -> float:
+def margin_for_few(own: Floats, others: Floats, speakers: int) -> float:
     """Strangers score higher than the speakers whom a model learnt to part, the more so the fewer those were."""
     typical, (middle, top) = np.median(own), np.quantile(others, [0.5, 1 - TAIL])
     return float(max(min(2 * (typical - middle) / speakers, typical - top), 0))

@@ -62,6 +62,11 @@ class Corpus:
     def _validators(self) -> dict[str, list[Clip]]:
         return _by_speaker(self.validation)
 
+    def all_clips(self, name: str) -> list[Clip]:
+        """A speaker's clips, and after them any for validation, as other recordings."""
+        others = self._validators.get(name, [])
+        return self.speakers[name] + [Clip(name, f"/{clip.recording}", clip.path) for clip in others]
+
     def some_speakers(self, most: int, run: Run) -> list[str]:
         """Everyone's name, or `most` of them drawn at random."""
         names = list(self.speakers)

@@ -5,7 +5,7 @@ from typing import Literal, Protocol
 
 from locutor.device.constants import LANES, MAX_CODEWORDS, MAX_FEATURES
 from locutor.device.errors import LocutorError
-from locutor.device.model import Model
+from locutor.device.model import Model, Notes
 from locutor.trainer.ga_lvq import Method
 
 Effort = Literal["quick", "normal", "full"]
@@ -15,7 +15,7 @@ Effort = Literal["quick", "normal", "full"]
 class Options:
     """Everything, besides the speech and the seed, on which a model's bytes depend."""
 
-    recipe: str = "paper"
+    recipe: str = "robust"
     features: int | None = None  # None takes the recipe's own number, here and for codewords
     codewords: int | None = None
     codebook: Method = "ga-lvq"
@@ -24,12 +24,14 @@ class Options:
     enroll: bool = True
     max_flash: int | None = None  # bytes
     max_ram: int | None = None
+    credits: str = ""  # for the speech, kept in the model
 
     @property
     def has_budget(self) -> bool:
         return bool(self.max_flash or self.max_ram)
 
     def __post_init__(self) -> None:
+        Notes("", self.credits)  # refuses too long a text now, not after the searches
         if self.features is not None and not 1 <= self.features <= MAX_FEATURES:
             raise LocutorError(f"a model has 1 to {MAX_FEATURES} features, not {self.features}")
         if self.codewords is not None and self.codewords not in range(LANES, MAX_CODEWORDS + 1, LANES):

@@ -73,5 +73,5 @@ class PaperRecipe:
             quantize.quantize_codebook(*scale.offset_and_gain(columns, weights), codebook),
             quantize.quantize_tables(np.bincount(labels, minlength=len(codebook)), SMOOTHING),
             quantize.quantize_rule(quantize.Calibration()),
-            Notes("paper", ""),
+            Notes("paper", self.options.credits),
         )

@@ -73,7 +73,7 @@ def with_random_slopes(model):
     return replace(model, slopes=slopes, rule=quantize.quantize_rule(rule))
 
 
-@pytest.fixture(scope="session", params=["labels", "slopes"])
+@pytest.fixture(scope="session", params=["labels", "slopes", "robust", "tiny"])
 def base(request, voices):
     """Each kind of model, with nobody enrolled."""
     if request.param == "labels":

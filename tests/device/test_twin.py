@@ -20,6 +20,7 @@ def engines(home):
     made = [TwinEngine(home), *(NativeEngine(home, rank) for rank in range(len(kernel_sets())))]
     for engine in made:
         engine.set_speakers(home.speakers)
+        engine.set_guest_rate(1000)
     return made
 
 

@@ -1,0 +1,1 @@
+"""The `robust` and `tiny` recipes, whose speakers are known by the slopes of their tables."""

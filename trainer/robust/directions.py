@@ -1,0 +1,78 @@
+"""What a corpus shows of how channels and voices vary: a model's directions and probes."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from locutor.device.slopes import Slopes
+from locutor.export.quantize import quantize_slopes
+from locutor.trainer.codebook import Codebook, Frames
+from locutor.trainer.robust.hearings import Channel, Hearing
+from locutor.trainer.robust.vectors import (
+    RELEVANCE,
+    Singles,
+    Statistics,
+    gather,
+    leading_directions,
+    nuisance_directions,
+    without,
+)
+
+SPEAKERS_PER_DIRECTION = 16  # With fewer, the voice directions would be the speakers themselves.
+CLIPS_PER_DIRECTION = 16
+QUIET_BELOW, NOISY_ABOVE = 0.35, 0.65  # Of the regression's output, which is 0 for quiet and 1 for noisy.
+
+
+@dataclass(frozen=True)
+class Voice:
+    """All that is kept of one speaker."""
+
+    vectors: NDArray[np.float16]  # Of each utterance, as recorded and through random channels.
+    recorded: Statistics  # Of each utterance as recorded,
+    recording: NDArray[np.intp]  # ...and the recording that it is from: 0, 1, ...
+    home_roots: Singles  # Of each recording through each home's channel.
+
+    @classmethod
+    def of(cls, hearings: Sequence[Hearing], frames: Frames, codebook: Codebook) -> "Voice":
+        counts, sums = gather(codebook, frames, np.array([len(hearing.features) for hearing in hearings]))
+        channel, recording = np.array([(hearing.channel, hearing.recording) for hearing in hearings]).T
+
+        def part(chosen: NDArray[np.bool_]) -> tuple[Statistics, NDArray[np.intp]]:
+            return Statistics(counts[chosen], sums[chosen]), np.unique(
+                recording[chosen], return_inverse=True
+            )[1]
+
+        at_home, home_recording = part(channel == Channel.HOME)
+        home_roots = at_home.pooled(home_recording).roots() if len(home_recording) else counts[:0]
+        vectors = part(channel != Channel.HOME)[0].vectors().astype(np.float16)
+        return cls(vectors, *part(channel == Channel.RECORDED), home_roots)
+
+    @property
+    def recordings(self) -> Statistics:
+        return self.recorded.pooled(self.recording)
+
+
+def fit_slopes(voices: Sequence[Voice], nuisance_count: int, voice_count: int, overshoot: float) -> Slopes:
+    vectors = np.concatenate([voice.vectors for voice in voices], dtype=np.float32)
+    speaker = np.repeat(np.arange(len(voices)), [len(voice.vectors) for voice in voices])
+    centre = vectors.mean(0)
+    nuisance = nuisance_directions(vectors, speaker, min(nuisance_count, len(vectors) // CLIPS_PER_DIRECTION))
+    enrolments = without(nuisance, np.array([voice.recordings.vectors()[0] for voice in voices]) - centre)
+    between = leading_directions(enrolments, min(voice_count, len(voices) // SPEAKERS_PER_DIRECTION))
+    shape = voices[0].recorded.sums.shape[1:]
+    directions = centre.reshape(shape), nuisance.reshape(-1, *shape), between.reshape(-1, *shape)
+    return quantize_slopes(*directions, *_probes(voices), RELEVANCE, overshoot)
+
+
+def _probes(voices: Sequence[Voice]) -> tuple[NDArray[np.float64], list[float]]:
+    """Noisiness by ridge regression, and oddness as the squared distance from the usual roots, less its median."""
+    quiet = np.concatenate([voice.recordings.roots() for voice in voices], dtype=float)
+    roots = np.concatenate([quiet, *(voice.home_roots for voice in voices)])
+    is_noisy, mean = np.arange(len(roots)) >= len(quiet), roots.mean(0)
+    centred, span = roots - mean, NOISY_ABOVE - QUIET_BELOW
+    noisiness = np.linalg.solve(centred.T @ centred + np.eye(len(mean)) / 2, centred.T @ is_noisy)
+    oddness = -2 * np.sqrt((quiet**2).mean(0))
+    bias = [(is_noisy.mean() - mean @ noisiness - QUIET_BELOW) / span, -np.median(quiet @ oddness)]
+    return np.array([np.clip(noisiness / span, -15, 15), oddness]), bias

@@ -1,0 +1,103 @@
+"""A speaker's utterances, as recorded and through random channels, as the front end hears them."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from enum import IntEnum
+from itertools import groupby
+from typing import NamedTuple
+
+import numpy as np
+from numpy.random import Generator
+from numpy.typing import NDArray
+from scipy import signal
+
+from locutor.audio import RATE, load
+from locutor.device.front_end import FrontEnd
+from locutor.device.stages import extract
+from locutor.trainer.channel import Channels
+from locutor.trainer.corpus import Corpus, Samples, cut
+from locutor.trainer.run import Run
+
+LEAST_FRAMES = 50
+MOST_RECORDINGS = 3
+TELEPHONE_ODDS = 0.08
+SHARED_TELEPHONE_ODDS = 0.15
+
+
+class Channel(IntEnum):
+    RECORDED = 0
+    RANDOM = 1  # Another for each utterance: how one voice varies.
+    HOME = 2  # One poor channel for a whole recording: what a household's enrolments may have in common.
+
+
+class Hearing(NamedTuple):
+    recording: int
+    channel: Channel
+    features: NDArray[np.int16]
+
+
+@dataclass(frozen=True)
+class Ear:
+    corpus: Corpus
+    run: Run
+    channels: Channels
+
+    @classmethod
+    def of(cls, corpus: Corpus, run: Run) -> "Ear":
+        noises, rooms = ([load(path) for path in paths] for paths in (corpus.noise, corpus.rooms))
+        return cls(
+            corpus,
+            run,
+            Channels(noises, rooms, room_odds=0.6, colour_db=8, hiss_snr_db=(5, 55), clatter_snr_db=(5, 30)),
+        )
+
+    def hear(
+        self, front_end: FrontEnd, name: str, seconds: float, channels: Sequence[Channel]
+    ) -> list[Hearing]:
+        """About `seconds` of each of the speaker's first recordings, through each of `channels`."""
+        clips = self.corpus.all_clips(name)
+        recordings = list(dict.fromkeys(clip.recording for clip in clips))[:MOST_RECORDINGS]
+        pieces = cut(
+            [clip for clip in clips if clip.recording in recordings], seconds * len(recordings), self.run
+        )
+        random, hearings = self.run.random(f"channels of {name}"), []
+        for recording, group in groupby(pieces, key=lambda piece: piece[0]):
+            utterances = [samples for _, samples in group]
+            for channel in channels:
+                heard = (
+                    extract(front_end, samples) for samples in self._through(channel, utterances, random)
+                )
+                hearings += [
+                    Hearing(recording, channel, frames) for frames in heard if len(frames) >= LEAST_FRAMES
+                ]
+        return hearings
+
+    def _through(self, channel: Channel, utterances: list[Samples], random: Generator) -> Iterator[Samples]:
+        if channel is Channel.RECORDED:
+            yield from utterances
+        elif channel is Channel.RANDOM:
+            for samples in utterances:
+                yield _microphone(
+                    self.channels.degrade(samples, random), random.random() < TELEPHONE_ODDS, random
+                )
+        else:
+            padded = [np.pad(samples, RATE // 2) for samples in utterances]
+            whole, by_telephone = np.concatenate(padded), random.random() < SHARED_TELEPHONE_ODDS
+            if not by_telephone:
+                whole = replace(self.channels, room_odds=0.9, hiss_snr_db=(9, 24), clatter_odds=0.2).degrade(
+                    whole, random
+                )
+            yield from np.split(
+                _microphone(whole, by_telephone, random), np.cumsum([*map(len, padded[:-1])], dtype=int)
+            )
+
+
+def _microphone(samples: Samples, by_telephone: bool, random: Generator) -> Samples:
+    """Small microphones lose the bass, and telephones the treble too."""
+    filters = signal.butter(
+        2, random.uniform(20, 300 if by_telephone else 180), "highpass", fs=RATE, output="sos"
+    )
+    if by_telephone:
+        filters = np.r_[filters, signal.ellip(10, 0.5, 80, random.uniform(3300, 3800), fs=RATE, output="sos")]
+    heard: Samples = np.rint(signal.sosfilt(filters, samples) / 2).clip(-32768, 32767).astype(np.int16)
+    return heard

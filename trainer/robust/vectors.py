@@ -1,0 +1,88 @@
+"""The device's statistics and utterance vectors for many clips at once, in floats."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.sparse import csc_array
+
+from locutor.device.constants import NEIGHBOURS, SHARES
+from locutor.device.stages import nearest
+from locutor.trainer.codebook import Codebook, Frames, sum_rows
+from locutor.trainer.scale import STEPS_PER_DEVIATION
+
+Singles = NDArray[np.float32]
+
+SHARPNESS = 0.2 / STEPS_PER_DEVIATION**2  # A frame's shares are softmax(-SHARPNESS * distance²).
+RELEVANCE = 8  # The frames at which a codeword has half of its full weight.
+POWER_STEPS = 4
+
+
+class Statistics(NamedTuple):
+    counts: Singles  # (clips, codewords), in frames
+    sums: Singles  # (clips, codewords, features)
+
+    def pooled(self, group: NDArray[np.intp]) -> "Statistics":
+        """The totals of the clips in each of the groups 0, 1, ..."""
+        groups, sums = int(group.max()) + 1, self.sums.reshape(len(group), -1)
+        return Statistics(
+            sum_rows(self.counts, group, groups),
+            sum_rows(sums, group, groups).reshape(-1, *self.sums.shape[1:]),
+        )
+
+    def vectors(self) -> Singles:
+        """(clips, codewords * features), each of unit length."""
+        weights = np.sqrt(self.counts / (self.counts + RELEVANCE))
+        weights /= _lengths(weights)[:, None] * _lengths(self.sums)
+        vectors: Singles = self.sums * weights[..., None]
+        return vectors.reshape(len(weights), -1)
+
+    def roots(self) -> Singles:
+        """The square root of each codeword's share of the frames."""
+        roots: Singles = np.sqrt(self.counts / self.counts.sum(1, keepdims=True))
+        return roots
+
+
+def gather(codebook: Codebook, frames: Frames, lengths: NDArray[np.intp]) -> Statistics:
+    """`frames` are those of clips of these lengths, end to end."""
+    codewords, distances = nearest(codebook, frames, NEIGHBOURS)
+    shares = np.exp((distances[:, :1] - distances).astype(np.float32) * np.float32(SHARPNESS))
+    shares = np.rint(shares * (SHARES / (shares @ np.ones(NEIGHBOURS, np.float32)))[:, None]) / SHARES
+    cells = codewords + len(codebook) * np.repeat(np.arange(len(lengths), dtype=np.int32), lengths)[:, None]
+    starts = np.arange(0, cells.size + 1, NEIGHBOURS, dtype=np.int32)
+    members = csc_array((shares.ravel(), cells.ravel(), starts), (len(lengths) * len(codebook), len(frames)))
+    counts = (members @ np.ones(len(frames), np.float32)).reshape(len(lengths), -1)
+    sums = (members @ frames.astype(np.float32)).reshape(*counts.shape, -1)
+    sums -= counts[..., None] * codebook
+    return Statistics(counts, sums)
+
+
+def leading_directions(rows: Singles, count: int) -> Singles:
+    """The `count` orthonormal directions along which `rows` spread most, by subspace iteration."""
+    basis = np.random.default_rng(0).standard_normal(
+        (rows.shape[1], min(2 * count + 1, *rows.shape)), np.float32
+    )
+    for _ in range(POWER_STEPS):
+        basis = np.linalg.qr(((rows @ basis).T @ rows).T)[0]
+    directions: Singles = np.linalg.svd(rows @ basis, full_matrices=False)[2][:count] @ basis.T
+    return directions
+
+
+def nuisance_directions(vectors: Singles, speaker: NDArray[np.intp], count: int) -> Singles:
+    """The directions in which one speaker's vectors differ most. Uses up `vectors`."""
+    _, group, sizes = np.unique(speaker, return_inverse=True, return_counts=True)
+    means = sum_rows(vectors, group, len(sizes)) / sizes[:, None].astype(np.float32)
+    for vector, own in zip(vectors, group, strict=True):
+        vector -= means[own]
+    return leading_directions(vectors, count)
+
+
+def without(directions: Singles, vectors: Singles) -> Singles:
+    """What is left of the vectors across these directions, at unit length."""
+    left = vectors - vectors @ directions.T @ directions
+    return left / _lengths(left)[:, None]
+
+
+def _lengths(rows: Singles) -> Singles:
+    lengths: Singles = np.sqrt(np.einsum("...i,...i", rows, rows)) + np.float32(1e-6)
+    return lengths
