@@ -1,6 +1,7 @@
 """The exported folders, built and run as their READMEs say."""
 
 import json
+import re
 import subprocess
 import sys
 from importlib.resources import files
@@ -10,7 +11,7 @@ import numpy as np
 import pytest
 import soundfile
 
-from locutor.audio import RATE, load
+from locutor.audio import RATE, find_audio, load
 from locutor.device import Recognizer, Status
 
 
@@ -92,3 +93,29 @@ def test_a_cpp_library_takes_the_folder_through_cmake(export, need, tmp_path):
     (tmp_path / "main.cpp").write_text("bool fits(); int main() { return !fits(); }")
     result = run("cmake -B build && cmake --build build && build/app", shell=True, cwd=tmp_path)
     assert result.returncode == 0, result.stderr
+
+
+def test_the_manuals_c_enrols_identifies_and_listens(export, need, tmp_path):
+    need("cc")
+    export("c", tmp_path)
+    manual = (Path(__file__).parents[2] / "docs/c.md").read_text()
+    (tmp_path / "example.c").write_text(
+        "".join(re.findall(r"```c\n(.*?)```", manual, re.S))
+        + """
+        #include <stdio.h>
+        static void greet(const char *name) { puts(name); }
+        int main(void) {
+            static int16_t pcm[400000];
+            static uint32_t record[4096];
+            size_t count = fread(pcm, 2, 300000, stdin);
+            if (start() || who_is(pcm, count) || enrol("dave", pcm, count, record, sizeof record)) return 1;
+            greet(who_is(pcm, count));
+            locutor_reset(voice);
+            on_audio(pcm, count + 32000, greet);
+        }
+        """
+    )
+    dave = find_audio(files("locutor.cli") / "demo_voices/train/dave")[:3]
+    np.concatenate([load(path) for path in dave]).tofile(tmp_path / "dave.raw")
+    result = run("cc -Wall -Werror *.c -o app && ./app < dave.raw", shell=True, cwd=tmp_path, check=True)
+    assert result.stdout.split()[:2] == ["dave", "dave"]
