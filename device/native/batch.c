@@ -3,6 +3,7 @@
 #include "state.h"
 
 #include "batch.h"
+#include "bulk_search.h"
 
 const char *batch_kernel_name(int rank) { return lct_kernel_set(rank) ? lct_kernel_set(rank)->name : NULL; }
 
@@ -44,11 +45,18 @@ long batch_extract(int16_t *out, const void *sections, size_t size, const int16_
 
 void batch_weigh(int8_t *out, const int16_t *features, size_t frames, int stride, const int32_t *columns,
                  const int16_t *offset, const int16_t *gain, int count) {
-    for (; frames--; features += stride, out += count) {
-        int16_t x[LCT_MAX_CANDIDATES + 1];
-        for (int i = 0; i < count; i++) x[i] = features[columns[i]];
-        lct_kernel_set(0)->weigh(x, offset, gain, count);
-        for (int i = 0; i < count; i++) out[i] = (int8_t)x[i];
+    const lct_kernels *kernels = lct_kernel_set(0);
+    /* Each step runs over several frames, so that none waits for the stores of the step before. */
+    int16_t x[16][LCT_MAX_CANDIDATES + 1];
+    for (size_t group; frames; frames -= group) {
+        group = frames < 16 ? frames : 16;
+        for (size_t f = 0; f < group; f++, features += stride) {
+            for (int i = 0; i < count; i++) x[f][i] = features[columns[i]];
+        }
+        for (size_t f = 0; f < group; f++) kernels->weigh(x[f], offset, gain, count);
+        for (size_t f = 0; f < group; f++, out += count) {
+            for (int i = 0; i < count; i++) out[i] = (int8_t)x[f][i];
+        }
     }
 }
 
@@ -56,6 +64,12 @@ void batch_search(uint32_t *keys, int count, const int16_t *planes, const int32_
                   const int8_t *features, size_t frames, int columns, int rank) {
     const lct_kernels *kernels = lct_kernel_set(rank);
     lct_matrix matrix = {planes, codewords, (columns + 1) / 2};
+#ifdef LCT_X86
+    if (count == 1 && kernels == &lct_avx512_kernels) {
+        size_t done = bulk_search(keys, &matrix, bias, features, frames, columns);
+        keys += done, features += done * columns, frames -= done;
+    }
+#endif
     int16_t x[LCT_MAX_FEATURES] = {0};
     for (; frames--; features += columns, keys += count) {
         for (int i = 0; i < columns; i++) x[i] = features[i];
