@@ -1,8 +1,11 @@
 """A microphone as an endless stream of 16-bit mono at 16 kHz."""
 
+import atexit
 import queue
-from collections.abc import Generator, Iterator
+import threading
+from collections.abc import Generator
 from contextlib import suppress
+from itertools import count
 from typing import Any
 
 import numpy as np
@@ -14,6 +17,7 @@ from locutor.device.errors import AudioError
 CHUNK_SECONDS = 0.02
 BACKLOG_SECONDS = 60  # a reader that falls further behind loses audio, so that memory stays bounded
 PATIENCE_SECONDS = 5
+CLOSING_SECONDS = 2
 
 
 def record(device: str | None = None) -> Generator[NDArray[np.int16], None, None]:
@@ -31,22 +35,28 @@ def record(device: str | None = None) -> Generator[NDArray[np.int16], None, None
         with suppress(queue.Full):
             backlog.put_nowait(samples[:, 0].copy())
 
-    def arrivals() -> Iterator[NDArray[np.int16]]:
-        while True:
-            yield backlog.get(timeout=PATIENCE_SECONDS)
-
     name, wanted = f"microphone {device}" if device else "microphone", _number_or_name(device)
     try:
         rate = round(sounddevice.query_devices(wanted, "input")["default_samplerate"])  # many offer no other
-        with sounddevice.InputStream(rate, round(rate * CHUNK_SECONDS), wanted, 1, "int16", callback=keep):
-            yield from to_pcm(arrivals(), rate)
-    except queue.Empty:
-        raise AudioError(f"{name}: has stopped sending audio") from None
+        stream = sounddevice.InputStream(rate, round(rate * CHUNK_SECONDS), wanted, 1, "int16", callback=keep)
+        stream.start()
     except (sounddevice.PortAudioError, ValueError, OverflowError) as error:
-        cause = str(error).splitlines()[0].rstrip(":")
-        raise AudioError(
-            f"{name}: cannot be opened ({cause}); {_inputs(sounddevice.query_devices())}"
-        ) from None
+        cause, inputs = str(error).splitlines()[0].rstrip(":"), _inputs(sounddevice.query_devices())
+        raise AudioError(f"{name}: cannot be opened ({cause}); {inputs}") from None
+
+    try:
+        yield from to_pcm((backlog.get(timeout=PATIENCE_SECONDS) for _ in count()), rate)
+    except queue.Empty:
+        # With a sound server that has died or frozen, PortAudio can wait for ever, here and again at exit.
+        closer = threading.Thread(target=stream.close, daemon=True)
+        closer.start()
+        closer.join(CLOSING_SECONDS)
+        if closer.is_alive():
+            atexit.unregister(sounddevice._exit_handler)
+        raise AudioError(f"{name}: has stopped sending audio") from None
+    except BaseException:
+        stream.close()
+        raise
 
 
 def _number_or_name(device: str | None) -> int | str | None:

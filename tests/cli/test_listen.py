@@ -158,10 +158,11 @@ def test_the_microphone_is_heard_until_ctrl_c(household, sound_server):
         assert (process.wait(), process.stderr.read()) == (130, b"")
 
 
-def test_a_lost_microphone_is_reported(household, sound_server):
+@pytest.mark.parametrize("fate", [signal.SIGKILL, signal.SIGSTOP], ids=["gone", "frozen"])
+def test_a_lost_microphone_is_reported(household, sound_server, fate):
     with running(*LOCUTOR, "listen", household) as process:
         assert b"listening" in process.stderr.readline()
-        sound_server.kill()
+        sound_server.send_signal(fate)
         assert process.wait() == 1
         assert b"microphone: has stopped sending audio" in process.stderr.read()
 
