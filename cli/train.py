@@ -12,18 +12,18 @@ from typing import get_args
 
 from locutor.cli.files import locked
 from locutor.cli.terminal import complain, say
-from locutor.device import Model, Recognizer
+from locutor.device import Model
 from locutor.device.errors import LocutorError, ModelError
 from locutor.device.saving import replace_file
 from locutor.export.front_end import feature_names
 from locutor.trainer import report
 from locutor.trainer.checkpoints import checkpoints_for
 from locutor.trainer.corpus import Corpus
-from locutor.trainer.evaluation import evaluate
 from locutor.trainer.ga_lvq import Method
 from locutor.trainer.options import Effort, Options
 from locutor.trainer.run import Run, Workers, on_all_cores
 from locutor.trainer.train import RECIPES, train
+from locutor.trainer.trials import validate
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -90,10 +90,7 @@ def run(args: argparse.Namespace) -> int:
     )
     say(f"  {' '.join(names)}")
     if args.report:
-        # Without --validation every clip has been enrolled, and would flatter the model.
-        evaluation = (
-            evaluate(Recognizer(model), corpus.validation) if corpus.validation and model.speakers else None
-        )
+        evaluation = validate(model, corpus, training)
         report.write(args.report, f"Training of {args.output.name}", model, evaluation, training.curves)
     return int(bool(training.skipped))
 

@@ -8,7 +8,7 @@ from locutor.device.errors import EnrolmentError, LocutorError
 from locutor.trainer.corpus import Corpus
 from locutor.trainer.options import Options, Recipe
 from locutor.trainer.run import Run
-from locutor.trainer.trials import SECONDS_EACH, too_little_speech, usual_trials
+from locutor.trainer.trials import SECONDS_EACH, short_trials, too_little_speech
 
 SIZES = (16, 32, 48, 64, 96, 128, 192, 256, 384, 512, 768, 1024)
 HOUSEHOLD = 5  # the speakers for whom a model with nobody enrolled leaves room
@@ -23,20 +23,34 @@ class Shape:
     error: float | None  # on validation; None if it does not fit
 
 
-def best_shape(recipe: Recipe, corpus: Corpus, options: Options, run: Run) -> tuple[int, int]:
-    """The features and codewords of the sketch that errs least within the budget. Says what each one cost."""
+def train_to_fit(recipe: Recipe, corpus: Corpus, options: Options, run: Run) -> Model:
+    """The most accurate model within the budget. It says what each shape that it tried would cost."""
+    speakers = len(corpus.speakers) if options.enroll else HOUSEHOLD
+    run.say(
+        f"Flash is the model with {speakers} speakers, less the runtime's code; RAM is the state, less the stack."
+    )
+    model = recipe.train(*_best_shape(recipe, corpus, options, run))
+    flash, ram = footprint(model, corpus, options, run)
+    if not fits(flash, ram, options):
+        raise LocutorError(
+            f"the trained model outgrew its sketch, to {flash} bytes of flash and {ram} of RAM"
+        )
+    return model
+
+
+def _best_shape(recipe: Recipe, corpus: Corpus, options: Options, run: Run) -> tuple[int, int]:
     counts = [options.features] if options.features else recipe.feature_counts
     sizes = [options.codewords] if options.codewords else [n for n in SIZES if n <= 2 * recipe.codewords]
-    run.say("features  codewords  flash bytes  RAM bytes  validation error, before the searches")
-    shapes = []
-    for shape in _along_the_limit(recipe, counts, sizes, corpus, options, run):
+    shapes = list(_along_the_limit(recipe, counts, sizes, corpus, options, run))
+    run.say("features  codewords  flash bytes  RAM bytes  error on 1 s of validation, before the searches")
+    for shape in shapes:
         outcome = "does not fit" if shape.error is None else f"{shape.error:.1%}"
         run.say(f"{shape.features:8}  {shape.codewords:9}  {shape.flash:11}  {shape.ram:9}  {outcome}")
-        shapes.append(shape)
     if not (fitting := [shape for shape in shapes if shape.error is not None]):
         least = shapes[-1]
         raise LocutorError(
             f"no {options.recipe} model fits: the smallest needs {least.flash} bytes of flash and {least.ram} of RAM"
+            + ("; --no-enroll leaves these speakers out" if options.enroll else "")
         )
     # Among equals the larger has more to give to the searches.
     best = min(fitting, key=lambda shape: (shape.error, -shape.features * shape.codewords))
@@ -72,7 +86,7 @@ def _along_the_limit(
         for index in range(first, len(sizes)):
             model = recipe.sketch(features, sizes[index])
             flash, ram = footprint(model, corpus, options, run)
-            error = usual_trials(model, corpus, run).error() if fits(flash, ram, options) else None
+            error = short_trials(model, corpus, run).error() if fits(flash, ram, options) else None
             yield Shape(features, sizes[index], flash, ram, error)
             if error is None:
                 break

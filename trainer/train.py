@@ -82,5 +82,5 @@ def _search(corpus: Corpus, options: Options, run: Run) -> Model:
         )
     recipe = RECIPES[options.recipe](corpus, options, run)
     if options.has_budget:
-        return recipe.train(*budget.best_shape(recipe, corpus, options, run))
+        return budget.train_to_fit(recipe, corpus, options, run)
     return recipe.train(options.features or recipe.features, options.codewords or recipe.codewords)

@@ -3,20 +3,22 @@
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 
-from locutor.audio import RATE
+from locutor.audio import RATE, Clip
 from locutor.device import Model, Recognizer, Result
 from locutor.device.errors import EnrolmentError, LocutorError
 from locutor.device.stages import extract
 from locutor.trainer.corpus import Corpus, Samples
+from locutor.trainer.evaluation import Evaluation, evaluate
 from locutor.trainer.run import Run, on_all_cores
 
 Clipper = Callable[[list[Samples]], list[Samples]]
 
-SPEAKERS = 64
+SPEAKERS, REPORTED_SPEAKERS = 64, 200
 SECONDS_EACH = 100
 CLIPS_EACH = 4
 LONG_CLIP_UTTERANCES = 6
@@ -38,9 +40,15 @@ class Trials:
         return float(np.mean(self.scores[self.own] <= rivals[self.own.any(axis=1)]))
 
 
-def usual_trials(model: Model, corpus: Corpus, run: Run) -> Trials:
-    """Whole utterances against whole enrolments."""
-    return _try(model, corpus, [None], [lambda utterances: utterances[: 2 * CLIPS_EACH]], run)[0]
+def short_trials(model: Model, corpus: Corpus, run: Run) -> Trials:
+    """Clips of a second, on which models err often enough to be told apart."""
+
+    def seconds(utterances: list[Samples]) -> list[Samples]:
+        return [
+            part[:RATE] for samples in utterances[: 2 * CLIPS_EACH] for part in np.array_split(samples, 3)
+        ]
+
+    return _try(model, corpus, [None], [seconds], run)[0]
 
 
 def trials_of_every_length(model: Model, corpus: Corpus, run: Run) -> list[Trials]:
@@ -54,6 +62,20 @@ def trials_of_every_length(model: Model, corpus: Corpus, run: Run) -> list[Trial
     return _try(model, corpus, ENROLMENT_UTTERANCES, clippers, run)
 
 
+def validate(model: Model, corpus: Corpus, run: Run) -> Evaluation:
+    """For a report. Speakers enrol afresh, since those in a trained model have heard the held-out speech too."""
+    if corpus.validation and model.speakers:
+        return evaluate(Recognizer(model), corpus.validation)
+    names = corpus.some_speakers(REPORTED_SPEAKERS, run)
+    (home,) = _homes(model, corpus, names, [None], run)
+    clips, results = [], []
+    for name in names:
+        for number, samples in enumerate(corpus.voice(name, SECONDS_EACH, run).validation, 1):
+            clips.append(Clip(name, "", Path(f"{name}, held-out utterance {number}")))
+            results.append(home.identify(samples))
+    return Evaluation(home.speakers, clips, results)
+
+
 @dataclass(frozen=True)
 class _Heard:
     name: str
@@ -62,16 +84,24 @@ class _Heard:
     results: list[Result]  # one for each size of enrolment
 
 
-def _try(
-    model: Model, corpus: Corpus, sizes: Sequence[int | None], clippers: Sequence[Clipper], run: Run
-) -> list[Trials]:
-    names = corpus.some_speakers(SPEAKERS, run)
+def _homes(
+    model: Model, corpus: Corpus, names: Sequence[str], sizes: Sequence[int | None], run: Run
+) -> list[Recognizer]:
+    """For each size, everyone enrolled with that many utterances."""
     homes = [Recognizer.new(model) for _ in sizes]
     for name in names:
         enrolment = corpus.voice(name, SECONDS_EACH, run).enrolment
         for home, size in zip(homes, sizes, strict=True):
             with suppress(EnrolmentError):  # someone with too little speech still serves as a guest
                 home.enroll(name, *enrolment[:size])
+    return homes
+
+
+def _try(
+    model: Model, corpus: Corpus, sizes: Sequence[int | None], clippers: Sequence[Clipper], run: Run
+) -> list[Trials]:
+    names = corpus.some_speakers(SPEAKERS, run)
+    homes = _homes(model, corpus, names, sizes, run)
 
     def hear(name: str) -> list[_Heard]:
         validation = corpus.voice(name, SECONDS_EACH, run).validation

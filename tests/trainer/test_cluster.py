@@ -21,8 +21,9 @@ def workers():
         yield local
 
 
-def test_a_cluster_gives_the_bytes_of_a_local_run(workers, small_corpus, tmp_path):
-    command = ["train", str(small_corpus), "--recipe", "paper", "--effort", "quick", "-o"]
+@pytest.mark.parametrize("recipe", ["paper", "tiny"])
+def test_a_cluster_gives_the_bytes_of_a_local_run(workers, small_corpus, tmp_path, recipe):
+    command = ["train", str(small_corpus), "--recipe", recipe, "--from-scratch", "--effort", "quick", "-o"]
     assert main([*command, str(tmp_path / "here.lct")]) == 0
     assert main([*command, str(tmp_path / "there.lct"), "--cluster", workers.scheduler_address]) == 0
     assert (tmp_path / "there.lct").read_bytes() == (tmp_path / "here.lct").read_bytes()

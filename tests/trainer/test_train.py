@@ -35,7 +35,7 @@ def test_training_enrols_everyone_and_reports_all_three_searches(trained, small_
     assert list(model.names) == sorted(path.name for path in small_corpus.iterdir())
     assert model.front_end.features.count == 13
     page = trained.with_suffix(".html").read_text().lower()
-    assert all(search in page for search in ("selection", "weighting", "codebook"))
+    assert all(search in page for search in ("selection", "weighting", "codebook", "held-out utterance"))
     assert not list(trained.parent.glob("*.checkpoints"))
 
 
@@ -125,3 +125,11 @@ def test_the_paper_recipe_names_real_speakers(speech):
     assert train(speech / "paper/train", "m.lct", "--validation", speech / "paper/validation") == 0
     figures = evaluate(Recognizer.open("m.lct"), find_clips(speech / "paper/test")).figures()
     assert figures["error"] <= 3.4
+
+
+def test_a_family_builds_on_the_largest_built_in_model_that_fits(small_corpus, capsys):
+    for name, budget in {"robust": [], "tiny": ["--max-flash", "32K"]}.items():
+        assert main(["train", str(small_corpus), "-o", f"{name}.lct", *budget]) == 0
+        assert f"builds on the built-in {name} model" in capsys.readouterr().err
+        model = Model.load(f"{name}.lct")
+        assert (model.identity, len(model.speakers)) == (Model.built_in(name).identity, 4)
