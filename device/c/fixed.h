@@ -26,6 +26,9 @@ static inline int32_t lct_round_shift(int32_t x, int bits) {
 
 static inline int32_t lct_low_nibble(int8_t byte) { return (int32_t)((uint32_t)byte << 28) >> 28; }
 
+/* Neither may be negative. A processor without a divider then needs only one division routine. */
+static inline int32_t lct_divide(int32_t x, int32_t by) { return (int32_t)((uint32_t)x / (uint32_t)by); }
+
 /* The position of the highest set bit; x > 0. */
 static inline int lct_top_bit(uint32_t x) {
 #if defined(__GNUC__)

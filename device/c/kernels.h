@@ -11,8 +11,8 @@
 #define LCT_X86
 #elif defined(__aarch64__) && defined(__ARM_NEON)
 #define LCT_NEON
-#elif defined(__ARM_FEATURE_SIMD32) && \
-    (__GNUC__ >= 10 || defined(__clang__)) /* Older GCC lacks the intrinsics. */
+#elif defined(__ARM_FEATURE_SIMD32) && defined(__ARM_FEATURE_UNALIGNED) && \
+    (__GNUC__ >= 10 || defined(__clang__))
 #define LCT_DSP
 #endif
 #endif

@@ -36,8 +36,7 @@ INLINE pair low_halves(int32_t first, int32_t second) {
     return both;
 }
 
-/* Nor does it find this one, which halves the loads. `from` is aligned. Being volatile keeps the
- * compiler from loading far ahead and running out of registers. */
+/* Nor does it find this one, which halves the loads. `from` is aligned. */
 INLINE two_pairs two_at(const pair *from) {
     typedef int64_t __attribute__((may_alias)) wide;
     wide two;
@@ -94,6 +93,7 @@ INLINE void join(pair *bins, int length, const int16_t *twiddles) {
     const pair *w = (const pair *)twiddles;
     for (pair *first = bins; first != bins + length; first++, w++) {
         pair w1 = w[0], w2 = w[length], w3 = w[2 * length];
+#pragma GCC unroll 2
         for (pair *z = first; z < first + LCT_BINS; z += 4 * length) {
             butterfly(z, length, __shadd16(z[0], 0), rotate(z[length], w1), rotate(z[2 * length], w2),
                       rotate(z[3 * length], w3));
@@ -149,38 +149,43 @@ static void sum_bands(uint32_t *sums, const lct_bin *bins, const uint16_t *edges
     }
 }
 
-/* Eight rows at a time, which is as many sums as there are registers for. */
-INLINE void multiply_pair(int32_t *sums, const pair *entries, pair x) {
-#pragma GCC unroll 4
-    for (int i = 0; i < 8; i += 2) {
-        two_pairs two = two_at(entries + i);
-        sums[i] = __smlad(two.first, x, sums[i]);
-        sums[i + 1] = __smlad(two.second, x, sums[i + 1]);
-    }
-}
+/* clang-format off */
+#define MULTIPLY_TWO(first, second) "smlad " first ", r10, lr, " first "\n smlad " second ", r11, lr, " second "\n"
+#define MULTIPLY_PAIR                                       \
+    "ldr lr, [r2], #4\n"                                    \
+    "ldrd r10, r11, [r1], #64\n"   MULTIPLY_TWO("r0", "r4") \
+    "ldrd r10, r11, [r1, #-56]\n"  MULTIPLY_TWO("r5", "r6") \
+    "ldrd r10, r11, [r1, #-48]\n"  MULTIPLY_TWO("r7", "r8") \
+    "ldrd r10, r11, [r1, #-40]\n"  MULTIPLY_TWO("r9", "r12")
+#define UNUSED __attribute__((unused))
 
-__attribute__((noinline)) static void multiply_rows(int32_t *out, const int32_t *start,
-                                                    const lct_matrix *matrix, int first, const int16_t *x) {
-    const pair *entries = (const pair *)matrix->blocks + (first & -LCT_LANES) * matrix->pairs + (first & 8);
-    const int16_t *end = x + 2 * matrix->pairs;
-    int32_t sums[8];
-#pragma GCC unroll 8
-    for (int i = 0; i < 8; i++) sums[i] = start[i];
-    for (; (end - x) & 7; x += 2, entries += LCT_LANES) multiply_pair(sums, entries, pair_at(x));
-    for (; x != end; x += 8, entries += 4 * LCT_LANES) {
-#pragma GCC unroll 4
-        for (int i = 0; i < 4; i++) multiply_pair(sums, entries + i * LCT_LANES, pair_at(x + 2 * i));
-    }
-#pragma GCC unroll 8
-    for (int i = 0; i < 8; i++) out[i] = sums[i];
+/* out = start + eight rows times x. It takes all 14 registers, which no compiler manages without spilling. */
+__attribute__((naked, noinline)) static void multiply_rows(UNUSED const int32_t *start,
+        UNUSED const int16_t *rows, UNUSED const int16_t *x, UNUSED int pairs, UNUSED int32_t *out) {
+    __asm__("push {r4-r11, lr}\n"
+            "ldm r0, {r0, r4-r9, r12}\n"
+            "lsls r10, r3, #31\n"      /* Bit 0 of `pairs` goes to N, and bit 1 to C. */
+            "add r3, r2, r3, lsl #2\n" /* The end of x. */
+            "bcs 0f\n bmi 1f\n"        /* The first round does only what four does not divide. */
+            "4:" MULTIPLY_PAIR
+            "3:" MULTIPLY_PAIR
+            "2:" MULTIPLY_PAIR
+            "1:" MULTIPLY_PAIR
+            "cmp r2, r3\n"
+            "bne 4b\n"
+            "ldr r1, [sp, #36]\n"
+            "stm r1, {r0, r4-r9, r12}\n"
+            "pop {r4-r11, pc}\n"
+            "0: bmi 3b\n b 2b");
 }
+/* clang-format on */
 
 static void project(int16_t *out, const lct_matrix *matrix, const int16_t *x) {
     enum { HALF = 1 << (LCT_MATRIX_BITS - 1) };
     static const int32_t halves[8] = {HALF, HALF, HALF, HALF, HALF, HALF, HALF, HALF};
     for (int row = 0; row < matrix->rows; row += 8) {
         int32_t sums[8];
-        multiply_rows(sums, halves, matrix, row, x);
+        multiply_rows(halves, lct_matrix_row(matrix, row), x, matrix->pairs, sums);
         for (int i = 0; i < 8; i++) out[row + i] = lct_saturate(sums[i] >> LCT_MATRIX_BITS);
     }
 }
@@ -203,11 +208,64 @@ static void search(uint32_t *keys, int count, const lct_matrix *planes, const in
     lct_podium best = LCT_EMPTY_PODIUM;
     for (int row = 0; row < planes->rows; row += 8) {
         int32_t costs[8];
-        multiply_rows(costs, bias + row, planes, row, x);
+        multiply_rows(bias + row, lct_matrix_row(planes, row), x, planes->pairs, costs);
 #pragma GCC unroll 8
         for (int i = 0; i < 8; i++) lct_enter(&best, (uint32_t)costs[i], row + i);
     }
     lct_award(keys, count, best);
+}
+
+static bool add_residual(int16_t *sums, const int16_t *x, const int16_t *plane, int share, int width) {
+    const uint32_t limits = LCT_SUM_LIMIT * 0x10001u;
+    const pair *entry = (const pair *)plane;
+    uint32_t excess = 0;
+    for (pair *sum = (pair *)sums; sum != (pair *)(sums + width); sum++, x += 2, entry += LCT_LANES) {
+        pair residual = __sadd16(pair_at(x), __shadd16(*entry, 0));
+        *sum = low_halves(__smlabb(residual, share, *sum), __smlatb(residual, share, *sum >> 16));
+        excess |= __uqsub16(__uadd16((uint32_t)*sum, limits), 2 * limits);
+    }
+    return excess != 0;
+}
+
+/* Adds the products of four bytes with four aligned values. */
+INLINE int32_t dot_four(uint32_t bytes, const int16_t *values, int32_t sum) {
+    two_pairs two = two_at((const pair *)values);
+    int32_t odd;
+    __asm__("sxtb16 %0, %1, ror #8" : "=r"(odd) : "r"(bytes));
+    sum = __smlad(__sxtb16((int32_t)bytes), low_halves(two.first, two.second), sum);
+    return __smlad(odd, high_halves(two.first, two.second), sum);
+}
+
+static int64_t dot_rows(const lct_rows *rows, const int8_t *slopes) {
+    if (rows->width % 4) return lct_dot_rows(rows, slopes);
+    const int16_t *values = rows->values;
+    int64_t total = 0;
+    for (int row = 0; row < rows->count; row++) {
+        int32_t sum = 0;
+        for (const int8_t *end = slopes + rows->width; slopes != end; slopes += 4, values += 4) {
+            sum = dot_four((uint32_t)*(const pair *)slopes, values, sum);
+        }
+        total += (int64_t)sum * rows->gains[row];
+    }
+    return total;
+}
+
+/* Each nibble is taken as the top of a byte, which is 16 times its value. */
+static int64_t dot_nibbles(const lct_rows *rows, const int8_t *nibbles, const uint8_t *scales) {
+    if (rows->width % 4) return lct_dot_nibbles(rows, nibbles, scales);
+    int64_t total = 0;
+    for (int row = 0, width = rows->width; row < rows->count; row += 2) {
+        const int16_t *values = rows->values + row * width;
+        int32_t low = 0, high = 0;
+        for (const int8_t *end = nibbles + width; nibbles != end; nibbles += 4, values += 4) {
+            uint32_t bytes = (uint32_t)*(const pair *)nibbles;
+            low = dot_four(bytes << 4 & 0xf0f0f0f0, values, low);
+            high = dot_four(bytes & 0xf0f0f0f0, values + width, high);
+        }
+        total += (int64_t)(low >> 4) * (rows->gains[row] * scales[row]) +
+                 (int64_t)(high >> 4) * (rows->gains[row + 1] * scales[row + 1]);
+    }
+    return total;
 }
 
 const lct_kernels lct_dsp_kernels = {
@@ -226,8 +284,8 @@ const lct_kernels lct_dsp_kernels = {
     .weigh = weigh,
     .search = search,
     .dot = lct_dot,
-    .add_residual = lct_add_residual,
-    .dot_rows = lct_dot_rows,
-    .dot_nibbles = lct_dot_nibbles,
+    .add_residual = add_residual,
+    .dot_rows = dot_rows,
+    .dot_nibbles = dot_nibbles,
 };
 #endif

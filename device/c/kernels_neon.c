@@ -167,13 +167,41 @@ static void search(uint32_t *keys, int count, const lct_matrix *planes, const in
     }
 }
 
-static int32_t dot(const int8_t *a, const int16_t *b, int count) {
+INLINE int32x4_t dot_eight(int8x8_t bytes, const int16_t *values, int32x4_t sums) {
+    int16x8_t wide = vmovl_s8(bytes), other = vld1q_s16(values);
+    return vmlal_high_s16(vmlal_s16(sums, vget_low_s16(wide), vget_low_s16(other)), wide, other);
+}
+
+static inline int32_t dot(const int8_t *a, const int16_t *b, int count) {
     int32x4_t sums = vdupq_n_s32(0);
-    for (int i = 0; i < count; i += 8) {
-        int16x8_t wide = vmovl_s8(vld1_s8(a + i)), other = vld1q_s16(b + i);
-        sums = vmlal_high_s16(vmlal_s16(sums, vget_low_s16(wide), vget_low_s16(other)), wide, other);
-    }
+    for (int i = 0; i < count; i += 8) sums = dot_eight(vld1_s8(a + i), b + i, sums);
     return vaddvq_s32(sums);
+}
+
+static int64_t dot_rows(const lct_rows *rows, const int8_t *slopes) {
+    if (rows->width % 8) return lct_dot_rows(rows, slopes);
+    int64_t total = 0;
+    for (int row = 0, at = 0; row < rows->count; row++, at += rows->width) {
+        total += (int64_t)dot(slopes + at, rows->values + at, rows->width) * rows->gains[row];
+    }
+    return total;
+}
+
+static int64_t dot_nibbles(const lct_rows *rows, const int8_t *nibbles, const uint8_t *scales) {
+    if (rows->width % 8) return lct_dot_nibbles(rows, nibbles, scales);
+    int64_t total = 0;
+    for (int row = 0, width = rows->width; row < rows->count; row += 2, nibbles += width) {
+        const int16_t *values = rows->values + row * width;
+        int32x4_t low = vdupq_n_s32(0), high = low;
+        for (int i = 0; i < width; i += 8) {
+            int8x8_t bytes = vld1_s8(nibbles + i);
+            low = dot_eight(vshr_n_s8(vshl_n_s8(bytes, 4), 4), values + i, low);
+            high = dot_eight(vshr_n_s8(bytes, 4), values + width + i, high);
+        }
+        total += (int64_t)vaddvq_s32(low) * (rows->gains[row] * scales[row]) +
+                 (int64_t)vaddvq_s32(high) * (rows->gains[row + 1] * scales[row + 1]);
+    }
+    return total;
 }
 
 const lct_kernels lct_neon_kernels = {
@@ -193,7 +221,7 @@ const lct_kernels lct_neon_kernels = {
     .search = search,
     .dot = dot,
     .add_residual = lct_add_residual,
-    .dot_rows = lct_dot_rows,
-    .dot_nibbles = lct_dot_nibbles,
+    .dot_rows = dot_rows,
+    .dot_nibbles = dot_nibbles,
 };
 #endif

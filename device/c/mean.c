@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "fixed.h"
+
 void lct_mean_allot(lct_mean *mean, const lct_mean_settings *settings, lct_arena *arena) {
     mean->sums = lct_allot(arena, settings->count, sizeof(int32_t));
     mean->held = lct_allot(arena, settings->count * settings->look_ahead, sizeof(int16_t));
@@ -22,8 +24,8 @@ void lct_mean_reset(lct_mean *mean, const lct_mean_settings *settings) {
 
 static void centre(const lct_mean *mean, const lct_mean_settings *settings, const lct_kernels *kernels,
                    int16_t *features) {
-    int32_t plain_q30 = (1 << 30) / mean->frames,
-            primed_q30 = (1 << 30) / (mean->frames + settings->prior_frames);
+    int32_t plain_q30 = lct_divide(1 << 30, mean->frames),
+            primed_q30 = lct_divide(1 << 30, mean->frames + settings->prior_frames);
     kernels->centre(features, mean->sums, settings->share, settings->count, plain_q30, primed_q30);
 }
 

@@ -36,7 +36,7 @@ static void share_out(int32_t *shares, const uint32_t *keys, const lct_table_set
         whole += shares[i];
     }
     for (int i = 1; i < settings->neighbours; i++) {
-        shares[i] = (LCT_SHARES * shares[i] + (whole >> 1)) / whole;
+        shares[i] = lct_divide(LCT_SHARES * shares[i] + (whole >> 1), whole);
         shares[0] -= shares[i];
     }
 }

@@ -7,15 +7,14 @@ enum { LENGTH_STEP_BITS = 6, LONGEST = 36 * LCT_OCTAVE };
 /* One codeword's part of the centre plus the nuisance: what lies between a vector and its slopes. */
 static void removed_q22(int32_t *row, const lct_model *model, const int16_t *nuisance_q15, int k) {
     const lct_slope_settings *slopes = &model->slopes;
-    int width = model->tables.width;
+    int width = model->tables.width, to_top = k & 1 ? 1 : 16; /* An even codeword has the low nibbles. */
     for (int i = 0; i < width; i++) row[i] = 0;
     for (int direction = 0; direction <= slopes->nuisance; direction++) {
         int at = direction * model->tables.codewords + k;
         int32_t amount_q15 = direction ? nuisance_q15[direction - 1] : 1 << 15;
         int32_t step = (int32_t)((int64_t)amount_q15 * (slopes->units[direction] * slopes->scales[at]) >> 23);
         const int8_t *nibbles = slopes->nibbles + at / 2 * width;
-        for (int i = 0; i < width; i++)
-            row[i] += step * (k & 1 ? nibbles[i] >> 4 : lct_low_nibble(nibbles[i]));
+        for (int i = 0; i < width; i++) row[i] += step * ((int8_t)(nibbles[i] * to_top) >> 4);
     }
 }
 
@@ -83,8 +82,8 @@ void lct_write_slopes(locutor *voice, const lct_speaker *blank) {
             largest = lct_max(largest, lct_max(sums[i], -sums[i]));
         }
     }
-    int32_t narrowing_q22 = (127 << 22) / largest;
-    numbers->unit = (largest << 14) / 127;
+    int32_t narrowing_q22 = lct_divide(127 << 22, largest);
+    numbers->unit = lct_divide(largest << 14, 127);
     for (int i = 0; i < model->tables.codewords * width; i++) {
         ((int8_t *)blank->slopes)[i] = (int8_t)lct_round_shift(voice->statistics.sums[i] * narrowing_q22, 22);
     }

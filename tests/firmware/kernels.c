@@ -86,6 +86,26 @@ static void check_products(void) {
     COMPARE(4, out.words[0] = (uint32_t)k->dot((int8_t *)blocks, (int16_t *)bias, length));
 }
 
+static void check_slopes(void) {
+    static int32_t values[ROWS * PAIRS], bytes[ROWS * PAIRS], gains[ROWS];
+    static int16_t x[2 * PAIRS + 1];
+    int width = 2 + 2 * (int)below(PAIRS), odd = (int)below(2), share = 1 + (int)below(LCT_SHARES);
+    lct_rows rows = {(int16_t *)values, gains, 2 + 2 * (int)below(ROWS / 2), width};
+    fill((int16_t *)values, 2 * ROWS * PAIRS, (int)below(16));
+    fill((int16_t *)bytes, 2 * ROWS * PAIRS, 0);
+    for (int i = 0; i < ROWS; i++) gains[i] = (int32_t)below(1 << 12);
+    COMPARE(8, out.total = (uint64_t)k->dot_rows(&rows, (int8_t *)bytes));
+    COMPARE(8, out.total = (uint64_t)k->dot_nibbles(&rows, (int8_t *)bytes, (uint8_t *)values));
+
+    /* One sum stands at the limit, so that it is passed about half of the time. */
+    fill((int16_t *)bytes, 2 * ROWS * PAIRS, below(2) ? 7 : 15);
+    fill(x, 2 * PAIRS + 1, below(2) ? 9 : 15);
+    fill(out.shorts, width, 1);
+    out.shorts[below((uint32_t)width)] = below(2) ? LCT_SUM_LIMIT : -LCT_SUM_LIMIT;
+    COMPARE(sizeof out,
+            out.words[PAIRS] = k->add_residual(out.shorts, x + odd, (int16_t *)bytes, share, width));
+}
+
 int run(const void *region, size_t region_size) {
     (void)region, (void)region_size;
     sets[0] = &lct_portable_kernels;
@@ -93,6 +113,7 @@ int run(const void *region, size_t region_size) {
     for (int round = 0; round < ROUNDS; round++) {
         check_spectrum();
         check_products();
+        check_slopes();
     }
     printf("%s: %d failures\n", sets[1]->name, failures);
     return failures != 0;
