@@ -25,7 +25,7 @@ def pieces(samples: NDArray[np.int16]) -> Iterator[NDArray[np.int16]]:
 def extract(front_end: FrontEnd, samples: NDArray[np.int16]) -> NDArray[np.int16]:
     meter, maker = BandMeter(front_end.bands), FeatureMaker(front_end.features)
     parts = [maker.push(meter.push(piece)) for piece in pieces(samples)]
-    return np.concatenate([*parts, maker.drain()]).astype(np.int16)
+    return np.concatenate([*parts, maker.push(meter.push(samples[:0]), last=True)]).astype(np.int16)
 
 
 def weigh(

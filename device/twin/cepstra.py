@@ -18,6 +18,7 @@ class FeatureMaker:
         self._matrix = from_blocks(settings.matrix)[: settings.statics].T.astype(np.float64)
         self._columns = settings.order.astype(np.intp) * settings.statics + settings.source
         self._highest_order = int(settings.order.max())
+        self._mean = Mean(settings)
         self.reset()
 
     def reset(self) -> None:
@@ -25,30 +26,33 @@ class FeatureMaker:
         self._restart()
 
     def _restart(self) -> None:
-        self._history: Ints = np.empty(
-            (0, self._settings.statics), np.int32
-        )  # From CONTEXT before the next to judge.
+        # From CONTEXT frames before the next one that the gate will judge.
+        self._history: Ints = np.empty((0, self._settings.statics), np.int32)
         self._delayed = 0
-        self._mean = Mean(self._settings)
+        self._mean.reset()
 
-    def push(self, levels: Levels) -> Ints:
-        """The (frames, features) of the earlier frames that these levels settle."""
-        if not len(levels.bands):
-            return np.empty((0, self._settings.count), np.int32)
-        sums = product(levels.bands, self._matrix[: levels.bands.shape[1]]).astype(np.int32)
-        statics = saturate(round_shift(sums, MATRIX_BITS))
-        if not len(self._history):
-            self._history = statics[:1].repeat(CONTEXT, 0)
-        return self._judge(statics, self._gate.step(levels.loudness))
+    def push(self, levels: Levels, last: bool = False) -> Ints:
+        """The (frames, features) of the earlier frames that these levels settle.
 
-    def drain(self) -> Ints:
-        """At the end of an utterance, the frames still held. Only the gate remembers it, until a reset."""
-        if not len(self._history):
+        With `last` the utterance ends: all held frames come too, and only the gate remembers it.
+        """
+        statics, keep = self._history[:0], np.empty(0, bool)
+        if len(levels.bands):
+            sums = product(levels.bands, self._matrix[: levels.bands.shape[1]]).astype(np.int32)
+            statics, keep = saturate(round_shift(sums, MATRIX_BITS)), self._gate.step(levels.loudness)
+            if not len(self._history):
+                self._history = statics[:1].repeat(CONTEXT, 0)
+        if not len(self._history) or not (len(keep) or last):
             return np.empty((0, self._settings.count), np.int32)
-        last = self._history[-1:].repeat(self._settings.gate_before, 0)
-        held = np.concatenate([self._judge(last, self._gate.step_past_end()), self._mean.drain()])
+        if not last:
+            return self._judge(statics, keep)
+        padding = (statics if len(statics) else self._history)[-1:].repeat(self._settings.gate_before, 0)
+        settled = self._judge(
+            np.concatenate([statics, padding]), np.concatenate([keep, self._gate.step_past_end()])
+        )
+        features = np.concatenate([settled, self._mean.drain()])
         self._restart()
-        return held
+        return features
 
     def _judge(self, statics: Ints, keep: NDArray[np.bool_]) -> Ints:
         early = min(self._settings.gate_before - self._delayed, len(keep))
@@ -59,7 +63,7 @@ class FeatureMaker:
 
     def _gather(self, history: Ints, frames: int) -> Ints:
         def at(step: int) -> Ints:
-            return history[CONTEXT + step :][:frames]
+            return history[CONTEXT + step : CONTEXT + step + frames]
 
         orders = [at(0), (at(1) - at(-1) + 2 * (at(2) - at(-2))) >> 2]
         if self._highest_order == 2:

@@ -11,7 +11,8 @@ Ints: TypeAlias = NDArray[np.integer[Any]]
 
 
 def clamp(x: Ints, low: int, high: int) -> Ints:
-    return x.clip(low, high)
+    # `clip` is faster by the item, and slower by the call.
+    return x.clip(low, high) if x.size > 1000 else np.minimum(np.maximum(x, low), high)
 
 
 def saturate(x: Ints) -> Ints:

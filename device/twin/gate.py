@@ -24,7 +24,7 @@ class Gate:
         """Whether it is open at each of (frames, 2)."""
         floors = falling_floor(loudness, self._floors, self._settings.gate_rise)
         self._floors = floors[-1]
-        return self._keep((loudness - floors).max(1) > self._settings.gate_margin)
+        return self._keep(np.maximum(*(loudness - floors).T) > self._settings.gate_margin)
 
     def step_past_end(self) -> NDArray[np.bool_]:
         """The same for `gate_before` quiet frames, which leave the gate as it was."""

@@ -30,9 +30,8 @@ class TwinEngine:
         self._statistics = Statistics(model)
         self._listener = Listener(model.front_end.features)
         self._words = WordDecoder(model.words) if model.words else None
-        self._waiting = (
-            bytearray()
-        )  # Short chunks are gathered, since NumPy costs as much by the call as by the frame.
+        # Short chunks are gathered, since NumPy costs as much by the call as by the frame.
+        self._waiting = bytearray()
         self.set_speakers(())
         self.set_guest_rate(model.rule.guests_per_million)
 
@@ -52,11 +51,11 @@ class TwinEngine:
     def feed(self, pcm: NDArray[np.int16]) -> None:
         for piece in pieces(pcm):
             if len(self._waiting) // 2 + len(piece) > PIECE:
-                self._all_heard()
+                self._catch_up()
             self._waiting += piece.data
 
     def end_utterance(self) -> None:
-        self._statistics.add(np.concatenate([self._catch_up(), self._drain()]))
+        self._catch_up(last=True)
         self._features.reset()
         self._bands.reset()
 
@@ -76,46 +75,38 @@ class TwinEngine:
         for piece in pieces(pcm):
             levels, done = self._bands.push(piece), 0
             for taken, final in self._listener.moments(levels):
-                self._hear(levels.between(done, taken))
+                self._hear(levels.between(done, taken), last=final)
                 done = taken
                 if heard := self._finish() if final else self._try_early():
                     yield heard
             self._hear(levels.between(done, len(levels.bands)))
 
     def stop_listening(self) -> Heard | None:
+        self._catch_up(last=True)
         heard = self._finish() if self._listener.speaking else None
         self.reset()
         return heard
 
-    def _hear(self, levels: Levels) -> None:
-        self._statistics.add(self._push(levels))
-
-    def _push(self, levels: Levels) -> Ints:
+    def _hear(self, levels: Levels, last: bool = False) -> None:
+        self._statistics.add(self._features.push(levels, last))
         if self._words:
-            self._words.push(levels)
-        return self._features.push(levels)
-
-    def _drain(self) -> Ints:
-        if self._words:
-            self._words.drain()
-        return self._features.drain()
+            self._words.push(levels, last)
 
     def _forget(self) -> None:
         self._statistics.reset()
         if self._words:
             self._words.reset()
 
-    def _catch_up(self) -> Ints:
+    def _catch_up(self, last: bool = False) -> None:
         pcm, self._waiting = np.frombuffer(self._waiting, np.int16), bytearray()
-        return self._push(self._bands.push(pcm))
+        self._hear(self._bands.push(pcm), last)
 
     def _all_heard(self) -> Statistics:
         if self._waiting:
-            self._statistics.add(self._catch_up())
+            self._catch_up()
         return self._statistics
 
     def _finish(self) -> Heard | None:
-        self._statistics.add(self._drain())
         decision = self.identify() if self._statistics.frames >= SHORTEST_UTTERANCE else None
         self._forget()
         return decision and Heard(decision, self._listener.start, self._listener.end, final=True)

@@ -11,11 +11,13 @@ class Mean:
     def __init__(self, settings: Features) -> None:
         self._settings = settings
         self._plain = settings.mean_share == WHOLE_SHARE
-        self._sums: Ints = np.where(
-            self._plain, 0, settings.mean_prior.astype(np.int64) * settings.prior_frames
-        )
-        self._start, self._frames = self._sums, 0
-        self._held: Ints = np.empty((0, settings.count), np.int32)
+        self._start = np.where(self._plain, 0, settings.mean_prior.astype(np.int64) * settings.prior_frames)
+        self.reset()
+
+    def reset(self) -> None:
+        self._sums: Ints = self._start
+        self._frames = 0
+        self._held: Ints = np.empty((0, self._settings.count), np.int32)
         self._latest: Ints = self._held  # What the newest frame's mean takes out.
 
     def push(self, features: Ints) -> Ints:
@@ -29,7 +31,7 @@ class Mean:
         return saturate(waiting[:ready] - shares[len(shares) - ready :])
 
     def drain(self) -> Ints:
-        return saturate(self._held - self._latest)
+        return saturate(self._held - self._latest) if len(self._held) else self._held
 
     def _running_shares(self, features: Ints) -> Ints:
         settings, parts = self._settings, []

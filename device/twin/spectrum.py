@@ -22,7 +22,8 @@ class Framer:
             return np.empty((FRAME, 0), np.int32), np.empty(0, np.int64)
         used = samples[: (count - 1) * HOP + FRAME + 1].astype(np.int32)
         differences = saturate(used[1:] - used[:-1])
-        block_energy = (differences * differences).reshape(-1, BLOCK).sum(1, dtype=np.int64)
+        blocks = differences.reshape(-1, BLOCK).astype(np.float64)
+        block_energy = np.einsum("ij,ij->i", blocks, blocks).astype(np.int64)
         energies = _overlapping(block_energy, FRAME // BLOCK, HOP // BLOCK, count)
         return _overlapping(differences, FRAME, HOP, count), energies.sum(0) * energies.all(0)
 

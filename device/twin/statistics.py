@@ -64,7 +64,7 @@ class Statistics:
         totals = (membership @ x.reshape(frames, -1)).astype(np.int64)
         reach = np.abs(self.sums) + totals[:, width:] + counts * np.abs(self._from_codewords)
         before, self.sums = self.sums, self.sums + totals[:, :width] + counts * self._from_codewords
-        for k in np.flatnonzero(reach.max(1) > SUM_LIMIT):
+        for k in np.unique(np.flatnonzero(reach > SUM_LIMIT) // width):
             (own,) = membership[k].nonzero()
             steps = membership[k, own, None] * (x[own, 0] + self._from_codewords[k])
             self.sums[k] = _add_in_turn(before[k], steps.astype(np.int64))

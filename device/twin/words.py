@@ -75,12 +75,10 @@ class WordDecoder:
         self._features.reset()
         self._viterbi = Viterbi(self._vocabulary)
 
-    def push(self, levels: Levels) -> None:
-        self._add(self._features.push(levels))
-
-    def drain(self) -> None:
-        self._add(self._features.drain())
-        self._features.reset()
+    def push(self, levels: Levels, last: bool = False) -> None:
+        self._add(self._features.push(levels, last))
+        if last:
+            self._features.reset()
 
     def decide(self) -> tuple[str | None, int]:
         return self._viterbi.decide()
