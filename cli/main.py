@@ -30,6 +30,7 @@ COMMANDS = {
     "evaluate": "measure a model on labelled clips",
     "export": "write a model for a device: C, Python, TFLite or a flash image",
     "read-store": "add the speakers from a dump of a device's flash to a model",
+    "demo": "run the whole pipeline on synthetic voices",
 }
 
 

@@ -122,6 +122,8 @@ def test_evaluate_counts_strangers_as_guests(locutor):
         ("enroll home.lct alice --from train", "give either"),
         ("enroll missing/home.lct alice train/alice", "missing/home.lct: its folder does not exist"),
         ("enroll new.lct alice train/alice --base missing.lct", "missing.lct: No such file"),
+        ("enroll home.lct alice train/alice --base tiny", "home.lct: exists, and is not built on tiny"),
+        ("demo -o train", "train: is not empty"),
         ("remove home.lct zed", "nobody called zed"),
     ],
 )
