@@ -2,6 +2,7 @@
 PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
+INSTALL := $(BIN)/pip install --quiet --disable-pip-version-check --no-compile --editable
 PACKAGES := audio cli device export trainer
 # The runtime is strict C99, and a change to it or to a binding rebuilds the extensions.
 RUNTIME := $(wildcard device/c/*.c)
@@ -11,13 +12,16 @@ WARNINGS := -std=c99 -O2 -Wall -Wextra -Wpedantic -Wshadow -Wvla -Wstrict-protot
 # Modules are compiled when first imported, which is quicker than pip compiling them all.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test lint install clean
+.PHONY: demo test test-installs lint install clean
 
 demo: install
 	$(BIN)/locutor demo
 
 test: install $(VENV)/with-test
 	$(BIN)/pytest --numprocesses auto $(TESTS)
+
+test-installs: install $(VENV)/with-test
+	$(BIN)/pytest -m install tests/test_installs.py
 
 # mypy cannot follow setuptools' package-dir, so it is shown the packages under their imported names.
 lint: install $(VENV)/with-lint
@@ -37,10 +41,14 @@ clean:
 $(BIN)/pip:
 	$(PYTHON) -m venv $(VENV)
 
+# For users the extensions are optional, so pip would pass over a compiler's error in silence.
 $(VENV)/installed: pyproject.toml $(NATIVE) | $(BIN)/pip
-	$(BIN)/pip install --quiet --disable-pip-version-check --no-compile --editable .
+	find $(PACKAGES) -name '*.so' -delete
+	$(INSTALL) .
+	@$(BIN)/python -c 'import locutor.device.native._runtime, locutor.trainer._lvq' || \
+		{ echo "The C did not compile. To see why: $(BIN)/pip install --verbose --editable ."; false; }
 	touch $@
 
 $(VENV)/with-%: pyproject.toml | $(VENV)/installed
-	$(BIN)/pip install --quiet --disable-pip-version-check --no-compile --editable '.[$*]'
+	$(INSTALL) '.[$*]'
 	touch $@

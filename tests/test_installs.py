@@ -1,0 +1,97 @@
+"""Installs as users make them, outside the checkout. They take minutes: `make test-installs` runs them."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+import zipfile
+from pathlib import Path
+
+import pytest
+
+from locutor.cli.export import FORMATS
+
+pytestmark = pytest.mark.install
+
+ROOT = Path(__file__).parents[1]
+PACKAGES = ("audio", "cli", "device", "export", "trainer")
+OLDEST, NEWEST = "python3.10", "python3.13"
+
+
+def run(*command, **options):
+    done = subprocess.run(command, capture_output=True, text=True, check=False, **options)
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done.stdout
+
+
+@pytest.fixture(scope="module")
+def repository(tmp_path_factory):
+    """The working tree as a fresh repository, with nothing that a build has left in it."""
+    folder = tmp_path_factory.mktemp("repository")
+    for name in run("git", "ls-files", "-z", "--cached", "--others", "--exclude-standard", cwd=ROOT).split(
+        "\0"
+    ):
+        if (ROOT / name).is_file():
+            (folder / name).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copy(ROOT / name, folder / name)
+    for command in ("init", "add --all", "-c user.name=test -c user.email=test@example.com commit -m test"):
+        run("git", *command.split(), cwd=folder)
+    return folder
+
+
+@pytest.fixture(scope="module")
+def distributions(repository, tmp_path_factory):
+    """The sdist, and the wheel that `build` makes from that sdist."""
+    folder = tmp_path_factory.mktemp("dist")
+    run(sys.executable, "-m", "build", "--outdir", folder, repository)
+    return next(folder.glob("*.tar.gz")), next(folder.glob("*.whl"))
+
+
+def test_the_wheel_lacks_nothing(repository, distributions):
+    _, wheel = distributions
+    shipped = set(zipfile.ZipFile(wheel).namelist())
+    sources = run("git", "ls-files", *PACKAGES, cwd=repository).splitlines()
+    assert {f"locutor/{name}" for name in sources} - shipped == set()
+    assert {f"locutor/{package}/py.typed" for package in PACKAGES} <= shipped
+    assert any(name.endswith(".dist-info/licenses/LICENSE") for name in shipped)
+    assert "-abi3-" in wheel.name
+
+
+@pytest.mark.parametrize(
+    ("python", "source", "runtime"),
+    [(OLDEST, "wheel", "c"), (NEWEST, "git", "c"), (NEWEST, "sdist", "numpy")],
+)
+def test_the_demo_and_every_export_work(
+    repository, distributions, need, tmp_path, monkeypatch, python, source, runtime
+):
+    need(python)
+    monkeypatch.chdir(tmp_path)
+    run(python, "-m", "venv", "venv")
+    monkeypatch.setenv("PATH", str(tmp_path / "venv/bin"), prepend=os.pathsep)
+    if runtime == "numpy":
+        monkeypatch.setenv("CC", "no-such-compiler")
+    sdist, wheel = distributions
+    run(
+        "pip",
+        "install",
+        "--no-compile",
+        {"wheel": wheel, "sdist": sdist, "git": f"git+{repository.as_uri()}"}[source],
+    )
+
+    demo = run("locutor", "demo", "-o", "demo")
+    assert "voices/test/alice/1.wav: alice" in demo
+    assert (
+        run("python", "-c", "from locutor.device import *; print(Recognizer.new().runtime)") == f"{runtime}\n"
+    )
+    assert ("equals Python's" in demo) == (runtime == "c")
+
+    run("locutor", "enroll", "home.lct", "--from", "demo/voices/train")
+    assert (
+        json.loads(run("locutor", "identify", "home.lct", "demo/voices/test/bob/1.wav", "--json"))["speaker"]
+        == "bob"
+    )
+    for name, form in FORMATS.items():
+        address = ["--address", "0x10000000"] if "address" in form.options else []
+        run("locutor", "export", "home.lct", "--to", name, "-o", f"as-{name}", *address)
+        assert Path(f"as-{name}").stat().st_size
