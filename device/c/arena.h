@@ -5,6 +5,13 @@
 #include <stddef.h>
 #include <stdint.h>
 
+/* Keeps a function's arrays out of its caller's stack frame. */
+#ifdef __GNUC__
+#define LCT_NOINLINE __attribute__((noinline))
+#else
+#define LCT_NOINLINE
+#endif
+
 typedef struct {
     uint8_t *memory;
     size_t used;

@@ -4,14 +4,14 @@
 
 bool lct_bands_read(lct_band_settings *settings, lct_reader *model) {
     lct_reader section = lct_read_section(model, LCT_TAG('B', 'A', 'N', 'D'));
-    settings->magnitude = lct_read_number(&section, 0, 1);
-    settings->count = lct_read_number(&section, 3, LCT_MAX_BANDS + 2) - 2;
+    settings->magnitude = (int16_t)lct_read_number(&section, 0, 1);
+    settings->count = (int16_t)(lct_read_number(&section, 3, LCT_MAX_BANDS + 2) - 2);
     settings->edges = lct_read_bytes(&section, (size_t)(settings->count + 2) * sizeof(uint16_t));
     settings->ramp = lct_read_bytes(&section, LCT_BINS * sizeof(int16_t));
-    settings->voice_start = lct_read_number(&section, 0, settings->count);
-    settings->voice_stop = lct_read_number(&section, settings->voice_start, settings->count);
-    settings->noise_rise = lct_read_number(&section, 0, 1024);
-    settings->echo_drop = lct_read_number(&section, 0, INT16_MAX);
+    settings->voice_start = (int16_t)lct_read_number(&section, 0, settings->count);
+    settings->voice_stop = (int16_t)lct_read_number(&section, settings->voice_start, settings->count);
+    settings->noise_rise = (int16_t)lct_read_number(&section, 0, 1024);
+    settings->echo_drop = (int16_t)lct_read_number(&section, 0, INT16_MAX);
     settings->noise_table = lct_read_bytes(&section, LCT_NOISE_STEPS * sizeof(int16_t));
     if (!lct_read_whole(&section)) return false;
 
@@ -46,17 +46,14 @@ static uint32_t total(const uint32_t *sums, int start, int stop) {
     return sum;
 }
 
-static void measure(lct_levels *levels, const lct_framer *framer, const lct_band_settings *settings,
+static void measure(lct_levels *levels, lct_bands *state, const lct_band_settings *settings,
                     const lct_kernels *kernels) {
-    lct_bin bins[LCT_BINS];
-    uint32_t sums[LCT_MAX_BANDS + 2];
-    int count = settings->count, shift = lct_spectrum(bins, framer, kernels);
-    (settings->magnitude ? kernels->magnitude : kernels->power)(bins);
-    kernels->sum_bands(sums, bins, settings->edges, settings->ramp, count);
+    uint32_t *sums = state->framer.room.sums;
+    int count = settings->count;
     sums[count] = total(sums, 0, count);
     sums[count + 1] = total(sums, settings->voice_start, settings->voice_stop);
     kernels->logarithm(levels->bands, sums, count + 2, 1 + settings->magnitude,
-                       (shift - 16) * 2 * LCT_OCTAVE);
+                       (state->shift - 16) * 2 * LCT_OCTAVE);
     levels->loudness[0] = levels->bands[count];
     levels->loudness[1] = levels->bands[count + 1];
     levels->bands[count + 1] = 0;
@@ -80,12 +77,20 @@ static void track_noise(const lct_levels *levels, lct_bands *state, const lct_ba
     }
 }
 
-lct_frame_kind lct_next_levels(lct_bands *state, const lct_band_settings *settings,
-                               const lct_kernels *kernels, lct_pcm *pcm, lct_levels *levels) {
+lct_frame_kind lct_next_sums(lct_bands *state, const lct_band_settings *settings, const lct_kernels *kernels,
+                             lct_pcm *pcm) {
+    lct_bin bins[LCT_BINS];
     if (!lct_next_frame(&state->framer, kernels, pcm)) return LCT_NO_FRAME;
     if (lct_frame_is_blank(&state->framer)) return LCT_BLANK_FRAME;
-    measure(levels, &state->framer, settings, kernels);
+    state->shift = lct_spectrum(bins, &state->framer, kernels);
+    (settings->magnitude ? kernels->magnitude : kernels->power)(bins);
+    kernels->sum_bands(state->framer.room.sums, bins, settings->edges, settings->ramp, settings->count);
+    return LCT_SOUND_FRAME;
+}
+
+void lct_levels_of(lct_bands *state, const lct_band_settings *settings, const lct_kernels *kernels,
+                   lct_levels *levels) {
+    measure(levels, state, settings, kernels);
     track_noise(levels, state, settings);
     kernels->unmask(levels->bands, state->masker, settings->noise_table, settings->count);
-    return LCT_SOUND_FRAME;
 }

@@ -9,7 +9,7 @@
 typedef struct {
     const uint16_t *edges;
     const int16_t *ramp, *noise_table;
-    int count, magnitude, voice_start, voice_stop, noise_rise, echo_drop;
+    int16_t count, magnitude, voice_start, voice_stop, noise_rise, echo_drop;
 } lct_band_settings;
 
 typedef struct {
@@ -18,6 +18,7 @@ typedef struct {
      * the speech: that floor or the last block's echo. */
     int16_t *recent, *earlier, *floor, *masker;
     int frames; /* In this block. */
+    int shift;  /* That of the frame whose sums the framer holds. */
 } lct_bands;
 
 typedef enum { LCT_NO_FRAME, LCT_BLANK_FRAME, LCT_SOUND_FRAME } lct_frame_kind;
@@ -32,8 +33,11 @@ bool lct_bands_read(lct_band_settings *settings, lct_reader *model);
 void lct_bands_allot(lct_bands *state, const lct_band_settings *settings, lct_arena *arena);
 void lct_bands_reset(lct_bands *state, const lct_band_settings *settings);
 
-/* Takes samples up to the end of the next frame. Only a frame of sound has levels. */
-lct_frame_kind lct_next_levels(lct_bands *state, const lct_band_settings *settings,
-                               const lct_kernels *kernels, lct_pcm *pcm, lct_levels *levels);
+/* Takes samples up to the end of the next frame. After a frame of sound, call lct_levels_of once. They are
+ * two calls so that the spectrum has left the stack before the levels come onto it. */
+lct_frame_kind lct_next_sums(lct_bands *state, const lct_band_settings *settings, const lct_kernels *kernels,
+                             lct_pcm *pcm);
+void lct_levels_of(lct_bands *state, const lct_band_settings *settings, const lct_kernels *kernels,
+                   lct_levels *levels);
 
 #endif

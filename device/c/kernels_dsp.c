@@ -158,9 +158,14 @@ static void sum_bands(uint32_t *sums, const lct_bin *bins, const uint16_t *edges
     "ldrd r10, r11, [r1, #-48]\n"  MULTIPLY_TWO("r7", "r8") \
     "ldrd r10, r11, [r1, #-40]\n"  MULTIPLY_TWO("r9", "r12")
 #define UNUSED __attribute__((unused))
+#ifdef __clang__
+#define NAKED __attribute__((naked, noinline))
+#else /* GCC would put a canary even into a function that has no frame. */
+#define NAKED __attribute__((naked, no_instrument_function, optimize("no-stack-protector")))
+#endif
 
 /* out = start + eight rows times x. It takes all 14 registers, which no compiler manages without spilling. */
-__attribute__((naked, noinline)) static void multiply_rows(UNUSED const int32_t *start,
+NAKED static void multiply_rows(UNUSED const int32_t *start,
         UNUSED const int16_t *rows, UNUSED const int16_t *x, UNUSED int pairs, UNUSED int32_t *out) {
     __asm__("push {r4-r11, lr}\n"
             "ldm r0, {r0, r4-r9, r12}\n"

@@ -121,15 +121,19 @@ static void add_frame(locutor *voice, int16_t *features) {
                        features);
 }
 
-lct_frame_kind lct_hear_frame(locutor *voice, lct_pcm *pcm) {
+LCT_NOINLINE static void hear_sound(locutor *voice) {
     lct_levels levels;
     int16_t features[LCT_MAX_FEATURES];
-    lct_frame_kind kind = lct_next_levels(&voice->bands, &voice->model.bands, voice->kernels, pcm, &levels);
-    if (kind != LCT_SOUND_FRAME) return kind;
+    lct_levels_of(&voice->bands, &voice->model.bands, voice->kernels, &levels);
     if (voice->words) lct_words_push(voice->words, voice->kernels, &levels);
     if (lct_features_push(&voice->features, &voice->model.features, voice->kernels, &levels, features)) {
         add_frame(voice, features);
     }
+}
+
+lct_frame_kind lct_hear_frame(locutor *voice, lct_pcm *pcm) {
+    lct_frame_kind kind = lct_next_sums(&voice->bands, &voice->model.bands, voice->kernels, pcm);
+    if (kind == LCT_SOUND_FRAME) hear_sound(voice);
     return kind;
 }
 

@@ -12,8 +12,9 @@ void lct_framer_reset(lct_framer *framer) {
 }
 
 static void slide(lct_framer *framer) {
-    memcpy(framer->frame, framer->frame + LCT_HOP, LCT_HOP * sizeof *framer->frame);
-    memcpy(framer->frame + LCT_HOP, framer->frame + 2 * LCT_HOP, (OVERLAP - LCT_HOP) * sizeof *framer->frame);
+    int16_t *frame = framer->room.frame.samples;
+    memcpy(frame, frame + LCT_HOP, LCT_HOP * sizeof *frame);
+    memcpy(frame + LCT_HOP, frame + 2 * LCT_HOP, (OVERLAP - LCT_HOP) * sizeof *frame);
     for (int block = 0; block < OVERLAP / LCT_BLOCK; block++) {
         framer->energies[block] = framer->energies[block + LCT_HOP / LCT_BLOCK];
     }
@@ -26,17 +27,18 @@ bool lct_next_frame(lct_framer *framer, const lct_kernels *kernels, lct_pcm *pcm
     if (!framer->started) framer->previous = pcm->next[0];
     framer->started = true;
 
+    int16_t *frame = framer->room.frame.samples;
     int from = framer->filled, count = LCT_FRAME - from;
     if (pcm->left < (size_t)count) count = (int)pcm->left;
-    framer->frame[from] = lct_saturate((int32_t)pcm->next[0] - framer->previous);
-    kernels->difference(framer->frame + from + 1, pcm->next, count - 1);
+    frame[from] = lct_saturate((int32_t)pcm->next[0] - framer->previous);
+    kernels->difference(frame + from + 1, pcm->next, count - 1);
     framer->previous = pcm->next[count - 1];
     framer->filled += count;
     pcm->next += count;
     pcm->left -= (size_t)count;
 
     for (int block = 0, end = LCT_BLOCK; end <= framer->filled; block++, end += LCT_BLOCK) {
-        if (end > from) framer->energies[block] = kernels->energy(framer->frame + end - LCT_BLOCK);
+        if (end > from) framer->energies[block] = kernels->energy(frame + end - LCT_BLOCK);
     }
     return framer->filled == LCT_FRAME;
 }
@@ -53,6 +55,6 @@ int lct_spectrum(lct_bin *bins, const lct_framer *framer, const lct_kernels *ker
     for (int block = 0; block < BLOCKS; block++) energy += framer->energies[block];
     /* 15 bits undo the window's Q15, and one more is the first stage's halving. */
     int shift = 16 + ((lct_top_bit64(energy) + 2 - LCT_ENERGY_BITS) >> 1);
-    kernels->transform(bins, framer->frame, shift);
+    kernels->transform(bins, framer->room.frame.samples, shift);
     return shift;
 }

@@ -14,7 +14,14 @@ typedef struct {
 
 typedef struct {
     uint64_t energies[LCT_FRAME / LCT_BLOCK];
-    int16_t frame[LCT_FRAME]; /* Differences of samples: the pre-emphasis, which also removes DC. */
+    /* Once a frame is transformed, its first hop is of no more use, and its band sums take that room. */
+    union {
+        struct {
+            int16_t spare[2 * (LCT_MAX_BANDS + 2) - LCT_HOP];
+            int16_t samples[LCT_FRAME]; /* Differences: the pre-emphasis, which also removes DC. */
+        } frame;
+        uint32_t sums[LCT_MAX_BANDS + 2];
+    } room;
     int filled;
     int16_t previous;
     bool started;

@@ -33,7 +33,8 @@ long batch_extract(int16_t *out, const void *sections, size_t size, const int16_
     long frames = 0;
     for (lct_pcm rest = {pcm, samples}; rest.left;) {
         lct_levels levels;
-        if (lct_next_levels(&bands, &band_settings, kernels, &rest, &levels) == LCT_SOUND_FRAME) {
+        if (lct_next_sums(&bands, &band_settings, kernels, &rest) == LCT_SOUND_FRAME) {
+            lct_levels_of(&bands, &band_settings, kernels, &levels);
             frames +=
                 lct_features_push(&features, &settings, kernels, &levels, out + frames * settings.mean.count);
         }
