@@ -72,10 +72,10 @@ def main():
     fetch_cmsis()
     columns, baselines = {}, {}
     with tempfile.TemporaryDirectory() as folder:
-        for case in args.cases:
+        for number, case in enumerate(args.cases):
             target, model = case.split(":", 1)
-            build = Build(target, Path(folder, target))
-            costs = measure(build, Recognizer.new(model).model, args.voices)
+            build = Build(target, Path(folder, str(number)))
+            costs = measure(target, Recognizer.new(model).model, build.folder, args.voices)
             if target not in baselines:
                 baselines[target] = count_cmsis(build, load(find_audio(args.voices)[0]))
             columns[case] = {name: f"{value:,}" for name, value in costs.items()} | {

@@ -50,11 +50,11 @@ static void report_change(locutor_store_error error, const char *name, const cha
 
 static void greet(const locutor_event *event) {
     if (event->kind != LOCUTOR_FINAL) return;
-    if (event->result.name) {
-        printf("hello, %s\n", event->result.name);
-    } else {
-        printf("(%s)\n", locutor_status_text(event->result.status));
-    }
+    const locutor_result *result = &event->result;
+    printf(result->name ? "hello, %s" : "(%s)",
+           result->name ? result->name : locutor_status_text(result->status));
+    if (result->word) printf(": %s", result->word);
+    printf("\n");
 }
 
 static void listen(FILE *microphone) {

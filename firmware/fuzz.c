@@ -7,7 +7,7 @@
 #include "speaker.h"
 #include "state.h"
 
-enum { MODEL_HEADER = 4, FOUNDATION_SECTIONS = 4, ROOM = 4, BANK = 8192, SAMPLES = 8000 };
+enum { MODEL_HEADER = 4, ROOM = 4, BANK = 8192, SAMPLES = 8000 };
 
 /* A heap block of just this size, so that the sanitiser sees any read past it. */
 static void *copy_of(const void *bytes, size_t size) { return memcpy(malloc(size), bytes, size); }
@@ -16,8 +16,8 @@ static void *copy_of(const void *bytes, size_t size) { return memcpy(malloc(size
 static size_t repair(uint32_t *model, size_t words) {
     size_t speakers = words, at = MODEL_HEADER;
     uint32_t identity = 0;
-    for (int section = 0; at + 3 <= words; section++, at += 2 + (size_t)model[at + 1] / 4) {
-        if (section == FOUNDATION_SECTIONS)
+    for (; at + 3 <= words; at += 2 + (size_t)model[at + 1] / 4) {
+        if (model[at] == LCT_TAG('R', 'U', 'L', 'E'))
             identity = lct_crc32(0, model + MODEL_HEADER, 4 * (at - MODEL_HEADER));
         if (model[at] != LCT_SPEAKER_TAG) continue;
         model[at + 2] = identity;
@@ -72,7 +72,7 @@ static uint32_t use(locutor *voice, const int16_t *pcm) {
     locutor_end_utterance(voice);
     locutor_event event;
     locutor_identify(voice, &event.result, scores);
-    uint32_t crc = lct_crc32(0, scores, sizeof scores);
+    uint32_t crc = lct_crc32((uint32_t)event.result.word_margin, scores, sizeof scores);
 
     void *record = malloc(size);
     const locutor_speaker *earlier = count % 2 ? list[0] : NULL;

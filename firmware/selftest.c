@@ -45,8 +45,11 @@ static void expect(const void *bytes, size_t size) {
 }
 
 static void expect_result(const locutor_result *result) {
-    int32_t fields[] = {(int32_t)result->status, result->best, result->confidence_q15, result->frames};
+    int32_t fields[] = {(int32_t)result->status, result->best, result->confidence_q15, result->frames,
+                        result->word_margin};
+    const char *word = result->word ? result->word : "";
     expect(fields, sizeof fields);
+    expect(word, strlen(word) + 1);
     if (result->frames) expect(scores, speaker_count * sizeof *scores);
 }
 

@@ -1,19 +1,26 @@
 """What a model costs a Cortex-M, in instructions and bytes, counted under QEMU."""
 
 import json
+import subprocess
 from importlib.resources import files
 from pathlib import Path
 
-from emulation import Build
+from emulation import FIRMWARE, Build
 
 from locutor.audio import find_clips, load
 from locutor.device import Model, Recognizer
 
 DEMO_VOICES = Path(str(files("locutor.cli") / "demo_voices/train"))
+LIMITS = FIRMWARE / "limits.json"
 
 
-def measure(build: Build, base: Model, voices: Path = DEMO_VOICES) -> dict[str, int]:
+def compiler_version() -> str:
+    return subprocess.check_output(["arm-none-eabi-gcc", "-dumpversion"], text=True).strip()
+
+
+def measure(target: str, base: Model, folder: Path, voices: Path = DEMO_VOICES) -> dict[str, int]:
     """With the first five speakers of `voices` enrolled, and the first of them speaking for up to 4 s."""
+    build = Build(target, folder, () if base.words else ("CFLAGS=-O2 -DLOCUTOR_NO_WORDS",))
     clips: dict[str, list[Path]] = {}
     for clip in find_clips(voices):
         clips.setdefault(clip.label, []).append(clip.path)
@@ -21,9 +28,11 @@ def measure(build: Build, base: Model, voices: Path = DEMO_VOICES) -> dict[str, 
     for name in list(clips)[:5]:
         home.enroll(name, *map(load, clips[name][:3]))
 
-    build.folder.mkdir(parents=True, exist_ok=True)
-    model, audio = build.folder / "counted.lct", build.folder / "counted.raw"
+    folder.mkdir(parents=True, exist_ok=True)
+    model, audio = folder / "counted.lct", folder / "counted.raw"
     model.write_bytes(home.model.to_bytes())
     load(clips[home.speakers[0]][-1])[:64000].tofile(audio)
     costs: dict[str, int] = json.loads(build.run("count", model, console=f"{audio}\n"))
-    return costs | {"ram": costs["state"] + costs["stack"], "code": build.code_size("locutor.h")}
+    code = build.code_size("locutor.h")
+    store_code = build.code_size("locutor.h", "locutor_store.h") - code
+    return costs | {"ram": costs["state"] + costs["stack"], "code": code, "store_code": store_code}

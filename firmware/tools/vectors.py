@@ -1,17 +1,22 @@
 """Writes what the host makes of some audio as vectors for selftest.c, which describes their layout."""
 
+import re
 import struct
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from enum import IntEnum
 
 import numpy as np
+from emulation import FIRMWARE
 from numpy.typing import NDArray
 
 from locutor.device import Model, Status
+from locutor.device.constants import MAGIC
 from locutor.device.engine import Decision
 from locutor.device.runtimes import make_engine
 from locutor.device.speakers import Speaker
+
+FROZEN = FIRMWARE / "vectors.bin"
 
 
 class Action(IntEnum):
@@ -36,6 +41,11 @@ def write_vectors(samples: NDArray[np.int16], models: Sequence[Model], steps: Se
         for step, expected in zip(steps, _outcomes(samples, model, steps), strict=True):
             parts += [_words(step.action, step.start, step.stop - step.start), _blob(expected)]
     return b"".join(parts)
+
+
+def models_in(vectors: bytes) -> list[Model]:
+    starts = [match.start() for match in re.finditer(MAGIC, vectors)]
+    return [Model.from_bytes(vectors[at:][: int.from_bytes(vectors[at - 4 : at], "little")]) for at in starts]
 
 
 def _outcomes(samples: NDArray[np.int16], model: Model, steps: Sequence[Step]) -> Iterator[bytes]:
@@ -64,7 +74,8 @@ def _outcomes(samples: NDArray[np.int16], model: Model, steps: Sequence[Step]) -
 
 def _result(decision: Decision) -> bytes:
     status = list(Status).index(decision.status)
-    return _words(status, decision.best, decision.confidence, decision.frames, *decision.scores)
+    fields = _words(status, decision.best, decision.confidence, decision.frames, decision.word_margin)
+    return fields + f"{decision.word or ''}\0".encode() + _words(*decision.scores)
 
 
 def _words(*values: int) -> bytes:

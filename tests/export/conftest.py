@@ -1,6 +1,4 @@
-import runpy
 from importlib.resources import files
-from pathlib import Path
 
 import pytest
 
@@ -14,8 +12,7 @@ NAMES = {"alice": 'Zoë */ "%s" \\', "bob": "李??/", "carol": "carol"}
 @pytest.fixture(scope="session")
 def model_file(tmp_path_factory):
     """A home of three, with names that would break careless source code."""
-    device = runpy.run_path(Path(__file__).parents[1] / "device/conftest.py")
-    home = Recognizer.new(device["label_model"](device["load_voices"]("test")))
+    home = Recognizer.new("tiny")
     for folder, name in NAMES.items():
         home.enroll(name, *map(load, find_audio(files("locutor.cli") / "demo_voices/train" / folder)[:3]))
     path = tmp_path_factory.mktemp("model") / "home.lct"

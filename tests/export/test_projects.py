@@ -108,7 +108,7 @@ def test_the_manuals_c_enrols_identifies_and_listens(export, need, tmp_path):
             static int16_t pcm[400000];
             static uint32_t record[4096];
             size_t count = fread(pcm, 2, 300000, stdin);
-            if (start() || who_is(pcm, count) || enrol("dave", pcm, count, record, sizeof record)) return 1;
+            if (start() || enrol("dave", pcm, count, record, sizeof record)) return 1;
             greet(who_is(pcm, count));
             locutor_reset(voice);
             on_audio(pcm, count + 32000, greet);

@@ -1,6 +1,4 @@
-import runpy
 from functools import cache
-from pathlib import Path
 
 import pytest
 from costs import DEMO_VOICES
@@ -29,22 +27,12 @@ def speech_of():
 
 
 @pytest.fixture(scope="session")
-def bases():
-    device = runpy.run_path(Path(__file__).parents[1] / "device/conftest.py")
-    voices = device["load_voices"]("test")
-    return {
-        "tiny": device["label_model"](voices),
-        "robust": device["label_model"](dict(list(voices.items())[1:])),
-    }
-
-
-@pytest.fixture(scope="session")
-def home_of(bases, speech_of):
+def home_of(speech_of):
     """Gives a built-in model with these people enrolled, from their first six clips."""
 
     @cache
     def home_of(base, *names):
-        home = Recognizer.new(bases[base])
+        home = Recognizer.new(base)
         for name in names:
             home.enroll(name, *speech_of(name)[:6])
         return home.model

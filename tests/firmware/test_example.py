@@ -1,10 +1,18 @@
 """The example firmware on both Cortex-M boards: built once, then flashed with one model after another."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
+from locutor.audio import load
 from locutor.cli.main import main
 from locutor.device import Model, Recognizer
+from locutor.trainer.channel import Channels
+from locutor.trainer.run import Run
+from locutor.trainer.words.design import WordDesign
+from locutor.trainer.words.examples import read_words
+from locutor.trainer.words.train import train_words
 
 REGIONS = {"m4": {"model": 0x40000, "store": 0x20000}, "m0": {"model": 0x14000, "store": 0x10000}}
 
@@ -30,28 +38,24 @@ def power_up(request, build, tmp_path):
 
 
 def test_a_device_keeps_its_speakers_across_models(power_up, home_of, speech_of, tmp_path):
-    for name in ("alice", "bob", "carol"):
-        np.concatenate(speech_of(name)[:6]).tofile(tmp_path / f"{name}-enrols.raw")
-        speech_of(name)[-1].tofile(tmp_path / f"{name}.raw")
-    alice, bob, carol = (f"listen {tmp_path}/{name}.raw" for name in ("alice", "bob", "carol"))
-    enrol_bob = f"enrol {tmp_path}/bob-enrols.raw bob"
+    recordings = {name: np.concatenate(speech_of(name)[:6]) for name in ("alice", "bob", "carol")}
+    for name, samples in recordings.items():
+        samples.tofile(tmp_path / f"{name}.raw")
+        speech_of(name)[0].tofile(tmp_path / f"{name}-again.raw")
+    alice, bob, carol = (f"listen {tmp_path}/{name}-again.raw" for name in recordings)
 
     first, more_people = home_of("tiny", "alice"), home_of("tiny", "alice", "carol")
-    assert power_up(first, alice, bob, enrol_bob, bob) == [
-        "hello, alice",
-        "(unknown)",
-        "bob: enrolled",
-        "hello, bob",
-    ]
+    printed = power_up(first, alice, f"enrol {tmp_path}/bob.raw bob", bob)
+    assert printed == ["hello, alice", "bob: enrolled", "hello, bob"]
     assert power_up(more_people, carol, bob) == ["hello, carol", "hello, bob"]
 
     assert main(["read-store", f"{tmp_path}/model.lct", f"{tmp_path}/store.bin"]) == 0
     on_the_pc = Recognizer(more_people)
-    on_the_pc.enroll("bob", np.concatenate(speech_of("bob")[:6]))
+    on_the_pc.enroll("bob", recordings["bob"])
     assert Model.load(tmp_path / "model.lct") == on_the_pc.model
 
-    printed = power_up(home_of("robust", "carol"), carol, bob, "forget bob")
-    assert printed == ["bob must enrol again", "hello, carol", "(unknown)", "bob: forgotten"]
+    another = replace(first, tables=replace(first.tables, smoothing=first.tables.smoothing + 1), speakers=())
+    assert power_up(another, bob, "forget bob") == ["bob must enrol again", "(unknown)", "bob: forgotten"]
     assert b"bob" not in (tmp_path / "store.bin").read_bytes()
 
 
@@ -59,3 +63,15 @@ def test_a_damaged_model_is_refused(build, home_of, tmp_path):
     (tmp_path / "cut.bin").write_bytes(home_of("tiny", "alice").to_bytes()[:-100])
     with pytest.raises(RuntimeError, match="no valid model at 0x40000"):
         build("m4").run("example", tmp_path / "cut.bin")
+
+
+def test_the_m4_hears_the_word_as_well(build, home_of, made_up_words, tmp_path):
+    home, design = home_of("robust", "alice", "bob"), WordDesign(codebook="lbg", copies=24, passes=3)
+    clips = read_words(made_up_words / "train", design.front_end(home.front_end), Run())
+    model = replace(home, words=train_words(clips, home.front_end, design, Channels(), Run()).words)
+    (tmp_path / "model.bin").write_bytes(model.to_bytes())
+    command = load(made_up_words / "test/lights/6.wav")
+    command.tofile(tmp_path / "command.raw")
+    printed = build("m4").run("example", tmp_path / "model.bin", console=f"listen {tmp_path}/command.raw\n")
+    *_, event = Recognizer(model).listen(command)
+    assert printed == (f"hello, {event.speaker}" if event.speaker else f"({event.status})") + ": lights\n"

@@ -15,7 +15,7 @@ from locutor.device.schema import split_sections
 from locutor.export.c_constants import RUNTIME_SOURCES
 from locutor.export.store_dump import stored_speakers
 
-PAGE, BANK = 256, 6144
+PAGE, BANK = 256, 5120
 
 ffi = FFI()
 for header in ("locutor.h", "locutor_store.h"):

@@ -8,6 +8,7 @@ from emulation import FIRMWARE, TOOLS
 from vectors import Action, Step, write_vectors
 
 from locutor.audio import find_audio, load
+from locutor.device import Model
 
 
 @pytest.mark.parametrize(("target", "kernels"), [("m4", "dsp"), ("aarch64", "neon")])
@@ -20,7 +21,7 @@ def test_arm_kernels_equal_the_portable_ones(build, target, kernels):
 
 @pytest.mark.speech
 @pytest.mark.parametrize("target", [target for target in TOOLS if target != "host"])
-def test_real_speech_gives_the_hosts_bits(build, bases, speech, target, tmp_path):
+def test_real_speech_gives_the_hosts_bits(build, speech, target, tmp_path):
     home = speech / "dev/home"
 
     def heard(folder, count=1):
@@ -32,7 +33,7 @@ def test_real_speech_gives_the_hosts_bits(build, bases, speech, target, tmp_path
         clips += [(action, heard(f"{kind}/{name}")) for name in people[2:]]
     stops = np.cumsum([len(clip) for _, clip in clips]).tolist()
     steps = [Step(action, stop - len(clip), stop) for (action, clip), stop in zip(clips, stops, strict=True)]
-    models = [bases["tiny"]] if target == "m0" else list(bases.values())
+    models = [Model.built_in(name) for name in (["tiny"] if target == "m0" else ["tiny", "robust"])]
     (tmp_path / "real.bin").write_bytes(
         write_vectors(np.concatenate([clip for _, clip in clips]), models, steps)
     )
