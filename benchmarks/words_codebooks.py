@@ -22,9 +22,11 @@ from locutor.trainer.words.train import label, train_words
 PAPER = WordDesign(
     streams=(" ".join(f"c{index}" for index in range(1, 13)),),
     states=10,
+    passes=10,
     plan=CodebookPlan(max_frames=40_000),
     copies=0,
-    mean_share=0,
+    mean_share=1,
+    look_ahead=200,  # the whole utterance's mean
     filler=None,
 )
 

@@ -20,6 +20,7 @@ FILLER = Filler()
 @dataclass(frozen=True)
 class WordDesign:
     streams: tuple[str, ...] = STREAMS  # Each names the same even number of cepstra and their deltas.
+    standardised: bool = True  # Otherwise all features share one scale, and keep their relative sizes.
     codewords: int = 16
     states: int = 24  # at most: short words get fewer
     codebook: Method = "ga-lvq"
@@ -28,6 +29,7 @@ class WordDesign:
     copies: int = 320  # degraded ones, of each word
     mean_share: float = 0.85
     prior_frames: int = 60
+    look_ahead: int = 0  # frames that wait for a better mean
     margins: tuple[int, int] = (10, 15)  # The frames that the gate keeps before and after a sound.
     filler: Filler | None = FILLER  # Without one, every utterance gets a word.
 
@@ -41,6 +43,6 @@ class WordDesign:
         ]
         gate = design.GateDesign(before=self.margins[0], after=self.margins[1])
         matrix = design.cepstral_matrix(host.bands.count, cepstra)
-        features = design.design_features(matrix, candidates, gate, self.prior_frames)
+        features = design.design_features(matrix, candidates, gate, self.prior_frames, self.look_ahead)
         opening = {name: getattr(host.features, name) for name in ("gate_margin", "gate_rise", "gate_run")}
         return FrontEnd(host.bands, replace(features, **opening))

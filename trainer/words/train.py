@@ -70,6 +70,8 @@ def label(streams: Streams, features: NDArray[np.int16]) -> hmm.Labels:
 
 def _design_streams(features: NDArray[np.int16], design: WordDesign, run: Run) -> Streams:
     scale, columns = Scale.of(features), np.arange(features.shape[1])
+    if not design.standardised:
+        scale = replace(scale, deviation=np.full_like(scale.deviation, scale.deviation.mean()))
     quiet, codebooks = Run(run.seed), []
     with run.progress("codebooks", len(design.streams)) as bar:
         for frames in np.hsplit(scale.frames(features, columns), len(design.streams)):
