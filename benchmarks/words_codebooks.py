@@ -21,8 +21,9 @@ from locutor.trainer.words.train import label, train_words
 
 PAPER = WordDesign(
     streams=(" ".join(f"c{index}" for index in range(1, 13)),),
+    standardised=False,
     states=10,
-    passes=10,
+    passes=8,
     plan=CodebookPlan(max_frames=40_000),
     copies=0,
     mean_share=1,
