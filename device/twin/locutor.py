@@ -15,7 +15,6 @@ from locutor.device.twin.batch import PIECE, pieces
 from locutor.device.twin.cepstra import FeatureMaker
 from locutor.device.twin.decision import decide
 from locutor.device.twin.enroll import enroll
-from locutor.device.twin.fixed import Ints
 from locutor.device.twin.listen import Listener
 from locutor.device.twin.score import Scorer
 from locutor.device.twin.statistics import Statistics
