@@ -60,7 +60,8 @@ fuzz: $(OUT)/fuzzer
 
 $(OUT)/fuzzer: fuzz.c $(wildcard $(RUNTIME)/*.c) $(HEADERS)
 	@mkdir -p $(OUT)
-	clang -O1 -g -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all -I$(RUNTIME) $(filter %.c,$^) -o $@
+	clang -O1 -g -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all \
+	    -fno-sanitize-coverage=trace-cmp -I$(RUNTIME) $(filter %.c,$^) -o $@
 
 $(ELF): $(PROGRAM).c $(BOARD_SOURCES) $(OBJECTS) $(HEADERS) $(wildcard boards/*.ld)
 	$(COMPILE) $(filter %.c %.o,$^) $(LINK) -Wl,--gc-sections $(EXTRA) -o $@

@@ -120,3 +120,21 @@ int LLVMFuzzerTestOneInput(const uint8_t *input, size_t input_size) {
     free(model);
     return 0;
 }
+
+size_t LLVMFuzzerMutate(uint8_t *input, size_t size, size_t room);
+
+/* Most of libFuzzer's own changes shift bytes, which the loader refuses at once. These keep the layout. */
+size_t LLVMFuzzerCustomMutator(uint8_t *input, size_t size, size_t room, unsigned seed) {
+    static const uint32_t extremes[] = {0,          1,          0x7fff,     0x7fff7fff,
+                                        0x80008000, 0x7f7f7f7f, 0x80808080, UINT32_MAX};
+    srand(seed);
+    if (size < 4 || rand() % 4 == 0) return LLVMFuzzerMutate(input, size, room);
+    size_t at = (size_t)rand() % (size / 4) * 4, stop = at + (4u << rand() % 10);
+    if (rand() % 2) {
+        LLVMFuzzerMutate(input + at, 4, 4);
+    } else {
+        for (int pick = rand() % 8; at < stop && at + 4 <= size; at += 4)
+            memcpy(input + at, extremes + pick, 4);
+    }
+    return size;
+}
