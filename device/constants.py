@@ -44,6 +44,7 @@ MAX_NUISANCE = 32
 MAX_DIRECTIONS = 64
 MAX_UNIT = 2**20  # Of a direction, Q30.
 MAX_SLOPE_UNIT = 2**23
+MOST_VOICELESSNESS = 400  # Q15. Sound that is further from any voice cannot be enrolled.
 MAX_NAME_BYTES = 255
 MAX_SPEAKERS = 65535
 

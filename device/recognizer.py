@@ -101,6 +101,10 @@ class Recognizer:
             speaker = engine.enroll(name, speakers.get(name))
         if speaker is None:
             least = model.rule.least_frames if name in speakers else model.rule.least_enrolment
+            if decision.frames >= least:
+                raise EnrolmentError(
+                    f"{name}: this sounds more like noise than speech: try somewhere quieter"
+                )
             heard, needed = decision.frames / FRAMES_PER_SECOND, least / FRAMES_PER_SECOND
             raise EnrolmentError(
                 f"{name}: too little speech to enrol: heard {heard:.1f} s, and needs {needed:g} s"

@@ -42,7 +42,7 @@ class Channels:
         level = _level(heard)
         heard += _hiss(size, random)[:count] * (level / _gain(random.uniform(*self.hiss_snr_db)))
         if random.random() < self.clatter_odds:
-            clatter = self._clatter(size, random)[:count]
+            clatter = self.clatter(size, random)[:count]
             heard += clatter * (level / _level(clatter) / _gain(random.uniform(*self.clatter_snr_db)))
         fitted: Samples = np.rint(heard * (32000 / max(np.abs(heard).max(), 32000))).astype(np.int16)
         return fitted
@@ -56,7 +56,7 @@ class Channels:
             response[0] = np.linalg.norm(response) / _gain(random.uniform(*self.echo_to_direct_db))
         return response / max(float(np.linalg.norm(response)), 1e-9)
 
-    def _clatter(self, size: int, random: Generator) -> Signal:
+    def clatter(self, size: int, random: Generator) -> Signal:
         """Noise that comes and goes."""
         if self.noises and random.random() < 0.5:
             noise = self.noises[random.choice(len(self.noises))]

@@ -42,6 +42,13 @@ static void write_table(int8_t *table, const lct_statistics *statistics, const l
     }
 }
 
+static bool is_no_voice(locutor *voice) {
+    const lct_model *model = &voice->model;
+    if (!model->slopes.directions) return false;
+    lct_vector vector = lct_vector_of(&voice->statistics, &model->slopes, &model->tables, voice->gains);
+    return vector.probes_q15[LCT_VOICELESSNESS] > LCT_MOST_VOICELESSNESS;
+}
+
 locutor_error locutor_enroll(locutor *voice, void *record, size_t room, const char *name,
                              const locutor_speaker *earlier) {
     const lct_table_settings *settings = &voice->model.tables;
@@ -51,7 +58,7 @@ locutor_error locutor_enroll(locutor *voice, void *record, size_t room, const ch
     if (name_size == 1 || name_size > LCT_MAX_NAME_BYTES + 1) return LOCUTOR_BAD_NAME;
     if ((uintptr_t)record % 4) return LOCUTOR_MISALIGNED;
     if (room < size) return LOCUTOR_NO_ROOM;
-    if (statistics->frames < (earlier ? rule->least_frames : rule->least_enrolment))
+    if (statistics->frames < (earlier ? rule->least_frames : rule->least_enrolment) || is_no_voice(voice))
         return LOCUTOR_TOO_LITTLE_SPEECH;
 
     if (earlier) {

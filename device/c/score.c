@@ -64,5 +64,5 @@ int32_t lct_baseline_q15(const lct_rule *rule, const lct_query *query, int32_t o
     int32_t lone = rule->lone_margin * lct_exp2(15 * LCT_OCTAVE - 3 * log_company) >> 15;
     int32_t room =
         others_likeness_q15 + rule->room_margin + (noisiness_q15 * (rule->noisy_margin + lone) >> 15);
-    return lct_max(query->stranger_q15, room);
+    return lct_max(query->stranger_q15, room) + query->vector.probes_q15[LCT_VOICELESSNESS];
 }

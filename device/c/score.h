@@ -16,7 +16,8 @@ typedef struct {
 void lct_query_prepare(lct_query *query, locutor *voice);
 int32_t lct_likeness_q15(const locutor *voice, const lct_query *query, const lct_speaker *speaker);
 
-/* What a guest would score against this speaker, for sounding like many or for sharing the speakers' room. */
+/* What a guest would score against this speaker, for sounding like many or for sharing the speakers' room;
+ * and more, for a sound that is unlike any voice. */
 int32_t lct_baseline_q15(const lct_rule *rule, const lct_query *query, int32_t others_likeness_q15,
                          int32_t noisiness_q15, uint32_t others_noisiness_q15);
 

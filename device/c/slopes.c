@@ -54,12 +54,14 @@ lct_vector lct_vector_of(const lct_statistics *statistics, const lct_slope_setti
             probes_q19[i] += root_q14 * settings->probes[i * tables->codewords + k] >> 6;
     }
     int32_t log_norm = (lct_log2((uint32_t)norm_squared_q16) - 16 * LCT_OCTAVE) >> 1;
-    return (lct_vector){
-        {statistics->sums, gains, tables->codewords, tables->width},
-        lct_exp2(15 * LCT_OCTAVE - log_norm),
-        {lct_clamp((probes_q19[LCT_NOISINESS] >> 4) + settings->probe_bias[LCT_NOISINESS], 0, INT16_MAX),
-         lct_saturate((probes_q19[LCT_ODDNESS] >> 4) + settings->probe_bias[LCT_ODDNESS])},
-    };
+    lct_vector vector = {{statistics->sums, gains, tables->codewords, tables->width},
+                         lct_exp2(15 * LCT_OCTAVE - log_norm),
+                         {0}};
+    for (int i = 0; i < LCT_PROBES; i++) {
+        int32_t least = i == LCT_ODDNESS ? INT16_MIN : 0;
+        vector.probes_q15[i] = lct_clamp((probes_q19[i] >> 4) + settings->probe_bias[i], least, INT16_MAX);
+    }
+    return vector;
 }
 
 int32_t lct_product_q15(const lct_vector *vector, int64_t sum, int32_t unit_q30) {

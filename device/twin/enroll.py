@@ -2,10 +2,11 @@
 
 import numpy as np
 
-from locutor.device.constants import COUNT_LIMIT, SHARES, TABLE_STEP_BITS
+from locutor.device.constants import COUNT_LIMIT, MOST_VOICELESSNESS, SHARES, TABLE_STEP_BITS
 from locutor.device.model import Model
 from locutor.device.speakers import Speaker, Tables
 from locutor.device.twin.fixed import Ints, clamp, exp2, log2, round_shift
+from locutor.device.twin.slopes import Vector
 from locutor.device.twin.statistics import Statistics
 from locutor.device.twin.voiceprint import recall_sums, with_slopes
 
@@ -27,6 +28,8 @@ def _table(settings: Tables, counts: Ints, frames: int) -> Ints:
 def enroll(model: Model, statistics: Statistics, name: str, earlier: Speaker | None) -> Speaker | None:
     counts, sums, frames = statistics.counts, statistics.sums, statistics.frames
     if frames < (model.rule.least_frames if earlier else model.rule.least_enrolment):
+        return None
+    if model.slopes and Vector(model.slopes, counts, sums, frames).voicelessness > MOST_VOICELESSNESS:
         return None
     if earlier:
         counts, frames = counts + _recall_counts(model.tables, earlier), frames + earlier.frames

@@ -64,5 +64,5 @@ class Scorer:
         length_q12 = exp2(log2((saturate(products[count:]) ** 2 >> 6).sum() + 1) >> 1)
         stranger = (length_q12 * rule.stranger_weight >> 9) - (vector.noisiness * rule.noise_allowance >> 15)
         others = (likeness.sum() - likeness) * (2**20 // max(count - 1, 1)) >> 20
-        scores: Ints = likeness - np.maximum(stranger, others + self.room_margins_q15)
+        scores: Ints = likeness - np.maximum(stranger, others + self.room_margins_q15) - vector.voicelessness
         return scores

@@ -5,7 +5,7 @@ from numpy.typing import NDArray
 
 from locutor.device.constants import OCTAVE, SHARES
 from locutor.device.slopes import Slopes
-from locutor.device.twin.fixed import Ints, clamp, exp2, log2, saturate
+from locutor.device.twin.fixed import Ints, exp2, log2, saturate
 
 
 def log_energy(rows: Ints) -> Ints:
@@ -32,8 +32,9 @@ class Vector:
         ]
         self.gains, weights_q16, roots_q14 = exp2(np.array(logs)) * heard
         self.inverse_norm_q15 = int(exp2(15 * OCTAVE - ((log2(weights_q16.sum()) - 16 * OCTAVE) >> 1)))
-        noisiness, oddness = ((roots_q14 * settings.probes >> 6).sum(1) >> 4) + settings.probe_bias
-        self.noisiness, self.oddness = int(clamp(noisiness, 0, 32767)), int(saturate(oddness))
+        probes = saturate(((roots_q14 * settings.probes >> 6).sum(1) >> 4) + settings.probe_bias)
+        noisiness, self.oddness, voicelessness = probes.tolist()
+        self.noisiness, self.voicelessness = max(noisiness, 0), max(voicelessness, 0)
         self._values = (sums * self.gains[:, None]).astype(np.float64).ravel()
 
     def products_q15(self, matrix: NDArray[np.float64], units_q30: Ints) -> Ints:

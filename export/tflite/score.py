@@ -23,12 +23,14 @@ def raw_scores(model: Model, scorer: Scorer, statistics: Statistics) -> Tensor:
 
     products = _products(scorer, _vector(model.slopes, statistics))
     likeness = _likeness(scorer, tables + products[:, :count] * (scorer.inverse_lengths / 2**11))
-    probe, bias = model.slopes.probes[:1] / 2**11, model.slopes.probe_bias[:1] / 2**15
-    noisiness = frequencies.sqrt().dot_rows(probe, bias).clip(0, 1)
+    probes = (
+        frequencies.sqrt().dot_rows(model.slopes.probes / 2**11, model.slopes.probe_bias / 2**15).clip(0, 1)
+    )
+    noisiness, voicelessness = probes[:, :1], probes[:, 2:]
     along_voices = (products * products * (np.arange(len(scorer.matrix)) >= count)).sum(1).sqrt()
     stranger = along_voices * (rule.stranger_weight / 2**12) - noisiness * (rule.noise_allowance / 2**15)
     others = (likeness.sum(1) - likeness) / max(count - 1, 1)
-    return likeness - stranger.maximum(others + scorer.room_margins_q15 / 2**15)
+    return likeness - stranger.maximum(others + scorer.room_margins_q15 / 2**15) - voicelessness
 
 
 def _likeness(scorer: Scorer, plain: Tensor) -> Tensor:

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from locutor.audio import RATE
-from locutor.device import Recognizer
+from locutor.device import EnrolmentError, Recognizer
 from locutor.device.constants import FRAMES_PER_SECOND, LONGEST_UTTERANCE
 
 GAP = np.zeros(2 * RATE, np.int16)
@@ -69,3 +69,28 @@ def test_memory_does_not_grow(recognizer, later_voices):
     finally:
         tracemalloc.stop()
     assert held[1][1] < held[0][1] + 50_000
+
+
+def bursts(seconds):
+    """Like a machine that starts and stops."""
+    running = 0.02 + np.arange(seconds * RATE) // RATE % 2
+    return (np.convolve(hiss(seconds * RATE, 300), np.hanning(8), "same") * running).astype(np.int16)
+
+
+@pytest.mark.parametrize("runtime", ["c", "numpy"])
+def test_noise_cannot_be_enrolled(runtime, voices):
+    """On the default model: `tiny` has too few codewords to be sure of this noise."""
+    recognizer = Recognizer.new("robust", runtime)
+    recognizer.enroll("alice", *voices["alice"])
+    for name in ("alice", "fridge"):
+        with pytest.raises(EnrolmentError, match="more like noise"):
+            recognizer.enroll(name, bursts(20))
+
+
+@pytest.mark.parametrize("recipe", ["robust", "tiny"])
+def test_noise_gets_no_name(recipe, voices):
+    recognizer = Recognizer.new(recipe)
+    recognizer.enroll("alice", *voices["alice"])
+    events = list(recognizer.listen(bursts(60)))
+    assert len(events) > 20
+    assert max(event.scores["alice"] for event in events) < 0

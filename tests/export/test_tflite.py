@@ -50,6 +50,7 @@ def clips(later_voices):
         *(first[RATE : RATE + length] for length in (0, 1, 399, 400, 4000, 16001)),
         silence,
         hiss,
+        np.concatenate([hiss, hiss * 100]),
         np.concatenate([silence, first, silence, hiss, second]),
         third // 4 + 5000,
         np.clip(third * 20.0, -32768, 32767).astype(np.int16),

@@ -23,6 +23,11 @@ from locutor.trainer.robust.vectors import (
 SPEAKERS_PER_DIRECTION = 16  # With fewer, the voice directions would be the speakers themselves.
 CLIPS_PER_DIRECTION = 16
 QUIET_BELOW, NOISY_ABOVE = 0.35, 0.65  # Of the regression's output, which is 0 for quiet and 1 for noisy.
+VOICE_BELOW, NO_VOICE_COST = (
+    0.2,
+    0.16,
+)  # Likewise for a voice and none; and the raw score that each unit costs.
+OPENING_FRAMES = 70
 
 
 @dataclass(frozen=True)
@@ -33,10 +38,13 @@ class Voice:
     recorded: Statistics  # Of each utterance as recorded,
     recording: NDArray[np.intp]  # ...and the recording that it is from: 0, 1, ...
     home_roots: Singles  # Of each recording through each home's channel.
+    clip_roots: Singles  # Of every hearing and of its opening, since short clips reach fewer codewords,
+    no_voice: NDArray[np.bool_]  # ...and which of them are noises.
 
     @classmethod
     def of(cls, hearings: Sequence[Hearing], frames: Frames, codebook: Codebook) -> "Voice":
-        counts, sums = gather(codebook, frames, np.array([len(hearing.features) for hearing in hearings]))
+        lengths = np.array([len(hearing.features) for hearing in hearings])
+        counts, sums = whole = gather(codebook, frames, lengths)
         channel, recording = np.array([(hearing.channel, hearing.recording) for hearing in hearings]).T
 
         def part(chosen: NDArray[np.bool_]) -> tuple[Statistics, NDArray[np.intp]]:
@@ -46,8 +54,11 @@ class Voice:
 
         at_home, home_recording = part(channel == Channel.HOME)
         home_roots = at_home.pooled(home_recording).roots() if len(home_recording) else counts[:0]
-        vectors = part(channel != Channel.HOME)[0].vectors().astype(np.float16)
-        return cls(vectors, *part(channel == Channel.RECORDED), home_roots)
+        vectors = part(channel <= Channel.RANDOM)[0].vectors().astype(np.float16)
+        openings = [clip[:OPENING_FRAMES] for clip in np.split(frames, lengths.cumsum()[:-1])]
+        opening = gather(codebook, np.concatenate(openings), lengths.clip(max=OPENING_FRAMES))
+        clip_roots, no_voice = np.r_[whole.roots(), opening.roots()], np.tile(channel == Channel.NO_VOICE, 2)
+        return cls(vectors, *part(channel == Channel.RECORDED), home_roots, clip_roots, no_voice)
 
     @property
     def recordings(self) -> Statistics:
@@ -67,12 +78,27 @@ def fit_slopes(voices: Sequence[Voice], nuisance_count: int, voice_count: int, o
 
 
 def _probes(voices: Sequence[Voice]) -> tuple[NDArray[np.float64], list[float]]:
-    """Noisiness by ridge regression, and oddness as the squared distance from the usual roots, less its median."""
+    """Two regressions, and oddness as the squared distance from the usual roots, less its median."""
     quiet = np.concatenate([voice.recordings.roots() for voice in voices], dtype=float)
     roots = np.concatenate([quiet, *(voice.home_roots for voice in voices)])
-    is_noisy, mean = np.arange(len(roots)) >= len(quiet), roots.mean(0)
-    centred, span = roots - mean, NOISY_ABOVE - QUIET_BELOW
-    noisiness = np.linalg.solve(centred.T @ centred + np.eye(len(mean)) / 2, centred.T @ is_noisy)
-    oddness = -2 * np.sqrt((quiet**2).mean(0))
-    bias = [(is_noisy.mean() - mean @ noisiness - QUIET_BELOW) / span, -np.median(quiet @ oddness)]
-    return np.array([np.clip(noisiness / span, -15, 15), oddness]), bias
+    noisiness, noisy_bias = _ridge(roots, np.arange(len(roots)) >= len(quiet), 0.5)
+    oddness, span = -2 * np.sqrt((quiet**2).mean(0)), NOISY_ABOVE - QUIET_BELOW
+    clips = np.concatenate([voice.clip_roots for voice in voices], dtype=float)
+    voiceless, voiceless_bias = _ridge(clips, np.concatenate([voice.no_voice for voice in voices]), 3)
+    probes = [np.clip(noisiness / span, -15, 15), oddness, voiceless * NO_VOICE_COST]
+    bias = [
+        (noisy_bias - QUIET_BELOW) / span,
+        -np.median(quiet @ oddness),
+        (voiceless_bias - VOICE_BELOW) * NO_VOICE_COST,
+    ]
+    return np.array(probes), bias
+
+
+def _ridge(
+    rows: NDArray[np.float64], flags: NDArray[np.bool_], penalty: float
+) -> tuple[NDArray[np.float64], float]:
+    """Weights and a bias that take each row to about its flag."""
+    mean = rows.mean(0)
+    centred = rows - mean
+    weights = np.linalg.solve(centred.T @ centred + penalty * np.eye(len(mean)), centred.T @ flags)
+    return weights, flags.mean() - mean @ weights

@@ -28,6 +28,7 @@ class Channel(IntEnum):
     RECORDED = 0
     RANDOM = 1  # Another for each utterance: how one voice varies.
     HOME = 2  # One poor channel for a whole recording: what a household's enrolments may have in common.
+    NO_VOICE = 3  # A noise in place of an utterance: what must get no name.
 
 
 class Hearing(NamedTuple):
@@ -80,6 +81,11 @@ class Ear:
                 yield _microphone(
                     self.channels.degrade(samples, random), random.random() < TELEPHONE_ODDS, random
                 )
+        elif channel is Channel.NO_VOICE:
+            for _ in utterances[::3]:
+                noise = self.channels.clatter(RATE * int(random.integers(1, 4)), random)
+                noise *= 8000 / max(np.abs(noise).max(), 1e-9)
+                yield self.channels.degrade(np.pad(noise, RATE // 2), random)
         else:
             padded = [np.pad(samples, RATE // 2) for samples in utterances]
             whole, by_telephone = np.concatenate(padded), random.random() < SHARED_TELEPHONE_ODDS

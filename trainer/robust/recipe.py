@@ -131,7 +131,7 @@ class RobustRecipe:
 
     def finish(self, columns: Columns, weights: Weights, codebook: Codebook) -> Model:
         """A calibrated model around these features and this codebook."""
-        channels = (*PLAIN_AND_DEGRADED, Channel.RANDOM, Channel.HOME)
+        channels = (*PLAIN_AND_DEGRADED, Channel.RANDOM, Channel.HOME, Channel.NO_VOICE)
         voices = self._voices(self.names, self.plan.seconds, channels, columns, weights, codebook)
         model = self._assemble(columns, weights, codebook, voices)
         self.run.say("Calibrating.")
