@@ -3,9 +3,8 @@
 import atexit
 import queue
 import threading
-from collections.abc import Generator
+from collections.abc import Generator, Iterator
 from contextlib import suppress
-from itertools import count
 from typing import Any
 
 import numpy as np
@@ -45,8 +44,8 @@ def record(device: str | None = None) -> Generator[NDArray[np.int16], None, None
         raise AudioError(f"{name}: cannot be opened ({cause}); {inputs}") from None
 
     try:
-        yield from to_pcm((backlog.get(timeout=PATIENCE_SECONDS) for _ in count()), rate)
-    except queue.Empty:
+        yield from to_pcm(_arrivals(backlog), rate)
+    except TimeoutError:
         # With a sound server that has died or frozen, PortAudio can wait for ever, here and again at exit.
         closer = threading.Thread(target=stream.close, daemon=True)
         closer.start()
@@ -57,6 +56,18 @@ def record(device: str | None = None) -> Generator[NDArray[np.int16], None, None
     except BaseException:
         stream.close()
         raise
+
+
+def _arrivals(backlog: queue.Queue[NDArray[np.int16]]) -> Iterator[NDArray[np.int16]]:
+    """It waits a second at a time, so that time spent suspended does not count."""
+    waited = 0
+    while waited < PATIENCE_SECONDS:
+        try:
+            yield backlog.get(timeout=1)
+            waited = 0
+        except queue.Empty:
+            waited += 1
+    raise TimeoutError
 
 
 def _number_or_name(device: str | None) -> int | str | None:

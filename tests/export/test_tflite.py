@@ -11,7 +11,7 @@ import soundfile
 import tflite
 from ai_edge_litert.interpreter import Interpreter
 
-from locutor.audio import RATE
+from locutor.audio import RATE, find_audio, load
 from locutor.cli.main import main
 from locutor.device import Model, ModelError, Recognizer, Status
 from locutor.export.tflite import LONGEST_SECONDS
@@ -76,16 +76,40 @@ def assert_agree(home, clips, answers):
     assert statuses == set(Status)
 
 
-def test_litert_agrees_with_the_runtime(home, exported, clips):
-    identify = Interpreter(str(exported)).get_signature_runner("identify")
-    assert_agree(home, clips, [identify(pcm=floats(clip)) for clip in clips])
+@pytest.fixture(params=["LiteRT", "tflite-runtime"])
+def interpret(request, need, tmp_path):
+    """The graph's outputs for each clip, from each interpreter."""
+
+    def in_litert(path, clips):
+        identify = Interpreter(str(path)).get_signature_runner("identify")
+        return [identify(pcm=floats(clip)) for clip in clips]
+
+    def in_tflite_runtime(path, clips):
+        need(python := os.environ.get("LOCUTOR_TFLITE_PYTHON", "$LOCUTOR_TFLITE_PYTHON"))
+        np.savez(tmp_path / "clips.npz", *map(floats, clips))
+        lines = subprocess.check_output([python, "-c", APP, path, tmp_path / "clips.npz"]).splitlines()
+        return map(json.loads, lines)
+
+    return in_litert if request.param == "LiteRT" else in_tflite_runtime
 
 
-def test_tflite_runtime_agrees_with_the_runtime(home, exported, clips, need, tmp_path):
-    need(python := os.environ.get("LOCUTOR_TFLITE_PYTHON", "$LOCUTOR_TFLITE_PYTHON"))
-    np.savez(tmp_path / "clips.npz", *map(floats, clips))
-    lines = subprocess.check_output([python, "-c", APP, exported, tmp_path / "clips.npz"]).splitlines()
-    assert_agree(home, clips, map(json.loads, lines))
+def test_the_graph_agrees_with_the_runtime(home, exported, clips, interpret):
+    assert_agree(home, clips, interpret(exported, clips))
+
+
+@pytest.mark.speech
+def test_decisions_agree_on_real_speech(speech, interpret, tmp_path):
+    recognizer = Recognizer.new()
+    for person in sorted((speech / "home/enrol").iterdir())[::3]:
+        recognizer.enroll(person.name, *map(load, find_audio(person)))
+    (tmp_path / "home.tflite").write_bytes(to_tflite(recognizer.model))
+    clips, names = [*map(load, find_audio(speech / "home/clean"))], [*recognizer.speakers, None]
+    said = [names[answer["speaker"][0]] for answer in interpret(tmp_path / "home.tflite", clips)]
+    assert set(said) == set(names)
+    assert (
+        np.mean([name == recognizer.identify(clip).speaker for name, clip in zip(said, clips, strict=True)])
+        >= 0.98
+    )
 
 
 def test_only_built_in_operators_and_aligned_constants(exported):
