@@ -92,7 +92,7 @@ def run(args: argparse.Namespace) -> int:
     if args.report:
         evaluation = validate(model, corpus, training)
         report.write(args.report, f"Training of {args.output.name}", model, evaluation, training.curves)
-    return int(bool(training.skipped))
+    return int(training.failed)
 
 
 def whole_number(text: str) -> int:

@@ -56,6 +56,7 @@ class Run:
     verbose: bool = False
     curves: list[Curve] = field(default_factory=list)
     skipped: set[str] = field(default_factory=set)  # why each file or speaker was left out
+    failed: bool = False  # whether the exit code should say so
     _steps: int = 0
 
     def random(self, purpose: str) -> np.random.Generator:
@@ -91,9 +92,10 @@ class Run:
         if self.verbose:
             tqdm.write(message, file=sys.stderr)
 
-    def skip(self, error: Exception) -> None:
+    def skip(self, error: Exception, is_failure: bool = True) -> None:
         """Note an input that training goes on without."""
         self.skipped.add(str(error))
+        self.failed |= is_failure
 
 
 def _save_whole(path: Path, array: NDArray[Any]) -> None:

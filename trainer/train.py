@@ -39,7 +39,8 @@ def enroll_everyone(model: Model, corpus: Corpus, run: Run) -> Model:
             try:
                 recognizer.enroll(name, *(read(clip.path, run) for clip in clips))
             except EnrolmentError as error:
-                run.skip(error)
+                # A large corpus always has a few with a word or two. In a household, everyone is wanted.
+                run.skip(error, is_failure=len(corpus.speakers) < ENOUGH_SPEAKERS)
             bar.update()
     if not recognizer.speakers:
         raise LocutorError(f"{corpus.folder}: nobody in it could be enrolled")

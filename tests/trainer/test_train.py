@@ -9,7 +9,9 @@ from locutor.audio import RATE, find_clips
 from locutor.cli.main import main
 from locutor.device import Model, Recognizer
 from locutor.trainer import paper, run
+from locutor.trainer.corpus import Corpus
 from locutor.trainer.evaluation import evaluate
+from locutor.trainer.train import enroll_everyone
 
 QUICK = ["--recipe", "paper", "--effort", "quick"]
 
@@ -133,3 +135,14 @@ def test_a_family_builds_on_the_largest_built_in_model_that_fits(small_corpus, c
         assert f"builds on the built-in {name} model" in capsys.readouterr().err
         model = Model.load(f"{name}.lct")
         assert (model.identity, len(model.speakers)) == (Model.built_in(name).identity, 4)
+
+
+@pytest.mark.parametrize(("speakers", "fails"), [(2, True), (100, False)])
+def test_a_speaker_too_brief_to_enrol_fails_a_household_but_not_a_corpus(small_corpus, speakers, fails):
+    clips = find_clips(small_corpus)
+    for number in range(speakers - 1):
+        shutil.copytree(clips[0].path.parent, f"data/{number}")
+    soundfile.write("data/brief.wav", soundfile.read(clips[0].path)[0][:RATE], RATE)
+    corpus, training = Corpus.find(Path("data")), run.Run()
+    assert len(enroll_everyone(Model.built_in("tiny"), corpus, training).speakers) == speakers - 1
+    assert (len(training.skipped), training.failed) == (1, fails)
