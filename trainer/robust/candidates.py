@@ -2,6 +2,7 @@
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.linalg import block_diag
 
 from locutor.device.front_end import FrontEnd
 from locutor.export import front_end as design
@@ -38,3 +39,10 @@ def rule_of_thumb_weights(scale: Scale, columns: NDArray[np.intp]) -> NDArray[np
     natural = scale.deviation / np.outer(_ORDER_GAINS, design.row_scales(MATRIX)).ravel()
     weights: NDArray[np.float64] = natural[columns] ** 0.3
     return weights / float(np.sqrt(np.mean(weights**2)))
+
+
+def weight_knots(columns: NDArray[np.intp]) -> NDArray[np.float64]:
+    """(columns, knots): how each feature's weight follows from a few, linearly along the cepstra of each order."""
+    knots = [(0, 1, 6, 14, CEPSTRA - 1), (0, 13), (0,)]
+    orders = [[np.interp(range(CEPSTRA), at, unit) for unit in np.eye(len(at))] for at in knots]
+    return np.asarray(block_diag(*orders).T[columns])

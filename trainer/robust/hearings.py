@@ -20,7 +20,8 @@ from locutor.trainer.run import Run
 
 LEAST_FRAMES = 50
 MOST_RECORDINGS = 3
-TELEPHONE_ODDS = 0.08
+MICROPHONE_ODDS = 0.7
+TELEPHONE_ODDS = 0.04
 SHARED_TELEPHONE_ODDS = 0.15
 
 
@@ -29,6 +30,9 @@ class Channel(IntEnum):
     RANDOM = 1  # Another for each utterance: how one voice varies.
     HOME = 2  # One poor channel for a whole recording: what a household's enrolments may have in common.
     NO_VOICE = 3  # A noise in place of an utterance: what must get no name.
+
+
+PLAIN_AND_DEGRADED = Channel.RECORDED, Channel.RANDOM
 
 
 class Hearing(NamedTuple):
@@ -42,6 +46,7 @@ class Ear:
     corpus: Corpus
     run: Run
     channels: Channels
+    purpose: str = "channels"  # Another draws other channels.
 
     @classmethod
     def of(cls, corpus: Corpus, run: Run) -> "Ear":
@@ -49,7 +54,7 @@ class Ear:
         return cls(
             corpus,
             run,
-            Channels(noises, rooms, room_odds=0.6, colour_db=8, hiss_snr_db=(5, 55), clatter_snr_db=(5, 30)),
+            Channels(noises, rooms, room_odds=0.6, colour_db=0, hiss_snr_db=(5, 65), clatter_snr_db=(5, 30)),
         )
 
     def hear(
@@ -61,7 +66,7 @@ class Ear:
         pieces = cut(
             [clip for clip in clips if clip.recording in recordings], seconds * len(recordings), self.run
         )
-        random, hearings = self.run.random(f"channels of {name}"), []
+        random, hearings = self.run.random(f"{self.purpose} of {name}"), []
         for recording, group in groupby(pieces, key=lambda piece: piece[0]):
             utterances = [samples for _, samples in group]
             for channel in channels:
@@ -99,11 +104,16 @@ class Ear:
 
 
 def _microphone(samples: Samples, by_telephone: bool, random: Generator) -> Samples:
-    """Small microphones lose the bass, and telephones the treble too."""
-    filters = signal.butter(
-        2, random.uniform(20, 300 if by_telephone else 180), "highpass", fs=RATE, output="sos"
-    )
+    """Most microphones colour the sound and lose the bass, and a telephone loses the treble too."""
+    hertz = np.r_[0, np.geomspace(110, 5500, 7) * random.uniform(0.8, 1.25, 7), RATE / 2]
+    gains_db = np.r_[-30, random.uniform(-15, 0), random.uniform(-9, 9, 7)]
+    heard = samples.astype(np.float32)
+    if random.random() < MICROPHONE_ODDS:
+        response = signal.firwin2(255, hertz, 10 ** (gains_db / 20), fs=RATE)
+        heard = signal.oaconvolve(heard, response.astype(np.float32), "same")
     if by_telephone:
-        filters = np.r_[filters, signal.ellip(10, 0.5, 80, random.uniform(3300, 3800), fs=RATE, output="sos")]
-    heard: Samples = np.rint(signal.sosfilt(filters, samples) / 2).clip(-32768, 32767).astype(np.int16)
-    return heard
+        heard = signal.sosfilt(
+            signal.ellip(10, 0.5, 80, random.uniform(3300, 3800), fs=RATE, output="sos"), heard
+        )
+    fitted: Samples = np.rint(heard * (32000 / max(np.abs(heard).max(), 32000))).astype(np.int16)
+    return fitted

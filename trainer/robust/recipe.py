@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cache, partial
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,24 +16,21 @@ from locutor.export import front_end as design
 from locutor.export import quantize
 from locutor.trainer.codebook import Codebook
 from locutor.trainer.corpus import Corpus
-from locutor.trainer.feature_search import SearchPlan, select_features, weight_features
+from locutor.trainer.feature_search import SearchPlan
 from locutor.trainer.ga_lvq import CodebookPlan, design_codebook
 from locutor.trainer.options import Options
 from locutor.trainer.robust import decision
 from locutor.trainer.robust.candidates import FRONT_END, rule_of_thumb_weights, usual_choice
 from locutor.trainer.robust.directions import SPEAKERS_PER_DIRECTION, Voice, fit_slopes
-from locutor.trainer.robust.fitness import Clips, Columns, Judge, split_for_trial
-from locutor.trainer.robust.hearings import Channel, Ear, Hearing
+from locutor.trainer.robust.fitness import Columns, Judge
+from locutor.trainer.robust.hearings import PLAIN_AND_DEGRADED, Channel, Ear
+from locutor.trainer.robust.searches import Searches, Weights
 from locutor.trainer.robust.vectors import SHARPNESS
 from locutor.trainer.run import Run, on_all_cores
-from locutor.trainer.scale import Scale
 from locutor.trainer.trials import too_little_speech
-
-Weights = NDArray[np.float64]
 
 FRAMES_PER_CODEWORD = 200  # A small corpus gets fewer codewords by default, so that each has this many.
 MOST_SPEAKERS = 500  # Whose speech shapes the directions. This bounds memory.
-PLAIN_AND_DEGRADED = Channel.RECORDED, Channel.RANDOM
 
 
 @dataclass(frozen=True)
@@ -52,7 +49,7 @@ _RULE = quantize.Calibration(
     stranger_weight=0.5,
     noise_allowance=0.02,
     room_margin=0.02,
-    guest_rate=0.04,
+    guest_rate=0.03,
     least_enrolment_seconds=3,
 )
 SIZES = {
@@ -75,7 +72,7 @@ PLANS = {
         SearchPlan(6, 3), SearchPlan(6, 3, averaged=True), CodebookPlan(4, 2, 1, 2, 50_000), 24, 14
     ),
     "normal": Plan(
-        SearchPlan(16, 10), SearchPlan(20, 12, averaged=True), CodebookPlan(12, 3, 3, 4, 250_000), 110, 36
+        SearchPlan(16, 10), SearchPlan(14, 10, averaged=True), CodebookPlan(12, 3, 3, 4, 250_000), 100, 36
     ),
     "full": Plan(SearchPlan(), SearchPlan(averaged=True), CodebookPlan(), 200, 36),
 }
@@ -89,32 +86,21 @@ class RobustRecipe:
         self.size, self.plan, self.ear = SIZES[options.recipe], PLANS[options.effort], Ear.of(corpus, run)
         self.names = corpus.some_speakers(MOST_SPEAKERS, run)
         self.front_end = self._with_corpus_mean()
-        self.judge = self._judge()
+        self.judge = Judge.of(self.ear, self.front_end, self.names, self.plan.speakers)
         affordable = len(self.judge.background.features) / FRAMES_PER_CODEWORD
-        self.features, self.codewords = (
-            self.size.features,
-            min(self.size.codewords, 2 ** int(max(np.log2(affordable), 4))),
-        )
+        self.features = self.size.features
+        self.codewords = min(self.size.codewords, 2 ** int(max(np.log2(affordable), 4)))
 
     def train(self, features: int, codewords: int) -> Model:
-        columns = self.select(features, codewords)
-        weights = self.weight(columns, codewords)
+        searches = self.searches(codewords)
+        columns = searches.select(features, self.plan.selection)
+        weights = searches.weight(columns, self.plan.weighting)
         return self.finish(columns, weights, self.design(columns, weights, codewords))
 
-    def select(self, features: int, codewords: int) -> Columns:
-        start, judge = usual_choice(features), self.judge
-        cells = judge.cells(start, rule_of_thumb_weights(judge.scale, start), codewords)
-        fitness = partial(_selection_fitness, judge, cells, codewords)
-        return select_features(
-            fitness, self.front_end.features.count, features, self.plan.selection, self.run, start
-        )
-
-    def weight(self, columns: Columns, codewords: int) -> Weights:
-        start = rule_of_thumb_weights(self.judge.scale, columns)
-        fitness = partial(
-            self.judge.fitness, columns, cells=self.judge.cells(columns, start, codewords), size=codewords
-        )
-        return weight_features(fitness, len(columns), self.plan.weighting, self.run, start)
+    def searches(self, codewords: int) -> Searches:
+        other_ear = replace(self.ear, purpose="second trial")
+        second_judge = cache(partial(Judge.of, other_ear, self.front_end, self.names, self.plan.speakers))
+        return Searches(self.judge, second_judge, codewords, self.run)
 
     def design(self, columns: Columns, weights: Weights, codewords: int) -> Codebook:
         """Two frames in three are as recorded: a codebook of degraded speech alone parts voices less well."""
@@ -154,26 +140,6 @@ class RobustRecipe:
             raise too_little_speech(self.corpus)
         return design.with_mean_prior(FRONT_END, np.mean(means, 0))
 
-    def _judge(self) -> Judge:
-        """Those with several recordings are judged first, since only they show how a voice changes by the day."""
-
-        def hear(names: Sequence[str], seconds: float) -> list[list[Hearing]]:
-            return on_all_cores(
-                partial(self.ear.hear, self.front_end, seconds=seconds, channels=PLAIN_AND_DEGRADED), names
-            )
-
-        names = [self.names[index] for index in self.run.random("judged").permutation(len(self.names))]
-        names.sort(key=lambda name: len({clip.recording for clip in self.corpus.all_clips(name)}) == 1)
-        judged = min(self.plan.speakers, max(len(names) // 2, 2))
-        trials = [trial for trial in map(split_for_trial, hear(names[:judged], 15)) if all(trial)]
-        background = [voice for voice in hear(names[judged : 2 * judged] or names, 11) if voice]
-        if len(trials) < 2 or not background:
-            raise too_little_speech(self.corpus)
-        clips = Clips.of(background)
-        return Judge(
-            Scale.of(clips.features), clips, *(Clips.of(list(part)) for part in zip(*trials, strict=True))
-        )
-
     def _voices(
         self,
         names: Sequence[str],
@@ -211,7 +177,3 @@ class RobustRecipe:
             Notes(self.options.recipe, self.options.credits),
             self._fit_slopes(voices),
         )
-
-
-def _selection_fitness(judge: Judge, cells: NDArray[np.integer], size: int, columns: Columns) -> float:
-    return judge.fitness(columns, rule_of_thumb_weights(judge.scale, columns), cells, size)
