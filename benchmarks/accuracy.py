@@ -9,32 +9,50 @@ import os
 from pathlib import Path
 
 import numpy as np
-from homes import CONDITIONS, Decisions, default_decisions, enroll_all, homes_of, labelled, read_voices
+from homes import (
+    CONDITIONS,
+    Decisions,
+    default_decisions,
+    enroll_all,
+    homes_of,
+    labelled,
+    read_voices,
+    scores_of,
+)
 
 from locutor.audio import find_clips, load
-from locutor.device import Recognizer
 from locutor.trainer.evaluation import equal_error_rate
 
 PEERS = ("resemblyzer", "gmm-ubm")
 
 
-def cell(scores, clips, names, decisions):
+def read_task(home):
+    """Each enrolment's voices, and each condition's labelled clips."""
+    enrolments = {part: read_voices(home / part) for part in set(CONDITIONS.values())}
+    tests = {condition: labelled(read_voices(home / condition)) for condition in CONDITIONS}
+    if (home / "strangers").exists():
+        tests["clean"] += labelled(read_voices(home / "strangers"))
+    return enrolments, tests
+
+
+def closed_set(scores, clips, names):
+    """The error and the equal error rate, in percent."""
     own = np.equal.outer([spoke for spoke, _ in clips], names)
     scores, own = scores[own.any(1)], own[own.any(1)]
     error = np.mean(scores[own] <= np.where(own, -np.inf, scores).max(1))
-    eer = equal_error_rate(scores[own], scores[~own])
-    return f"{100 * error:.1f} / {100 * eer:.1f}, {decisions.owners:.0f} / {decisions.guests:.1f}"
+    return 100 * error, 100 * equal_error_rate(scores[own], scores[~own])
+
+
+def cell(scores, clips, names, decisions):
+    error, eer = closed_set(scores, clips, names)
+    return f"{error:.1f} / {eer:.1f}, {decisions.owners:.0f} / {decisions.guests:.1f}"
 
 
 def locutor_row(base, enrolments, tests):
     models = {part: enroll_all(base, voices) for part, voices in enrolments.items()}
     for condition, clips in tests.items():
-        everyone = Recognizer(models[CONDITIONS[condition]])
-        results = [everyone.identify(clip) for _, clip in clips]
-        scores = np.array(
-            [[result.scores.get(name, -np.inf) for name in everyone.speakers] for result in results]
-        )
-        yield cell(scores, clips, everyone.speakers, default_decisions(everyone.model, 5, clips))
+        model = models[CONDITIONS[condition]]
+        yield cell(scores_of(model, clips), clips, model.names, default_decisions(model, 5, clips))
 
 
 def peer_row(peer, enrolments, tests):
@@ -70,12 +88,7 @@ def main():
     )
     parser.add_argument("--speech", type=Path, default=os.environ.get("LOCUTOR_SPEECH"))
     args = parser.parse_args()
-    home = args.speech / "home"
-    enrolments = {part: read_voices(home / part) for part in set(CONDITIONS.values())}
-    tests = {condition: labelled(read_voices(home / condition)) for condition in CONDITIONS}
-    if (home / "strangers").exists():
-        tests["clean"] += labelled(read_voices(home / "strangers"))
-
+    enrolments, tests = read_task(args.speech / "home")
     print("| System |", " | ".join(CONDITIONS), "|\n|---" + "|---" * len(CONDITIONS) + "|")
     for system in args.systems:
         if system in PEERS:

@@ -33,6 +33,12 @@ def enroll_all(base, voices):
     return recognizer.model
 
 
+def scores_of(model, clips):
+    """(clips, speakers), and -inf for a clip without speech."""
+    results = map(Recognizer(model).identify, (clip for _, clip in clips))
+    return np.array([[result.scores.get(name, -np.inf) for name in model.names] for result in results])
+
+
 @dataclass(frozen=True)
 class Decisions:
     """In percent."""

@@ -1,0 +1,76 @@
+"""What each of the three searches adds to `robust` and `tiny`: trained on dev/base, and scored on dev/home.
+
+Each row is the mean over the seeds, of error / equal error rate in percent.
+"""
+
+import argparse
+import os
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+from accuracy import closed_set, read_task
+from homes import CONDITIONS, enroll_all, scores_of
+from threadpoolctl import threadpool_limits
+
+from locutor.trainer.corpus import Corpus
+from locutor.trainer.options import Options
+from locutor.trainer.robust.candidates import rule_of_thumb_weights, usual_choice
+from locutor.trainer.robust.recipe import RobustRecipe
+from locutor.trainer.run import Run
+
+
+def models(recipe):
+    """Models with one more search each."""
+    searches, options = recipe.searches(recipe.codewords), recipe.options
+    usual, chosen = usual_choice(recipe.features), searches.select(recipe.features, recipe.plan.selection)
+    weights = searches.weight(chosen, recipe.plan.weighting)
+    stages = {
+        "No search: usual features and weights, LBG": (
+            usual,
+            rule_of_thumb_weights(recipe.judge.scale, usual),
+            "lbg",
+        ),
+        "With selection": (chosen, rule_of_thumb_weights(recipe.judge.scale, chosen), "lbg"),
+        "And weighting": (chosen, weights, "lbg"),
+        "And GA+LVQ": (chosen, weights, "ga-lvq"),
+    }
+    for label, (columns, stage_weights, method) in stages.items():
+        recipe.options = replace(options, codebook=method)
+        yield (
+            label,
+            recipe.finish(columns, stage_weights, recipe.design(columns, stage_weights, recipe.codewords)),
+        )
+
+
+def figures(model, enrolments, tests):
+    enrolled = {part: enroll_all(model, voices) for part, voices in enrolments.items()}
+    for condition, clips in tests.items():
+        everyone = enrolled[CONDITIONS[condition]]
+        yield closed_set(scores_of(everyone, clips), clips, everyone.names)
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("recipes", nargs="*", default=["robust", "tiny"])
+    parser.add_argument("--seeds", type=int, default=2)
+    parser.add_argument("--speech", type=Path, default=os.environ.get("LOCUTOR_SPEECH"))
+    args = parser.parse_args()
+    corpus = Corpus.find(
+        args.speech / "dev" / "base", noise=args.speech / "noise", rooms=args.speech / "rooms"
+    )
+    task = read_task(args.speech / "dev" / "home")
+    print("| Recipe | Searches |", " | ".join(CONDITIONS), "|\n|---|---" + "|---" * len(CONDITIONS) + "|")
+    for name in args.recipes:
+        rows = {}
+        for seed in range(args.seeds):
+            with threadpool_limits(1):
+                for label, model in models(RobustRecipe(corpus, Options(name), Run(seed))):
+                    rows.setdefault(label, []).append([*figures(model, *task)])
+        for label, row in rows.items():
+            cells = (f"{error:.1f} / {eer:.1f}" for error, eer in np.mean(row, 0))
+            print(f"| {name} | {label} |", " | ".join(cells), "|", flush=True)
+
+
+if __name__ == "__main__":
+    main()
