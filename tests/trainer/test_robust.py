@@ -1,0 +1,84 @@
+from dataclasses import replace
+from importlib.resources import files
+
+import numpy as np
+import pytest
+
+from locutor.audio import find_clips, load
+from locutor.device import Model, Recognizer, stages
+from locutor.device.blocks import from_blocks
+from locutor.export.quantize import Calibration, quantize_rule
+from locutor.trainer import run
+from locutor.trainer.corpus import Corpus
+from locutor.trainer.evaluation import evaluate
+from locutor.trainer.options import Options
+from locutor.trainer.robust import searches, vectors
+from locutor.trainer.robust.candidates import usual_choice, weight_knots
+from locutor.trainer.robust.recipe import RobustRecipe
+from locutor.trainer.train import train
+
+VOICES = files("locutor.cli") / "demo_voices"
+TINY = Options("tiny", effort="quick", from_scratch=True)
+
+
+def test_a_seed_gives_one_model_that_knows_its_speakers(small_corpus, monkeypatch):
+    corpus, training = Corpus.find(small_corpus), run.Run()
+    model = train(corpus, TINY, training)
+    assert [curve.name for curve in training.curves] == ["selection", "weighting", "codebook"]
+    later = [clip for clip in find_clips(VOICES / "test") if clip.label in model.names]
+    assert evaluate(Recognizer(model), later).figures()["error"] < 20
+    monkeypatch.setattr(run, "CORES", 1 + run.CORES)
+    assert train(corpus, TINY, run.Run()).to_bytes() == model.to_bytes()
+
+
+def test_a_second_trial_turns_down_a_poor_selection(small_corpus, monkeypatch):
+    recipe = RobustRecipe(Corpus.find(small_corpus), TINY, run.Run())
+    monkeypatch.setattr(searches, "select_features", lambda *_: np.arange(76, 84))  # the last double deltas
+    np.testing.assert_array_equal(recipe.searches(16).select(8, recipe.plan.selection), usual_choice(8))
+
+
+@pytest.mark.parametrize("name", ["robust", "tiny"])
+def test_the_devices_scores_are_the_trainers_cosines(name):
+    """With every correction off, a score is the cosine of the centred vectors, less the speaker's nuisance."""
+    built_in = Model.built_in(name)
+    slopes = replace(
+        built_in.slopes,
+        overshoot=0,
+        probes=0 * built_in.slopes.probes,
+        probe_bias=0 * built_in.slopes.probe_bias,
+    )
+    model = replace(built_in, slopes=slopes, rule=quantize_rule(Calibration(table_weight=0)))
+    clips = [load(clip.path) for clip in find_clips(VOICES / "train")[::3]]
+    home = Recognizer(model)
+    home.enroll("first", *clips[:3])
+    fixed = [home.identify(clip).scores["first"] / 64 for clip in clips]
+
+    book, columns = model.codebook, range(model.front_end.features.count)
+    frames = [
+        stages.weigh(stages.extract(model.front_end, clip), columns, book.offset, book.gain) for clip in clips
+    ]
+    heard = vectors.gather(
+        (from_blocks(book.planes) // -2).astype(np.int8),
+        np.concatenate(frames),
+        np.array([*map(len, frames)]),
+    )
+    directions = (slopes.entries * (slopes.scales * (slopes.units / 2**30)[:, None])[..., None]).reshape(
+        len(slopes.units), -1
+    )
+    enrolled = heard.pooled((np.arange(len(clips)) >= 3).astype(int)).vectors()[:1] - directions[0]
+    floats = (heard.vectors() - directions[0]) @ vectors.without(
+        directions[1 : 1 + slopes.nuisance], enrolled
+    )[0]
+    np.testing.assert_allclose(fixed, floats, atol=0.004, rtol=0.03)
+
+
+def test_leading_directions_are_found():
+    random = np.random.default_rng(0)
+    planted = np.linalg.qr(random.normal(size=(300, 3)))[0].T
+    rows = random.normal(size=(500, 3)) * [9, 7, 5] @ planted + random.normal(size=(500, 300))
+    found = vectors.leading_directions(rows.astype(np.float32), 3)
+    np.testing.assert_allclose(np.abs(found @ planted.T), np.eye(3), atol=0.2)
+
+
+def test_equal_knots_leave_every_weight_alone():
+    np.testing.assert_allclose(weight_knots(np.arange(84)).sum(1), 1)
