@@ -24,7 +24,7 @@ from locutor.device import LocutorError
 
 VOICES = Path(__file__).with_name("demo_voices")
 CLIPS = "voices/test/*/1.wav"
-TRAIN = "train voices/train -o demo.lct --effort quick --from-scratch --report training.html"
+TRAIN = "train voices/base -o base.lct --effort quick --from-scratch --no-enroll --report training.html"
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -35,9 +35,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     with _working_in(args.output):
-        say("Eight owners and two guests, all synthetic voices: this shows the steps, not the accuracy.")
+        say("The voices are synthetic, so this shows the steps and not the accuracy.")
         _unpack_voices()
         _locutor(TRAIN)
+        _locutor("enroll demo.lct --from voices/train --base base.lct")
         _locutor(f"identify demo.lct {CLIPS}")
         _locutor("evaluate demo.lct voices/test")
         _locutor("export demo.lct --to c -o c")

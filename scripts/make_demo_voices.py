@@ -11,18 +11,23 @@ import soxr
 from locutor.audio import RATE
 
 FOLDER = Path(__file__).parents[1] / "cli" / "demo_voices"
-# Each name's espeak-ng accent and variant.
+# Each name's espeak-ng accent and variant. After "en-gb", espeak-ng would ignore the variant.
 OWNERS = {
     "alice": "en-us+f2",
-    "bob": "en-gb+m3",
+    "bob": "en",
     "carol": "en-gb-x-rp+f4",
     "dave": "en-us+m7",
     "erin": "en-gb-scotland+Annie",
     "frank": "en-029+klatt2",
-    "grace": "en-gb+steph",
+    "grace": "en+steph",
     "henry": "en-us+david",
 }
-GUESTS = {"guest-1": "en-gb+linda", "guest-2": "en-us+paul"}
+GUESTS = {"guest-1": "en+linda", "guest-2": "en-us+paul"}
+# Other variants, no two alike, from which the demo learns how voices differ.
+BASE = (
+    "Andrea Denis Gene Lee Marco anika aunty benjamin ed grandma kaukovalta "
+    "klatt3 m2 m3 marcelo norbert pablo quincy sandro steph3 zac"
+)
 RECORDINGS, CLIPS = 3, 3
 
 REQUESTS = [
@@ -51,12 +56,12 @@ TIMES = [
 ]
 
 
-def record(folder: Path, voice: str, rng: np.random.Generator) -> None:
+def record(folder: Path, voice: str, rng: np.random.Generator, clips: int = CLIPS) -> None:
     """A few sentences at one pitch, pace and level, over faint hiss."""
     folder.mkdir(parents=True, exist_ok=True)
     manner = ["-p", str(rng.integers(45, 56)), "-s", str(rng.integers(155, 180))]
     level = rng.uniform(0.2, 0.7)
-    for number, request in enumerate(rng.choice(REQUESTS, CLIPS, replace=False), 1):
+    for number, request in enumerate(rng.choice(REQUESTS, clips, replace=False), 1):
         sentence = f"{request} {rng.choice(TIMES)}."
         wav = subprocess.check_output(["espeak-ng", "--stdout", "-v", voice, *manner, sentence])
         speech = np.pad(soxr.resample(*soundfile.read(io.BytesIO(wav)), RATE), (RATE // 5, 0))
@@ -71,6 +76,10 @@ def main() -> None:
             record(FOLDER / "train" / name / f"day-{day}", voice, rng)
     for name, voice in (OWNERS | GUESTS).items():
         record(FOLDER / "test" / name, voice, rng)
+    for number, variant in enumerate(BASE.split(), 1):
+        accent = rng.choice(["en", "en-us", "en-gb-x-rp", "en-gb-scotland", "en-029"])
+        for day in range(1, RECORDINGS + 1):
+            record(FOLDER / "base" / f"voice-{number}" / f"day-{day}", f"{accent}+{variant}", rng, clips=1)
 
 
 if __name__ == "__main__":
