@@ -93,8 +93,9 @@ def _trials(model: Model, voices: Sequence[Voice]) -> Iterator[Floats]:
         for voice, used in zip(voices, enrolments, strict=True)
     ]
     scorer = Scorer(model, [speaker for speaker in speakers if speaker])
+    enrolled = np.flatnonzero([speaker is not None for speaker in speakers])  # The rest serve as guests.
     for index, (voice, used) in enumerate(zip(voices, enrolments, strict=True)):
-        own = np.arange(len(voices)) == index
+        own = enrolled == index
         for clip in np.arange(len(voice.recording))[-TRIES_EACH:]:
             raw = scorer.raw_scores_q15(as_heard(voice.recorded, clip[None])) / 2**15
             rows = np.array([raw * clip_gain(heard.frames), own, own * (voice.recording[clip] == 0)])
