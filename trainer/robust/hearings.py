@@ -22,6 +22,7 @@ LEAST_FRAMES = 50
 MOST_RECORDINGS = 3
 MICROPHONE_ODDS = 0.7
 TELEPHONE_ODDS = 0.04
+LOW_PASS_ODDS = 0.25
 SHARED_TELEPHONE_ODDS = 0.15
 
 
@@ -115,5 +116,8 @@ def _microphone(samples: Samples, by_telephone: bool, random: Generator) -> Samp
         heard = signal.sosfilt(
             signal.ellip(10, 0.5, 80, random.uniform(3300, 3800), fs=RATE, output="sos"), heard
         )
+    elif random.random() < LOW_PASS_ODDS:  # As converters and radio links do.
+        edge, depth_db = RATE / 2 - random.triangular(400, 400, 4000), random.uniform(30, 80)
+        heard = signal.sosfilt(signal.ellip(8, 0.5, depth_db, edge, fs=RATE, output="sos"), heard)
     fitted: Samples = np.rint(heard * (32000 / max(np.abs(heard).max(), 32000))).astype(np.int16)
     return fitted
