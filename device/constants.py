@@ -46,6 +46,7 @@ MAX_UNIT = 2**20  # Of a direction, Q30.
 MAX_SLOPE_UNIT = 2**23
 MOST_VOICELESSNESS = 400  # Q15. Sound that is further from any voice cannot be enrolled.
 MAX_NAME_BYTES = 255
+CLOSENESS_SPEAKERS = 32  # So many show well enough how close a list of speakers are.
 MAX_SPEAKERS = 65535
 
 # Listening, in frames.

@@ -19,7 +19,7 @@ from locutor.device.speakers import Speaker, Tables
 from locutor.device.words import Vocabulary, Words
 
 _HEADER = struct.Struct("<4sIII")  # Magic, version, file size, CRC of the rest.
-STATE_BYTES, STATE_POINTERS = 1024, 44  # LOCUTOR_STATE_SIZE.
+STATE_BYTES, STATE_POINTERS = 1032, 44  # LOCUTOR_STATE_SIZE.
 _BUILT_IN = Path(__file__).with_name("models")
 
 

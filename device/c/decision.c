@@ -8,7 +8,7 @@ typedef struct {
 } tally;
 
 static int32_t mean_of_others(int64_t total, int32_t own, int32_t count) {
-    return (int32_t)((total - own) * ((1 << 20) / lct_max(count - 1, 1)) >> 20);
+    return (int32_t)((total - own) * lct_divide(1 << 20, lct_max(count - 1, 1)) >> 20);
 }
 
 /* With slopes, a score depends on the others'. Without room to keep them, it works each likeness out twice.

@@ -2,8 +2,7 @@
 #include <string.h>
 
 #include "fixed.h"
-#include "speaker.h"
-#include "state.h"
+#include "score.h"
 
 typedef char state_size_is_enough[sizeof(locutor) <= LOCUTOR_STATE_SIZE ? 1 : -1];
 
@@ -102,6 +101,7 @@ locutor_error locutor_open_speaker(const locutor *voice, const locutor_speaker *
 void locutor_set_speakers(locutor *voice, const locutor_speaker *const *list, size_t count) {
     voice->speakers = list;
     voice->speaker_count = count < LCT_MAX_SPEAKERS ? (int32_t)count : LCT_MAX_SPEAKERS;
+    voice->closeness_q15 = lct_closeness_q15(voice);
 }
 
 void locutor_set_guest_rate(locutor *voice, int32_t per_million) {

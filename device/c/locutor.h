@@ -19,7 +19,7 @@ extern "C" {
 #endif
 
 /* The part of locutor_memory_size() that is the same for every model. */
-#define LOCUTOR_STATE_SIZE (1024 + 44 * sizeof(void *))
+#define LOCUTOR_STATE_SIZE (1032 + 44 * sizeof(void *))
 
 typedef struct locutor locutor;
 typedef struct locutor_speaker locutor_speaker; /* A speaker's record, read in place. */

@@ -7,7 +7,7 @@ bool lct_rule_read(const lct_rule **rule, lct_reader *model) {
     *rule = (const void *)section.next;
     lct_read_number(&section, 1, LCT_MILLION);
     for (int i = 0; i < 3; i++) lct_read_number(&section, 1, LCT_COUNT_LIMIT);
-    for (int i = 0; i < 7; i++) lct_read_number(&section, -INT16_MAX, INT16_MAX);
+    for (int i = 0; i < 10; i++) lct_read_number(&section, -INT16_MAX, INT16_MAX);
     lct_read_bytes(&section, sizeof **rule - offsetof(lct_rule, clip_gain));
     return lct_read_whole(&section);
 }

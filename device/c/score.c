@@ -28,12 +28,44 @@ static int32_t stranger_q15(const locutor *voice, const lct_vector *vector) {
            (vector->probes_q15[LCT_NOISINESS] * rule->noise_allowance >> 15);
 }
 
+/* The squared length of the speakers' sum holds the cosine of every pair. */
+int32_t lct_closeness_q15(const locutor *voice) {
+    const lct_model *model = &voice->model;
+    int count = lct_min(voice->speaker_count, LCT_CLOSENESS_SPEAKERS);
+    const int8_t *slopes[LCT_CLOSENESS_SPEAKERS];
+    int16_t steps_q22[LCT_CLOSENESS_SPEAKERS];
+    if (count < 2) return 0;
+    for (int i = 0; i < count; i++) {
+        lct_speaker speaker = lct_speaker_view(voice->speakers[i], model);
+        slopes[i] = speaker.slopes;
+        steps_q22[i] =
+            (int16_t)lct_saturate((speaker.numbers->unit >> 8) * speaker.numbers->inverse_length >> 11);
+    }
+    int32_t squares_q20 = 0;
+    for (int at = 0; at < model->tables.codewords * model->tables.width; at++) {
+        int32_t sum_q22 = 0;
+        for (int i = 0; i < count; i++) sum_q22 += slopes[i][at] * steps_q22[i];
+        int32_t sum_q12 = lct_saturate(lct_round_shift(sum_q22, 10));
+        squares_q20 = lct_min(squares_q20 + lct_round_shift(sum_q12 * sum_q12, 4), 1 << 30);
+    }
+    return lct_divide(lct_max((squares_q20 >> 5) - (count << 15), 0), count * (count - 1));
+}
+
+/* The others' likeness shows what the channel adds, but no longer how like a stranger can be on top of it. */
+static int32_t shared_q15(const locutor *voice, int32_t stranger) {
+    const lct_rule *rule = voice->model.rule;
+    int32_t excess = lct_clamp(voice->closeness_q15 - rule->usual_closeness, 0, INT16_MAX);
+    int32_t share = lct_min(8 * excess, rule->close_stranger_share);
+    return (lct_saturate(stranger) * share >> 15) + ((excess * excess >> 15) * rule->closeness_weight >> 15);
+}
+
 void lct_query_prepare(lct_query *query, locutor *voice) {
     const lct_model *model = &voice->model;
     query->count_total = narrow_counts(voice);
     if (model->slopes.directions) {
         query->vector = lct_vector_of(&voice->statistics, &model->slopes, &model->tables, voice->gains);
         query->stranger_q15 = stranger_q15(voice, &query->vector);
+        query->shared_q15 = shared_q15(voice, query->stranger_q15);
     }
 }
 
@@ -62,7 +94,7 @@ int32_t lct_baseline_q15(const lct_rule *rule, const lct_query *query, int32_t o
     /* The margin for a lone speaker falls with the cube of the number who show what the room is like. */
     int32_t log_company = lct_log2(others_noisiness_q15 + (1u << 15)) - 15 * LCT_OCTAVE;
     int32_t lone = rule->lone_margin * lct_exp2(15 * LCT_OCTAVE - 3 * log_company) >> 15;
-    int32_t room =
-        others_likeness_q15 + rule->room_margin + (noisiness_q15 * (rule->noisy_margin + lone) >> 15);
+    int32_t room = others_likeness_q15 + rule->room_margin + (noisiness_q15 * lone >> 15) +
+                   lct_max(noisiness_q15 * rule->noisy_margin >> 15, query->shared_q15);
     return lct_max(query->stranger_q15, room) + query->vector.probes_q15[LCT_VOICELESSNESS];
 }

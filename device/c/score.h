@@ -10,7 +10,11 @@ typedef struct {
     uint32_t count_total;
     lct_vector vector;
     int32_t stranger_q15; /* What the likest of many strangers would score. */
+    int32_t shared_q15;   /* The margin for a microphone or room that all the speakers share. */
 } lct_query;
+
+/* The mean cosine between two speakers' slopes, or 0 if that is less. */
+int32_t lct_closeness_q15(const locutor *voice);
 
 /* Needs at least one frame. Valid until more audio is fed. */
 void lct_query_prepare(lct_query *query, locutor *voice);

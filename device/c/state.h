@@ -13,7 +13,7 @@ struct locutor {
     lct_model model;
     const lct_kernels *kernels;
     const locutor_speaker *const *speakers;
-    int32_t speaker_count, guests_per_million;
+    int32_t speaker_count, guests_per_million, closeness_q15;
     lct_bands bands;
     lct_features features;
     lct_statistics statistics;

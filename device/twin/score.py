@@ -4,14 +4,26 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from locutor.device.constants import OCTAVE, SHARES
+from locutor.device.constants import CLOSENESS_SPEAKERS, OCTAVE, SHARES
 from locutor.device.model import Model
 from locutor.device.slopes import Slopes
 from locutor.device.speakers import Speaker
-from locutor.device.twin.fixed import Ints, exp2, log2, saturate
+from locutor.device.twin.fixed import Ints, exp2, log2, round_shift, saturate
 from locutor.device.twin.rule import follow
 from locutor.device.twin.slopes import Vector, direction_matrix
 from locutor.device.twin.statistics import Statistics
+
+
+def closeness_q15(speakers: Sequence[Speaker]) -> int:
+    """The mean cosine between two speakers' slopes, or 0 if that is less."""
+    some = speakers[:CLOSENESS_SPEAKERS]
+    if (count := len(some)) < 2:
+        return 0
+    steps_q22 = saturate(np.array([(speaker.unit >> 8) * speaker.inverse_length >> 11 for speaker in some]))
+    slopes = np.array([speaker.slopes for speaker in some], np.int64)
+    sums_q12 = saturate(round_shift(np.einsum("s,sd->d", steps_q22, slopes), 10))
+    squares_q20 = min(int(round_shift(sums_q12 * sums_q12, 4).sum()), 2**30)
+    return max((squares_q20 >> 5) - (count << 15), 0) // (count * (count - 1))
 
 
 class Scorer:
@@ -39,7 +51,11 @@ class Scorer:
             self.inverse_lengths, noisiness = column("inverse_length"), column("noisiness")
             log_company = log2(noisiness.sum() - noisiness + 2**15) - 15 * OCTAVE
             lone = rule.lone_margin * exp2(15 * OCTAVE - 3 * log_company) >> 15
-            self.room_margins_q15 = rule.room_margin + (noisiness * (rule.noisy_margin + lone) >> 15)
+            self.room_margins_q15 = rule.room_margin + (noisiness * lone >> 15)
+            self.noisy_margins_q15 = noisiness * rule.noisy_margin >> 15
+            excess = min(max(closeness_q15(speakers) - rule.usual_closeness, 0), 32767)
+            self.stranger_share_q15 = min(8 * excess, rule.close_stranger_share)
+            self.close_margin_q15 = (excess * excess >> 15) * rule.closeness_weight >> 15
 
     def raw_scores_q15(self, statistics: Statistics) -> Ints:
         tables = self._table_scores_q12(statistics) * self._model.rule.table_weight >> 9
@@ -64,5 +80,7 @@ class Scorer:
         length_q12 = exp2(log2((saturate(products[count:]) ** 2 >> 6).sum() + 1) >> 1)
         stranger = (length_q12 * rule.stranger_weight >> 9) - (vector.noisiness * rule.noise_allowance >> 15)
         others = (likeness.sum() - likeness) * (2**20 // max(count - 1, 1)) >> 20
-        scores: Ints = likeness - np.maximum(stranger, others + self.room_margins_q15) - vector.voicelessness
+        shared = (saturate(stranger) * self.stranger_share_q15 >> 15) + self.close_margin_q15
+        room = others + self.room_margins_q15 + np.maximum(self.noisy_margins_q15, shared)
+        scores: Ints = likeness - np.maximum(stranger, room) - vector.voicelessness
         return scores

@@ -30,7 +30,9 @@ def raw_scores(model: Model, scorer: Scorer, statistics: Statistics) -> Tensor:
     along_voices = (products * products * (np.arange(len(scorer.matrix)) >= count)).sum(1).sqrt()
     stranger = along_voices * (rule.stranger_weight / 2**12) - noisiness * (rule.noise_allowance / 2**15)
     others = (likeness.sum(1) - likeness) / max(count - 1, 1)
-    return likeness - stranger.maximum(others + scorer.room_margins_q15 / 2**15) - voicelessness
+    shared = stranger * (scorer.stranger_share_q15 / 2**15) + scorer.close_margin_q15 / 2**15
+    room = others + scorer.room_margins_q15 / 2**15 + shared.maximum(scorer.noisy_margins_q15 / 2**15)
+    return likeness - stranger.maximum(room) - voicelessness
 
 
 def _likeness(scorer: Scorer, plain: Tensor) -> Tensor:

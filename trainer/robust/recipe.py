@@ -52,9 +52,20 @@ _RULE = quantize.Calibration(
     guest_rate=0.03,
     least_enrolment_seconds=3,
 )
+_ROBUST_RULE = replace(
+    _RULE,
+    noisy_margin=0.135,
+    lone_margin=0.14,
+    usual_closeness=0.03,
+    close_stranger_share=1,
+    closeness_weight=0.5,
+)
+_TINY_RULE = replace(
+    _RULE, noisy_margin=0.18, lone_margin=0.24, usual_closeness=0.12, close_stranger_share=0.6
+)
 SIZES = {
-    "robust": Size(48, 128, 15, 8, 0.1, replace(_RULE, noisy_margin=0.135, lone_margin=0.14)),
-    "tiny": Size(32, 32, 9, 6, 0.05, replace(_RULE, noisy_margin=0.18, lone_margin=0.24)),
+    "robust": Size(48, 128, 15, 8, 0.1, _ROBUST_RULE),
+    "tiny": Size(32, 32, 9, 6, 0.05, _TINY_RULE),
 }
 
 
