@@ -68,7 +68,9 @@ def assert_agree(home, clips, answers):
         expected, (place,), (status,) = recognizer.identify(clip), answer["speaker"], answer["status"]
         assert bytes(answer["names"]).decode().split("\n") == list(home.names)
         assert list(Status)[status] == expected.status
-        assert (home.names[place] if place >= 0 else None) == expected.speaker
+        assert (place >= 0) == (expected.speaker is not None)
+        if expected.speaker:  # Floats may break a tie the other way.
+            assert expected.scores[home.names[place]] > expected.scores[expected.speaker] - 0.05
         if expected.status is not Status.TOO_SHORT:
             assert answer["scores"] == pytest.approx([*expected.scores.values()] or [0] * 5, abs=TOLERANCE)
         assert answer["confidence"] == pytest.approx([expected.confidence], abs=0.15)
