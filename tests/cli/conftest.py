@@ -1,4 +1,3 @@
-import runpy
 import shutil
 from importlib.resources import files
 from pathlib import Path
@@ -6,6 +5,7 @@ from typing import NamedTuple
 
 import pytest
 import soundfile
+from toy_models import label_model, load_voices
 
 from locutor.audio import RATE, find_audio, load
 from locutor.cli.main import main
@@ -44,8 +44,7 @@ def demo_wavs(tmp_path_factory):
 @pytest.fixture(scope="session")
 def first_home(demo_wavs, tmp_path_factory):
     folder = tmp_path_factory.mktemp("home")
-    device = runpy.run_path(Path(__file__).parents[1] / "device/conftest.py")
-    (folder / "base.lct").write_bytes(device["label_model"](device["load_voices"]("test")).to_bytes())
+    (folder / "base.lct").write_bytes(label_model(load_voices("test")).to_bytes())
     assert (
         main(["enroll", f"{folder}/home.lct", "--from", f"{demo_wavs}/train", "--base", f"{folder}/base.lct"])
         == 0

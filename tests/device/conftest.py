@@ -1,22 +1,7 @@
-from dataclasses import replace
-from importlib.resources import files
-
-import numpy as np
 import pytest
+from toy_models import label_model, load_voices, with_random_slopes
 
-from locutor.audio import find_clips, load
-from locutor.device import Model, Recognizer, stages
-from locutor.device.front_end import FrontEnd
-from locutor.device.model import Notes
-from locutor.export import front_end as design
-from locutor.export import quantize
-
-
-def load_voices(part):
-    voices = {}
-    for clip in find_clips(files("locutor.cli") / "demo_voices" / part):
-        voices.setdefault(clip.label, []).append(load(clip.path))
-    return voices
+from locutor.device import Model, Recognizer
 
 
 @pytest.fixture(scope="session")
@@ -35,43 +20,6 @@ def later_voices():
 def voice(voices):
     """Four seconds of one of them."""
     return next(iter(voices.values()))[0]
-
-
-def label_model(voices):
-    """Like the paper's: amplitudes, a look-ahead mean and tables of counts, but on random codewords."""
-    bands = design.design_bands(design.BandDesign(24, 60, 7600, magnitude=True))
-    candidates = [design.Candidate(source, mean_share=0.5) for source in range(13)]
-    matrix = design.cepstral_matrix(24, range(1, 14))
-    front_end = FrontEnd(
-        bands, design.design_features(matrix, candidates, design.GateDesign(), look_ahead=150)
-    )
-    features = np.concatenate([stages.extract(front_end, clips[0]) for clips in voices.values()])
-    offset, gain = np.rint(features.mean(0)), np.rint(2**18 / features.std(0))
-    frames = stages.weigh(features, range(13), offset, gain)
-    codewords = np.random.default_rng(0).choice(frames, 256, replace=False)
-    tables = quantize.quantize_tables(
-        np.bincount(stages.label(codewords, frames)), neighbours=3, sharpness=0.002
-    )
-    rule = quantize.quantize_rule(quantize.Calibration(clip_gain=16, threshold=np.arange(32) - 4))
-    return Model(
-        front_end, quantize.quantize_codebook(offset, gain, codewords), tables, rule, Notes("labels", "")
-    )
-
-
-def with_random_slopes(model):
-    """Slopes on an odd number of features, which the built-in models do not have."""
-    rng, shape = np.random.default_rng(0), (model.codebook.size, 13)
-    directions = np.linalg.qr(rng.normal(size=(np.prod(shape), 7)))[0].T.reshape(-1, *shape)
-    probes = rng.normal(0, 0.3, (3, shape[0])) * [[1], [1], [0.05]]
-    slopes = quantize.quantize_slopes(
-        directions[0] / 5, directions[1:4], directions[4:], probes, [0.2, 0, 0], 8, 0.1
-    )
-    margins = {"noise_allowance": 0.02, "room_margin": 0.02, "noisy_margin": 0.02, "lone_margin": 0.1}
-    margins |= {"usual_closeness": 0.1, "close_stranger_share": 0.2, "closeness_weight": 0.05}
-    rule = quantize.Calibration(
-        0.05, 0.02, 0.5, **margins, clip_gain=50, enrolment_gain=1.1, threshold=np.arange(32) - 4
-    )
-    return replace(model, slopes=slopes, rule=quantize.quantize_rule(rule))
 
 
 @pytest.fixture(scope="session", params=["labels", "slopes", "robust", "tiny"])
