@@ -1,5 +1,6 @@
 import json
 import os
+import runpy
 import subprocess
 from dataclasses import replace
 from pathlib import Path
@@ -17,6 +18,7 @@ from locutor.export.tflite import LONGEST_SECONDS
 from locutor.export.tflite.runner import TfliteRecognizer
 from locutor.export.tflite.signature import to_tflite
 
+DEVICE = runpy.run_path(Path(__file__).parents[1] / "device/conftest.py")
 base, home, voices, later_voices = (DEVICE[name] for name in ("base", "home", "voices", "later_voices"))
 
 TOLERANCE = 1.0  # In bits, as scores are. docs/tflite.md states it.
