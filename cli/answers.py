@@ -39,14 +39,18 @@ def answer_files(
 ) -> set[str]:
     """Print a line for each file, and go on past those that cannot be read. Returns the statuses seen."""
     statuses: set[str] = set()
-    for path in audio_files(paths):
+
+    def fail(path: str, error: AudioError) -> None:
+        statuses.add("error")
+        complain(str(error))
+        if in_json:
+            say(json.dumps({"file": path, **UNREADABLE, "error": str(error)}))
+
+    for path in audio_files(paths, fail):
         try:
             result = answer(stream(path))
         except AudioError as error:
-            statuses.add("error")
-            complain(str(error))
-            if in_json:
-                say(json.dumps({"file": path, **UNREADABLE, "error": str(error)}))
+            fail(path, error)
         else:
             statuses.add(result.status)
             say(as_json(result, file=path) if in_json else f"{path}: {as_text(result)}")

@@ -1,13 +1,14 @@
 """Teach a model a voice, from about 30 s of speech. For a name that it knows, this adds to what it has."""
 
 import argparse
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 
 from locutor.audio import find_clips, stream
+from locutor.audio.folders import SUFFIXES
 from locutor.cli.files import audio_files, locked
 from locutor.cli.options import add_base, add_device, add_model, add_runtime, open_or_start
 from locutor.cli.terminal import complain, say
@@ -33,21 +34,21 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     failures: list[str] = []
 
-    def fail(problem: str) -> None:
-        failures.append(problem)
-        complain(problem)
+    def fail(source: str, error: LocutorError) -> None:
+        failures.append(source)
+        complain(str(error))
 
     def read(path: str | Path) -> Iterator[NDArray[np.int16]]:
         try:
             yield from stream(path)
         except AudioError as error:
-            fail(str(error))
+            fail(str(path), error)
 
     voices: Mapping[str, Iterable[Utterance]]
     if args.mic or args.device:
         voices = {args.name: [[_record(args)]]}
     else:
-        voices = {name: map(read, paths) for name, paths in _voices(args).items()}
+        voices = {name: map(read, paths) for name, paths in _voices(args, fail).items()}
     with locked(args.model):
         recognizer = open_or_start(args.model, args.base, args.runtime)
         news: list[str] = []
@@ -56,7 +57,7 @@ def run(args: argparse.Namespace) -> int:
             try:
                 enrolment = recognizer.enroll(name, *utterances)
             except EnrolmentError as error:
-                fail(str(error))
+                fail(name, error)
             else:
                 news += _describe(name, enrolment, is_new=len(recognizer.speakers) > before)
         if news:
@@ -66,9 +67,13 @@ def run(args: argparse.Namespace) -> int:
     return int(bool(failures))
 
 
-def _voices(args: argparse.Namespace) -> Mapping[str, Sequence[str | Path]]:
+def _voices(
+    args: argparse.Namespace, fail: Callable[[str, AudioError], None]
+) -> Mapping[str, Iterable[str | Path]]:
+    if args.name and args.name.lower().endswith(SUFFIXES) and Path(args.name).exists():
+        raise LocutorError(f"{args.name}: is audio where a name belongs: write MODEL NAME AUDIO")
     if args.audio and not args.data:
-        return {args.name: audio_files(args.audio)}
+        return {args.name: audio_files(args.audio, fail)}
     if args.name is not None or not args.data:
         raise LocutorError("give either a NAME and its AUDIO or --mic, or --from DATA")
     voices: dict[str, list[Path]] = {}

@@ -50,6 +50,8 @@ def run(args: argparse.Namespace) -> int:
         }
         heading = "Speakers enrolled: {speakers}. Clips: {clips}, of which guests': {guest_clips}."
         figures, names = evaluation.figures(), FIGURES
+    if not args.words and not evaluation.owners.any():
+        complain(f"{args.data}: no subfolder bears an enrolled name, so every clip counts as a guest's")
     if args.json:
         say(json.dumps(counts | figures))
     else:

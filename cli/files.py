@@ -1,18 +1,22 @@
 """The files that commands read and change."""
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 from locutor.audio import find_audio
 from locutor.cli.terminal import complain
-from locutor.device.errors import LocutorError
+from locutor.device.errors import AudioError, LocutorError
 
 
-def audio_files(paths: Iterable[str]) -> list[str]:
+def audio_files(paths: Iterable[str], fail: Callable[[str, AudioError], None]) -> Iterator[str]:
     """The paths as they were typed, with each folder replaced by the audio in it."""
-    return [str(file) for path in paths for file in (find_audio(path) if Path(path).is_dir() else [path])]
+    for path in paths:
+        try:
+            yield from map(str, find_audio(path)) if path and Path(path).is_dir() else [path]
+        except AudioError as error:
+            fail(path, error)
 
 
 @contextmanager

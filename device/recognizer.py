@@ -107,7 +107,7 @@ class Recognizer:
                 )
             heard, needed = decision.frames / FRAMES_PER_SECOND, least / FRAMES_PER_SECOND
             raise EnrolmentError(
-                f"{name}: too little speech to enrol: heard {heard:.1f} s, and needs {needed:g} s"
+                f"{name}: too little speech to enrol: heard {heard:g} s, and needs {needed:g} s"
             )
         self._model = replace(model, speakers=tuple((speakers | {name: speaker}).values()))
         taken_for = _result(decision, model).speaker
@@ -191,5 +191,8 @@ def _enrolment(speaker: Speaker, model: Model, similar_to: str | None) -> Enrolm
             " Remove it and enrol it somewhere quiet, or enrol more people in this room."
         )
     if similar_to:
-        advice.append(f"This voice sounds like {similar_to}, and the two may be confused.")
+        advice.append(
+            f"This voice sounds like {similar_to}, and the two may be confused."
+            " If they are one person, remove one of the names, or neither may be given."
+        )
     return Enrolment(speaker.seconds, wanted, similar_to, " ".join(advice))

@@ -51,6 +51,14 @@ def test_an_unreadable_file_is_named_and_the_rest_are_done(locutor):
     ]
 
 
+def test_an_empty_folder_does_not_stop_a_batch(locutor):
+    Path("empty").mkdir()
+    for command in (["identify", "home.lct"], ["enroll", "home.lct", "bob"]):
+        code, lines, errors = locutor(*command, "empty", "test/bob/1.wav")
+        assert (code, errors) == (1, ["locutor: empty: no audio files in this folder"])
+        assert "bob" in lines[0]
+
+
 def test_standard_input_and_a_light_start():
     script = "import sys; from locutor.cli.main import main; main(); print(*sys.modules)"
     command = [sys.executable, "-c", script, "identify", "home.lct", "-"]
@@ -108,6 +116,7 @@ def test_evaluate_counts_strangers_as_guests(locutor):
     figures = json.loads(line)
     assert (code, figures["clips"], figures["guest_clips"], figures["error"]) == (0, 12, 3, 0)
     assert "Clips of guests: 3." in Path("report.html").read_text()
+    assert "every clip counts as a guest's" in locutor("evaluate", "home.lct", "test/bob").errors[0]
 
 
 @pytest.mark.parametrize(
@@ -123,6 +132,7 @@ def test_evaluate_counts_strangers_as_guests(locutor):
         ("enroll missing/home.lct alice train/alice", "missing/home.lct: its folder does not exist"),
         ("enroll new.lct alice train/alice --base missing.lct", "missing.lct: No such file"),
         ("enroll home.lct alice train/alice --base tiny", "home.lct: exists, and is not built on tiny"),
+        ("enroll home.lct test/bob/1.wav test/bob/2.wav", "test/bob/1.wav: is audio where a name belongs"),
         ("demo -o train", "train: is not empty"),
         ("remove home.lct zed", "nobody called zed"),
     ],

@@ -74,7 +74,7 @@ def test_threads_share_a_recognizer(home, later_voices):
 
 def test_enrolment_says_what_it_heard_and_wants(home, voices, voice):
     recognizer, first = Recognizer(home), home.names[0]
-    with pytest.raises(EnrolmentError, match=r"twin: too little speech to enrol: heard 0\.\d s"):
+    with pytest.raises(EnrolmentError, match=r"twin: too little speech to enrol: heard 0\.\d+ s"):
         recognizer.enroll("twin", voice[:14000])
     assert recognizer.speakers == home.names
     enrolment = recognizer.enroll("twin", *voices[first][:3])
