@@ -102,6 +102,7 @@ def main():
     home = args.speech.resolve() / "home"
     model = enroll_all(args.base, read_voices(home / "enrol"))
     crowd = [replace(model.speakers[n % len(model.speakers)], name=str(n)) for n in range(1000)]
+    crowd[1 : len(model.speakers)] = model.speakers[1:]
     models = {f"{size}.lct": replace(model, speakers=tuple(crowd[:size])).to_bytes() for size in (1, 1000)}
 
     runs = {}
