@@ -45,17 +45,16 @@ static inline int lct_top_bit64(uint64_t x) {
 }
 
 /* log2(x) in 256ths, within 3 of them; x > 0. A parabola bends the mantissa's straight line. */
-static inline int32_t lct_log2(uint32_t x) {
+static inline int32_t lct_log2_inline(uint32_t x) {
     int top = lct_top_bit(x);
     uint32_t fraction = (x << (31 - top) >> 23) & 255;
     return (int32_t)((uint32_t)top * LCT_OCTAVE + fraction + (fraction * (256 - fraction) * 89 >> 16));
 }
 
+/* The same as a call, for all but the hot loop: a copy at every use would take a kilobyte of a Cortex-M0. */
+int32_t lct_log2(uint32_t x);
+
 /* 2 to the power x / 256, rounded down, within 0.4%; x < 31 * 256. */
-static inline int32_t lct_exp2(int32_t x) {
-    int32_t whole = x >> 8, fraction = x & 255;
-    int32_t mantissa_q16 = 65536 + 256 * fraction - (fraction * (256 - fraction) * 88 >> 8);
-    return whole >= 16 ? mantissa_q16 << (whole - 16) : mantissa_q16 >> lct_min(16 - whole, 31);
-}
+int32_t lct_exp2(int32_t x);
 
 #endif

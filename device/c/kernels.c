@@ -47,7 +47,7 @@ void lct_sum_bands(uint32_t *sums, const lct_bin *bins, const uint16_t *edges, c
 }
 
 void lct_logarithm(int16_t *out, const uint32_t *sums, int count, int scale, int offset) {
-    for (int i = 0; i < count; i++) out[i] = (int16_t)(lct_log2(sums[i] + 1) * scale + offset);
+    for (int i = 0; i < count; i++) out[i] = (int16_t)(lct_log2_inline(sums[i] + 1) * scale + offset);
 }
 
 void lct_unmask(int16_t *bands, const int16_t *masker, const int16_t *table, int count) {
