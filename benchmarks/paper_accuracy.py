@@ -4,6 +4,7 @@ The control has no GA: 12 cepstra and the energy, unweighted, and an LBG codeboo
 """
 
 import time
+from functools import cache
 
 import numpy as np
 from experiment import CODEWORDS, STATICS, Experiment, table, with_interval
@@ -12,6 +13,8 @@ from scipy import fft, ndimage, signal
 from locutor.audio import load
 from locutor.device import Model, Recognizer, stages
 from locutor.device.blocks import from_blocks
+from locutor.device.twin.bands import BandMeter
+from locutor.device.twin.gate import Gate
 from locutor.export.front_end import feature_names
 from locutor.trainer.evaluation import evaluate
 from locutor.trainer.ga_lvq import design_codebook
@@ -31,20 +34,29 @@ def control(corpus, run):
     return enroll_everyone(recipe.assemble(STATICS, np.ones(len(STATICS)), codebook), corpus, run)
 
 
-def float_candidates(samples):
-    """The 38 candidates by the textbook, each up to a scale and an offset, with no gate."""
+def kept_frames(samples):
+    """Which frames hold sound, and which of those pass the device's gate."""
+    settings, levels = FRONT_END.features, BandMeter(FRONT_END.bands).push(samples)
+    gate = Gate(settings, settings.gate_before + settings.gate_after)
+    return levels.sound, np.r_[gate.step(levels.loudness), gate.step_past_end()][settings.gate_before :]
+
+
+@cache
+def float_candidates(path):
+    """The 38 candidates by the textbook, each up to a scale and an offset, on the frames that the device keeps."""
+    samples = load(path)
+    sound, kept = kept_frames(samples)
     frames = np.lib.stride_tricks.sliding_window_view(np.diff(samples.astype(float), prepend=samples[0]), 400)
-    amplitudes = np.abs(fft.rfft(frames[::160] * signal.windows.hamming(400), 512))
+    amplitudes = np.abs(fft.rfft(frames[::160][sound] * signal.windows.hamming(400), 512))
     corners, hertz = np.geomspace(760, 8700, 26) - 700, fft.rfftfreq(512, 1 / 16000)
     bands = (
         amplitudes @ np.array([np.interp(hertz, corners[n : n + 3], [0, 1, 0]) for n in range(24)]).T + 1e-3
     )
     cepstra = fft.dct(np.log(bands), norm="ortho")[:, 1:13]
-    statics = np.c_[cepstra - cepstra.mean(axis=0), np.log(bands.sum(axis=1))]
+    statics = np.c_[cepstra - cepstra[kept].mean(axis=0), np.log(bands.sum(axis=1))]
     deltas = ndimage.correlate1d(statics, np.arange(-2, 3), axis=0, mode="nearest")
-    return np.c_[
-        statics, deltas, ndimage.correlate1d(deltas[:, :12], np.arange(-2, 3), axis=0, mode="nearest")
-    ]
+    doubles = ndimage.correlate1d(deltas[:, :12], np.arange(-2, 3), axis=0, mode="nearest")
+    return np.c_[statics, deltas, doubles][kept]
 
 
 def wrong_in_floats(model, enrolment, trials):
@@ -52,7 +64,7 @@ def wrong_in_floats(model, enrolment, trials):
     book, columns = model.codebook, list(map(feature_names(FRONT_END).index, feature_names(model.front_end)))
     fixed = np.concatenate([stages.extract(model.front_end, load(clip.path)) for clip in enrolment])
     fixed = stages.weigh(fixed, range(len(columns)), book.offset, book.gain)
-    features = [float_candidates(load(clip.path))[:, columns] for clip in (*enrolment, *trials)]
+    features = [float_candidates(clip.path)[:, columns] for clip in (*enrolment, *trials)]
     enrolled = np.concatenate(features[: len(enrolment)])
     gain = fixed.std(axis=0) / enrolled.std(axis=0)
     offset = fixed.mean(axis=0) - gain * enrolled.mean(axis=0)
