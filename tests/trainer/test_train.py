@@ -146,3 +146,10 @@ def test_a_speaker_too_brief_to_enrol_fails_a_household_but_not_a_corpus(small_c
     corpus, training = Corpus.find(Path("data")), run.Run()
     assert len(enroll_everyone(Model.built_in("tiny"), corpus, training).speakers) == speakers - 1
     assert (len(training.skipped), training.failed) == (1, fails)
+
+
+def test_the_manuals_example_runs(small_corpus):
+    Path("voices").symlink_to(small_corpus)
+    manual = (Path(__file__).parents[2] / "docs/training.md").read_text("utf-8")
+    exec(manual.split("```python")[1].split("```")[0], {})
+    assert len(Model.load("trained.lct").speakers) == 4
