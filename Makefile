@@ -12,7 +12,7 @@ WARNINGS := -std=c99 -O2 -Wall -Wextra -Wpedantic -Wshadow -Wvla -Wstrict-protot
 # Modules are compiled when first imported, which is quicker than pip compiling them all.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test test-installs lint install clean
+.PHONY: demo test models peers test-installs lint install clean
 
 demo: install
 	$(BIN)/locutor demo
@@ -52,3 +52,18 @@ $(VENV)/installed: pyproject.toml $(NATIVE) | $(BIN)/pip
 $(VENV)/with-%: pyproject.toml | $(VENV)/installed
 	$(INSTALL) '.[$*]'
 	touch $@
+
+CREDITS := LibriSpeech (Panayotov et al. 2015), Speech Commands (Warden 2018), Arabic Speech Commands \
+(Ghandoura et al. 2021) and MIT Impulse Response Survey (Traer and McDermott 2016), CC BY 4.0; \
+ESC-10 (Piczak 2015), CC BY 3.0; AN4, (c) 1991-2005 Carnegie Mellon University.
+
+models: install
+	for recipe in robust tiny; do \
+		$(BIN)/locutor train $(LOCUTOR_SPEECH)/base -o device/models/$$recipe.lct --recipe $$recipe --no-enroll \
+			--noise $(LOCUTOR_SPEECH)/noise --rooms $(LOCUTOR_SPEECH)/rooms --credits '$(CREDITS)' --force || exit; \
+	done
+
+# Resemblyzer's own requirements no longer install, so they are given by hand.
+peers: install
+	$(BIN)/pip install torch==2.13.0 librosa scikit-learn webrtcvad-wheels faiss-cpu hmmlearn
+	$(BIN)/pip install --no-deps resemblyzer==0.1.4

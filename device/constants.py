@@ -44,8 +44,9 @@ MAX_NUISANCE = 32
 MAX_DIRECTIONS = 64
 MAX_UNIT = 2**20  # Of a direction, Q30.
 MAX_SLOPE_UNIT = 2**23
-MOST_VOICELESSNESS = 400  # Q15. Sound that is further from any voice cannot be enrolled.
+MOST_VOICELESSNESS = 300  # Q15. Sound that is further from any voice cannot be enrolled.
 MAX_NAME_BYTES = 255
+HOUSEHOLD = 5  # Fewer speakers show too little of their microphone, so they get the threshold of this many.
 CLOSENESS_SPEAKERS = 32  # So many show well enough how close a list of speakers are.
 MAX_SPEAKERS = 65535
 

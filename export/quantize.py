@@ -32,7 +32,6 @@ class Calibration:
     lone_margin: float = 0
     usual_closeness: float = 0
     close_stranger_share: float = 0
-    closeness_weight: float = 0
     clip_gain: ArrayLike = 64
     clip_offset: ArrayLike = 0
     enrolment_gain: ArrayLike = 1
@@ -120,8 +119,7 @@ def quantize_rule(calibration: Calibration) -> Rule:
         noisy_margin=round(calibration.noisy_margin * 2**15),
         lone_margin=round(calibration.lone_margin * 2**15),
         usual_closeness=round(calibration.usual_closeness * 2**15),
-        close_stranger_share=min(round(calibration.close_stranger_share * 2**15), 32767),
-        closeness_weight=round(calibration.closeness_weight * 2**15),
+        close_stranger_share=round(calibration.close_stranger_share * 2**12),
         clip_gain=curve(calibration.clip_gain, 2**6),
         clip_offset=curve(calibration.clip_offset, OCTAVE),
         enrolment_gain=curve(calibration.enrolment_gain, 2**12),

@@ -50,7 +50,7 @@ def with_random_slopes(model):
         directions[0] / 5, directions[1:4], directions[4:], probes, [0.2, 0, 0], 8, 0.1
     )
     margins = {"noise_allowance": 0.02, "room_margin": 0.02, "noisy_margin": 0.02, "lone_margin": 0.1}
-    margins |= {"usual_closeness": 0.1, "close_stranger_share": 0.2, "closeness_weight": 0.05}
+    margins |= {"usual_closeness": 0.1, "close_stranger_share": 0.2}
     rule = quantize.Calibration(
         0.05, 0.02, 0.5, **margins, clip_gain=50, enrolment_gain=1.1, threshold=np.arange(32) - 4
     )

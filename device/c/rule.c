@@ -7,7 +7,7 @@ bool lct_rule_read(const lct_rule **rule, lct_reader *model) {
     *rule = (const void *)section.next;
     lct_read_number(&section, 1, LCT_MILLION);
     for (int i = 0; i < 3; i++) lct_read_number(&section, 1, LCT_COUNT_LIMIT);
-    for (int i = 0; i < 10; i++) lct_read_number(&section, -INT16_MAX, INT16_MAX);
+    for (int i = 0; i < 9; i++) lct_read_number(&section, -INT16_MAX, INT16_MAX);
     lct_read_bytes(&section, sizeof **rule - offsetof(lct_rule, clip_gain));
     return lct_read_whole(&section);
 }
@@ -31,7 +31,7 @@ int32_t lct_calibrate(const lct_rule *rule, int32_t raw_q15, int32_t frames, int
 
 int32_t lct_threshold(const lct_rule *rule, int32_t guests_per_million, int32_t speakers) {
     int32_t rarity = lct_log2(LCT_MILLION) - lct_log2((uint32_t)guests_per_million);
-    return follow(rule->threshold, rarity + lct_log2((uint32_t)speakers));
+    return follow(rule->threshold, rarity + lct_log2((uint32_t)lct_max(speakers, LCT_HOUSEHOLD)));
 }
 
 uint64_t lct_odds(int32_t score) {

@@ -13,7 +13,7 @@ typedef int16_t lct_curve[LCT_CURVE_POINTS];
 typedef struct {
     int32_t guests_per_million, least_frames, least_enrolment, wanted_enrolment, table_weight;
     int32_t oddness_weight, stranger_weight, noise_allowance, room_margin, noisy_margin, lone_margin;
-    int32_t usual_closeness, close_stranger_share, closeness_weight;
+    int32_t usual_closeness, close_stranger_share;
     lct_curve clip_gain, clip_offset, enrolment_gain, enrolment_offset, threshold;
 } lct_rule;
 

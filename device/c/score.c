@@ -54,9 +54,9 @@ int32_t lct_closeness_q15(const locutor *voice) {
 /* The others' likeness shows what the channel adds, but no longer how like a stranger can be on top of it. */
 static int32_t shared_q15(const locutor *voice, int32_t stranger) {
     const lct_rule *rule = voice->model.rule;
-    int32_t excess = lct_clamp(voice->closeness_q15 - rule->usual_closeness, 0, INT16_MAX);
-    int32_t share = lct_min(8 * excess, rule->close_stranger_share);
-    return (lct_saturate(stranger) * share >> 15) + ((excess * excess >> 15) * rule->closeness_weight >> 15);
+    int32_t excess_q15 = lct_max(voice->closeness_q15 - rule->usual_closeness, 0);
+    int32_t share_q12 = lct_min(2 * excess_q15, rule->close_stranger_share); /* Whole at an excess of 1/16. */
+    return lct_saturate(stranger) * share_q12 >> 12;
 }
 
 void lct_query_prepare(lct_query *query, locutor *voice) {

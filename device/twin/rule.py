@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from locutor.device.constants import CURVE_POINTS, OCTAVE
+from locutor.device.constants import CURVE_POINTS, HOUSEHOLD, OCTAVE
 from locutor.device.rule import MILLION, Rule
 from locutor.device.twin.fixed import Ints, clamp, exp2, log2
 
@@ -20,7 +20,9 @@ def calibrate(rule: Rule, raw_q15: Ints, frames: int, enrolment_offsets: Ints) -
 
 
 def threshold(rule: Rule, guests_per_million: int, speakers: int) -> int:
-    return int(follow(rule.threshold, log2(MILLION) - log2(guests_per_million) + log2(speakers)))
+    return int(
+        follow(rule.threshold, log2(MILLION) - log2(guests_per_million) + log2(max(speakers, HOUSEHOLD)))
+    )
 
 
 def odds(scores: Ints) -> Ints:

@@ -53,9 +53,8 @@ class Scorer:
             lone = rule.lone_margin * exp2(15 * OCTAVE - 3 * log_company) >> 15
             self.room_margins_q15 = rule.room_margin + (noisiness * lone >> 15)
             self.noisy_margins_q15 = noisiness * rule.noisy_margin >> 15
-            excess = min(max(closeness_q15(speakers) - rule.usual_closeness, 0), 32767)
-            self.stranger_share_q15 = min(8 * excess, rule.close_stranger_share)
-            self.close_margin_q15 = (excess * excess >> 15) * rule.closeness_weight >> 15
+            excess = max(closeness_q15(speakers) - rule.usual_closeness, 0)
+            self.stranger_share_q12 = min(2 * excess, rule.close_stranger_share)
 
     def raw_scores_q15(self, statistics: Statistics) -> Ints:
         tables = self._table_scores_q12(statistics) * self._model.rule.table_weight >> 9
@@ -80,7 +79,7 @@ class Scorer:
         length_q12 = exp2(log2((saturate(products[count:]) ** 2 >> 6).sum() + 1) >> 1)
         stranger = (length_q12 * rule.stranger_weight >> 9) - (vector.noisiness * rule.noise_allowance >> 15)
         others = (likeness.sum() - likeness) * (2**20 // max(count - 1, 1)) >> 20
-        shared = (saturate(stranger) * self.stranger_share_q15 >> 15) + self.close_margin_q15
+        shared = saturate(stranger) * self.stranger_share_q12 >> 12
         room = others + self.room_margins_q15 + np.maximum(self.noisy_margins_q15, shared)
         scores: Ints = likeness - np.maximum(stranger, room) - vector.voicelessness
         return scores

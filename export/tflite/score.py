@@ -30,7 +30,7 @@ def raw_scores(model: Model, scorer: Scorer, statistics: Statistics) -> Tensor:
     along_voices = (products * products * (np.arange(len(scorer.matrix)) >= count)).sum(1).sqrt()
     stranger = along_voices * (rule.stranger_weight / 2**12) - noisiness * (rule.noise_allowance / 2**15)
     others = (likeness.sum(1) - likeness) / max(count - 1, 1)
-    shared = stranger * (scorer.stranger_share_q15 / 2**15) + scorer.close_margin_q15 / 2**15
+    shared = stranger * (scorer.stranger_share_q12 / 2**12)
     room = others + scorer.room_margins_q15 / 2**15 + shared.maximum(scorer.noisy_margins_q15 / 2**15)
     return likeness - stranger.maximum(room) - voicelessness
 

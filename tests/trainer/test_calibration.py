@@ -30,7 +30,7 @@ def test_the_device_lets_in_the_guest_rate_at_every_length(clip, enrolment, rate
         device.follow(curve, log2(enrolment)) for curve in (rule.enrolment_gain, rule.enrolment_offset)
     )
     scores = device.calibrate(rule, raw_q15 * gain >> 12, clip, offset)
-    assert 0.5 * rate < np.mean(scores > device.threshold(rule, round(rate * 1e6), 1)) < 1.5 * rate
+    assert 0.5 * rate < np.mean(scores > device.threshold(rule, round(10 * rate * 1e6), 10)) < 1.5 * rate
 
 
 def test_scores_become_log_odds():

@@ -12,7 +12,7 @@ CEPSTRA, BANDS = 28, 40
 MATRIX = design.cepstral_matrix(BANDS, range(CEPSTRA))
 CANDIDATES = [
     design.Candidate(0, mean_share=1),
-    *(design.Candidate(row, mean_share=0.85) for row in range(1, CEPSTRA)),
+    *(design.Candidate(row, mean_share=0.99) for row in range(1, CEPSTRA)),
     *(design.Candidate(row, order) for order in (1, 2) for row in range(CEPSTRA)),
 ]
 FRONT_END = FrontEnd(
@@ -21,16 +21,16 @@ FRONT_END = FrontEnd(
     ),
     # A mean that starts afresh every three seconds treats a long enrolment as it will treat a short clip.
     design.design_features(
-        MATRIX, CANDIDATES, design.GateDesign(margin_db=7.5), prior_frames=100, mean_memory=300
+        MATRIX, CANDIDATES, design.GateDesign(margin_db=7.5), prior_frames=50, mean_memory=300
     ),
 )
 _ORDER_GAINS = 1, 10 / 4, 100 / 16  # The device's deltas, over a regression's.
 
 
 def usual_choice(count: int) -> NDArray[np.intp]:
-    """Mostly cepstra, with the deltas of the first few, and from 33 features on some double deltas."""
+    """Mostly cepstra, with the first few deltas and double deltas. Not c0: loudness tells more of the room."""
     row = np.arange(CEPSTRA)
-    lateness = np.r_[row / 24, (row + 0.5) / 8, 1 + 0.13 * row]
+    lateness = np.r_[3, row[1:] / 22.5, (row + 0.5) / 6.2, (row + 0.5) / 3.7]
     return np.sort(np.argsort(lateness, kind="stable")[:count])
 
 

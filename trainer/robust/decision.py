@@ -8,7 +8,7 @@ from numpy.random import Generator
 from numpy.typing import ArrayLike, NDArray
 
 from locutor.device import Model
-from locutor.device.constants import SHARES
+from locutor.device.constants import HOUSEHOLD, SHARES
 from locutor.device.slopes import Slopes
 from locutor.device.twin.enroll import enroll
 from locutor.device.twin.score import Scorer
@@ -23,14 +23,13 @@ Floats = NDArray[np.float64]
 FOLDS, SHUFFLES = 3, 3
 MOST_SPEAKERS = 150
 TRIES_EACH = 10
-HOUSEHOLD = 5
 ENOUGH_OTHER_RECORDINGS = 100  # Tries, for the odds to rest on them alone.
 STEEPEST = 150  # Bits for a cosine of 1.
 
 
 def clip_gain(frames: ArrayLike) -> Floats:
     """Guests' cosines grow with the length of the clip, and likewise with that of the enrolment."""
-    return np.asarray((280 / np.clip(frames, 50, 2000)) ** (3 / 16))
+    return np.asarray((280 / np.clip(frames, 50, 2000)) ** 0.21)
 
 
 ENROLMENT_GAIN = (2600 / CURVE_ARGUMENTS.clip(256, 8192)) ** (1 / 8)

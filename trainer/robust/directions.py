@@ -22,11 +22,9 @@ from locutor.trainer.robust.vectors import (
 
 SPEAKERS_PER_DIRECTION = 16  # With fewer, the voice directions would be the speakers themselves.
 CLIPS_PER_DIRECTION = 16
-QUIET_BELOW, NOISY_ABOVE = 0.35, 0.65  # Of the regression's output, which is 0 for quiet and 1 for noisy.
-VOICE_BELOW, NO_VOICE_COST = (
-    0.2,
-    0.16,
-)  # Likewise for a voice and none; and the raw score that each unit costs.
+QUIET_BELOW, NOISY_ABOVE = 0.3, 0.55  # Of the regression's output, which is 0 for quiet and 1 for noisy.
+VOICE_BELOW = 0.26  # Likewise, of 0 for a voice and 1 for none,
+NO_VOICE_COST = 0.1  # ...and the raw score that each unit beyond it costs.
 OPENING_FRAMES = 70
 
 

@@ -43,29 +43,24 @@ class Size:
     rule: quantize.Calibration
 
 
-_RULE = quantize.Calibration(
+# Tuned on speakers outside the training set. docs/design.md explains each.
+_ROBUST_RULE = quantize.Calibration(
     table_weight=0,
-    oddness_weight=0.1,
-    stranger_weight=0.5,
-    noise_allowance=0.02,
-    room_margin=0.02,
-    guest_rate=0.03,
-    least_enrolment_seconds=3,
-)
-_ROBUST_RULE = replace(
-    _RULE,
-    noisy_margin=0.135,
+    oddness_weight=0.12,
+    stranger_weight=0.45,
+    noise_allowance=0.022,
+    room_margin=0.005,
+    noisy_margin=0.117,
     lone_margin=0.14,
-    usual_closeness=0.03,
-    close_stranger_share=1,
-    closeness_weight=0.5,
+    usual_closeness=0.025,
+    close_stranger_share=1.2,
 )
 _TINY_RULE = replace(
-    _RULE, noisy_margin=0.18, lone_margin=0.24, usual_closeness=0.12, close_stranger_share=0.6
+    _ROBUST_RULE, noisy_margin=0.18, lone_margin=0.24, usual_closeness=0.06, close_stranger_share=0.75
 )
 SIZES = {
-    "robust": Size(48, 128, 15, 8, 0.1, _ROBUST_RULE),
-    "tiny": Size(32, 32, 9, 6, 0.05, _TINY_RULE),
+    "robust": Size(48, 128, 15, 8, 0.13, _ROBUST_RULE),
+    "tiny": Size(32, 32, 7, 8, 0.05, _TINY_RULE),
 }
 
 
