@@ -1,4 +1,4 @@
-"""The same speech saved in many ways, and over a telephone line, in homes of five."""
+"""The same speech saved in many ways, over a telephone line, and through a microphone that all share."""
 
 import argparse
 import os
@@ -11,7 +11,7 @@ import av
 import numpy as np
 import soundfile
 import soxr
-from homes import Decisions, enroll_all, homes_of, labelled, read_voices
+from homes import Decisions, default_decisions, enroll_all, homes_of, labelled, read_voices
 from scipy import signal
 
 from locutor.audio import RATE, load
@@ -65,6 +65,23 @@ LINES = {
         pcm, rate=8000, subtype="ULAW", change=lambda x: signal.sosfilt(TELEPHONE_BAND, x).clip(-1, 1)
     ),
 }
+COLOUR = signal.firwin2(
+    255,
+    [0, 250, 500, 1000, 2000, 3500, 5500, 8000],
+    10 ** (np.array([-30, -6, 5, -8, 8, -4, 7, -9]) / 20),
+    fs=RATE,
+)
+LOW_PASS = signal.ellip(10, 0.5, 80, 6800, fs=RATE, output="sos")
+SHARED = {
+    "As recorded": LINES["16 kHz"],
+    "Coloured by 8 dB either way": partial(
+        pcm, rate=RATE, change=lambda x: signal.fftconvolve(x / 3, COLOUR)
+    ),
+    "Nothing above 6.8 kHz": partial(pcm, rate=RATE, change=lambda x: signal.sosfilt(LOW_PASS, 0.7 * x)),
+    "Clipped by 6 dB": FORMATS["Clipped by 6 dB"],
+    "8 kHz": LINES["8 kHz"],
+    "Telephone": LINES["telephone"],
+}
 
 
 def through(save, clip):
@@ -91,15 +108,20 @@ def show_formats(model, clips):
         print(f"| {name} | {100 * same:.1f} | {cells(given)} |", flush=True)
 
 
-def show_lines(base, voices, clips):
-    print("| Enrolled at | Heard at | Owners named | Misnamed | Guests named |\n|---|---|---|---|---|")
-    heard = {line: [(spoke, through(save, clip)) for spoke, clip in clips] for line, save in LINES.items()}
-    for enrolled, save in LINES.items():
-        model = enroll_all(
-            base, {name: [through(save, clip) for clip in own] for name, own in voices.items()}
-        )
-        for line in LINES:
-            print(f"| {enrolled} | {line} | {cells(answers(model, heard[line]))} |", flush=True)
+def show_lines(model, clips):
+    print("| Heard at | Owners named | Misnamed | Guests named |\n|---|---|---|---|")
+    for name, save in LINES.items():
+        given = answers(model, [(spoke, through(save, clip)) for spoke, clip in clips])
+        print(f"| {name} | {cells(given)} |", flush=True)
+
+
+def show_shared(base, voices, clips):
+    print("| Enrolment and clips | Homes of 1 | Of 2 | Of 5 |\n|---|---|---|---|")
+    for name, save in SHARED.items():
+        model = enroll_all(base, {who: [through(save, clip) for clip in own] for who, own in voices.items()})
+        heard = [(spoke, through(save, clip)) for spoke, clip in clips]
+        named = [default_decisions(model, size, heard) for size in (1, 2, 5)]
+        print(f"| {name} |", *(f"{each.owners:.0f} / {each.guests:.1f} |" for each in named), flush=True)
 
 
 def main():
@@ -108,9 +130,12 @@ def main():
     parser.add_argument("--speech", type=Path, default=os.environ.get("LOCUTOR_SPEECH"))
     args = parser.parse_args()
     voices, clips = read_voices(args.speech / "home/enrol"), labelled(read_voices(args.speech / "home/clean"))
-    show_lines(args.base, voices, clips)
+    model = enroll_all(args.base, voices)
+    show_formats(model, clips[::3])
     print()
-    show_formats(enroll_all(args.base, voices), clips[::3])
+    show_lines(model, clips)
+    print()
+    show_shared(args.base, voices, clips)
 
 
 if __name__ == "__main__":
