@@ -29,6 +29,14 @@ static void try_early(locutor *voice, locutor_event *event, int32_t *scores_q8) 
     if (voice->listener.answered) report(&voice->listener, LOCUTOR_EARLY, event);
 }
 
+/* A restless room opens the gate too, and would join one person's words to the next one's. */
+static void hear_open_gate(lct_listener *listener, uint32_t now, int16_t level) {
+    if (!listener->speaking) listener->start = now;
+    if (!listener->speaking || level > listener->peak) listener->peak = level;
+    if (level > listener->peak - LCT_QUIET_BELOW_PEAK) listener->last_open = now;
+    listener->speaking = true;
+}
+
 size_t locutor_listen(locutor *voice, const int16_t *pcm, size_t count, locutor_event *event,
                       int32_t *scores_q8) {
     lct_listener *listener = &voice->listener;
@@ -38,11 +46,9 @@ size_t locutor_listen(locutor *voice, const int16_t *pcm, size_t count, locutor_
         lct_frame_kind kind = lct_hear_frame(voice, &rest);
         if (kind == LCT_NO_FRAME) break;
         uint32_t now = listener->now++;
-        if (kind == LCT_SOUND_FRAME && voice->features.gate.since_open == 0) {
-            if (!listener->speaking) listener->start = now;
-            listener->speaking = true;
-            listener->last_open = now;
-        }
+        const lct_gate *gate = &voice->features.gate;
+        if (kind == LCT_SOUND_FRAME && gate->since_open == 0)
+            hear_open_gate(listener, now, gate->voice_level);
         if (!listener->speaking) continue;
         uint32_t age = now - listener->start;
         if (now - listener->last_open == LCT_PAUSE || age == LCT_LONGEST_UTTERANCE) {

@@ -6,6 +6,7 @@
 
 typedef struct {
     uint32_t now, start, last_open; /* Frames since the reset. */
+    int16_t peak;                   /* The level of the utterance's loudest frame. */
     bool speaking, answered;
 } lct_listener;
 

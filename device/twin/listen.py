@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from locutor.device.constants import EARLY_STEP, LONGEST_UTTERANCE, PAUSE
+from locutor.device.constants import EARLY_STEP, LONGEST_UTTERANCE, PAUSE, QUIET_BELOW_PEAK
 from locutor.device.front_end import Features
 from locutor.device.twin.bands import Levels
 from locutor.device.twin.gate import Gate
@@ -13,19 +13,18 @@ from locutor.device.twin.gate import Gate
 class Listener:
     def __init__(self, settings: Features) -> None:
         self._gate = Gate(settings, reach=0)
-        self._now = self.start = self.end = 0
+        self._now = self._peak = self.start = self.end = 0
         self.speaking = self.answered = False
 
     def moments(self, levels: Levels) -> Iterator[tuple[int, bool]]:
         """When to try for an answer: after how many of these frames of sound, and whether it is the final one."""
-        opens = np.zeros(len(levels.sound), bool)
+        opens, voice_levels = np.zeros(len(levels.sound), bool), levels.loudness[:, 1].tolist()
         if len(levels.loudness):
             opens[levels.sound] = self._gate.step(levels.loudness)
         for is_open, taken in zip(opens.tolist(), levels.sound.cumsum().tolist(), strict=True):
             now, self._now = self._now, self._now + 1
             if is_open:
-                self.start = self.start if self.speaking else now
-                self.speaking, self.end = True, now + 1
+                self._hear_open_gate(now, voice_levels[taken - 1])
             if not self.speaking:
                 continue
             if self._now - self.end == PAUSE or now - self.start == LONGEST_UTTERANCE:
@@ -33,3 +32,10 @@ class Listener:
                 self.speaking = self.answered = False
             elif not self.answered and (now - self.start) % EARLY_STEP == 0:
                 yield taken, False
+
+    def _hear_open_gate(self, now: int, level: int) -> None:
+        if not self.speaking:
+            self.speaking, self.start, self._peak = True, now, level
+        self._peak = max(self._peak, level)
+        if level > self._peak - QUIET_BELOW_PEAK:
+            self.end = now + 1

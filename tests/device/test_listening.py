@@ -47,6 +47,13 @@ def test_a_pause_within_a_sentence_does_not_end_it(recognizer, later_voices):
     assert len(finals(recognizer.listen([clip[:RATE], GAP[: RATE // 2], clip[RATE:]]))) == 1
 
 
+def test_a_restless_room_does_not_join_two_people(recognizer, later_voices):
+    stream = np.concatenate([later_voices["alice"][0], GAP, later_voices["bob"][0]])
+    clinks = hiss(len(stream), np.where(np.arange(len(stream)) % 8000 < 1600, 20, 3))
+    events = finals(recognizer.listen(stream + clinks))
+    assert [event.speaker for event in events if event.end - event.start > 2] == ["alice", "bob"]
+
+
 def test_a_click_and_a_slowly_changing_room_make_no_event(recognizer):
     room = hiss(20 * RATE, np.geomspace(10, 1000, 20 * RATE))
     room[5 * RATE] = 30000
