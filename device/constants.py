@@ -57,6 +57,7 @@ QUIET_BELOW_PEAK = (
 )  # A level. So far below an utterance's loudest (27 dB), a sound counts as quiet.
 LONGEST_UTTERANCE = 1500
 SHORTEST_UTTERANCE = 25  # Kept frames. A click has fewer, and makes no event.
+STREAM_DOUBT = 16  # Voicelessness counts this many times over in a stream, where most sounds are no voice.
 EARLY_STEP = 25  # How often to try for an early answer,
 EARLY_STRICTNESS = 4  # ...at a guest rate this many times lower, since each try is another chance.
 

@@ -66,6 +66,8 @@ void lct_query_prepare(lct_query *query, locutor *voice) {
         query->vector = lct_vector_of(&voice->statistics, &model->slopes, &model->tables, voice->gains);
         query->stranger_q15 = stranger_q15(voice, &query->vector);
         query->shared_q15 = shared_q15(voice, query->stranger_q15);
+        int32_t *voicelessness = &query->vector.probes_q15[LCT_VOICELESSNESS];
+        if (voice->listener.speaking) *voicelessness = lct_min(*voicelessness * LCT_STREAM_DOUBT, INT16_MAX);
     }
 }
 

@@ -8,11 +8,13 @@ from locutor.device.twin.score import Scorer
 from locutor.device.twin.statistics import Statistics
 
 
-def decide(rule: Rule, scorer: Scorer, statistics: Statistics, guests_per_million: int) -> Decision:
+def decide(
+    rule: Rule, scorer: Scorer, statistics: Statistics, guests_per_million: int, doubt: int = 1
+) -> Decision:
     frames = statistics.frames
     if not frames:
         return Decision(Status.NO_SPEECH, -1, 0, 0, [])
-    scores = calibrate(rule, scorer.raw_scores_q15(statistics), frames, scorer.enrolment_offsets)
+    scores = calibrate(rule, scorer.raw_scores_q15(statistics, doubt), frames, scorer.enrolment_offsets)
     count, each_odds = len(scores), odds(scores)
     best, guest_odds = int(scores.argmax()) if count else -1, max(count, 1) << 16
     all_odds = guest_odds + int(each_odds.sum())

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from locutor.device.answers import Status
-from locutor.device.constants import EARLY_STRICTNESS, SHORTEST_UTTERANCE
+from locutor.device.constants import EARLY_STRICTNESS, SHORTEST_UTTERANCE, STREAM_DOUBT
 from locutor.device.engine import Decision, Heard
 from locutor.device.model import Model
 from locutor.device.speakers import Speaker
@@ -59,7 +59,8 @@ class TwinEngine:
         self._bands.reset()
 
     def identify(self) -> Decision:
-        decision = decide(self._model.rule, self._scorer, self._all_heard(), self._guests_per_million)
+        doubt = STREAM_DOUBT if self._listener.speaking else 1
+        decision = decide(self._model.rule, self._scorer, self._all_heard(), self._guests_per_million, doubt)
         if not self._words or not decision.frames:
             return decision
         word, margin = self._words.decide()
@@ -114,8 +115,7 @@ class TwinEngine:
         rule, listener = self._model.rule, self._listener
         if self._statistics.frames < rule.least_frames:
             return None
-        decision = decide(
-            rule, self._scorer, self._statistics, max(self._guests_per_million // EARLY_STRICTNESS, 1)
-        )
+        guests_per_million = max(self._guests_per_million // EARLY_STRICTNESS, 1)
+        decision = decide(rule, self._scorer, self._statistics, guests_per_million, STREAM_DOUBT)
         listener.answered = decision.status is Status.MATCH
         return Heard(decision, listener.start, listener.end, final=False) if listener.answered else None

@@ -56,10 +56,10 @@ class Scorer:
             excess = max(closeness_q15(speakers) - rule.usual_closeness, 0)
             self.stranger_share_q12 = min(2 * excess, rule.close_stranger_share)
 
-    def raw_scores_q15(self, statistics: Statistics) -> Ints:
+    def raw_scores_q15(self, statistics: Statistics, doubt: int = 1) -> Ints:
         tables = self._table_scores_q12(statistics) * self._model.rule.table_weight >> 9
         if slopes := self._model.slopes:
-            return self._above_baseline(slopes, statistics, tables)
+            return self._above_baseline(slopes, statistics, tables, doubt)
         return self._likeness(tables)
 
     def _table_scores_q12(self, statistics: Statistics) -> Ints:
@@ -71,7 +71,7 @@ class Scorer:
     def _likeness(self, plain_q15: Ints) -> Ints:
         return (plain_q15 * self.enrolment_gains >> 12) - self.handicaps_q15
 
-    def _above_baseline(self, slopes: Slopes, statistics: Statistics, tables: Ints) -> Ints:
+    def _above_baseline(self, slopes: Slopes, statistics: Statistics, tables: Ints, doubt: int) -> Ints:
         rule, count = self._model.rule, len(tables)
         vector = Vector(slopes, statistics.counts, statistics.sums, statistics.frames)
         products = vector.products_q15(self.matrix, self.units) - self.along_centre
@@ -81,5 +81,5 @@ class Scorer:
         others = (likeness.sum() - likeness) * (2**20 // max(count - 1, 1)) >> 20
         shared = saturate(stranger) * self.stranger_share_q12 >> 12
         room = others + self.room_margins_q15 + np.maximum(self.noisy_margins_q15, shared)
-        scores: Ints = likeness - np.maximum(stranger, room) - vector.voicelessness
+        scores: Ints = likeness - np.maximum(stranger, room) - min(vector.voicelessness * doubt, 32767)
         return scores

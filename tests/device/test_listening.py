@@ -101,3 +101,11 @@ def test_noise_gets_no_name(recipe, voices):
     events = list(recognizer.listen(bursts(60)))
     assert len(events) > 20
     assert max(event.scores["alice"] for event in events) < 0
+
+
+def test_a_stream_doubts_a_noise_more_than_a_clip_does(voices):
+    recognizer = Recognizer.new()
+    recognizer.enroll("alice", *voices["alice"])
+    (event,) = recognizer.listen(noise := bursts(2))
+    assert event.scores["alice"] < recognizer.identify(noise).scores["alice"] - 10
+    assert list(Recognizer(recognizer.model, "numpy").listen(noise)) == [event]
