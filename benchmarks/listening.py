@@ -2,6 +2,7 @@
 
 import argparse
 import os
+from collections import Counter
 from dataclasses import replace
 from itertools import cycle
 from pathlib import Path
@@ -14,6 +15,7 @@ from locutor.audio import RATE
 from locutor.device import Recognizer
 
 ROOMS = {"quiet": (30, 45), "noisy": (15, 30)}  # The range of the room's noise, in dB below speech.
+TEN_MINUTES = 600 * RATE
 GUEST_CLIPS, NOISE_CLIPS = 150, 30  # In each home's stream.
 
 
@@ -90,14 +92,19 @@ def scenes(model, task, below_speech_db):
 
 
 def names_in_noise(model, task, below_speech_db):
-    """Events with a name, early ones included, when each home hears ten minutes of noises over its room."""
+    """Events with a name, early ones included, when each home hears ten minutes without a voice."""
     random, noises = np.random.default_rng(1), read_voices(task / "nonspeech")
-    sounds, names = [(None, clip) for _, clip in labelled(noises)] * 2, 0
+    sounds, names = [(None, clip) for _, clip in labelled(noises)] * 2, Counter()
     for members, room in zip(homes_of(5, model.speakers), cycle(streams.rooms(noises))):
-        stream = streams.build(sounds, room, below_speech_db, random)[0][: 600 * RATE]
-        names += sum(
-            bool(event.speaker) for event in Recognizer(replace(model, speakers=members)).listen(stream)
+        home = Recognizer(replace(model, speakers=members))
+        busy = streams.build(sounds, room, below_speech_db, random)[0][:TEN_MINUTES]
+        empty = streams.room_noise(room, TEN_MINUTES, below_speech_db, np.random.default_rng(2)).astype(
+            np.int16
         )
+        for kind, stream in (("the room's noise", empty), ("that and a loud noise every 5 s", busy)):
+            names[f"Names in all homes' ten minutes of {kind}"] += sum(
+                bool(event.speaker) for event in home.listen(stream)
+            )
     return names
 
 
@@ -110,7 +117,7 @@ def measure(model, task, below_speech_db):
     return {figure: 100 * np.mean(outcomes[figure]) for figure in sorted(outcomes, reverse=True)} | {
         "Seconds to the first right answer: median": np.median(delays),
         "Seconds to the first right answer: 90th percentile": np.percentile(delays, 90),
-        "Names in 5 homes' ten minutes of noise": names_in_noise(model, task, below_speech_db),
+        **names_in_noise(model, task, below_speech_db),
     }
 
 

@@ -1,5 +1,7 @@
 import tracemalloc
+from importlib import import_module
 from itertools import islice, repeat
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -109,3 +111,16 @@ def test_a_stream_doubts_a_noise_more_than_a_clip_does(voices):
     (event,) = recognizer.listen(noise := bursts(2))
     assert event.scores["alice"] < recognizer.identify(noise).scores["alice"] - 10
     assert list(Recognizer(recognizer.model, "numpy").listen(noise)) == [event]
+
+
+@pytest.mark.speech
+def test_a_real_stream_is_judged_like_its_clips(speech, monkeypatch):
+    monkeypatch.syspath_prepend(Path(__file__).parents[2] / "benchmarks")
+    benchmark, task = import_module("listening"), speech / "home"
+    model = benchmark.enroll_all("robust", benchmark.read_voices(task / "enrol"))
+    figures = benchmark.measure(model, task, benchmark.ROOMS["quiet"])
+    assert figures["Utterances found, %"] >= 95
+    assert figures["Names in all homes' ten minutes of the room's noise"] == 0
+    for role in ("Owners", "Guests"):
+        one_by_one = figures[f"{role} named, %: clips cut from it"]
+        assert figures[f"{role} named, %: in the stream"] == pytest.approx(one_by_one, abs=3)
