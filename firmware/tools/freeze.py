@@ -69,7 +69,7 @@ def freeze_vectors(folder: Path) -> None:
         Step(Action.ENROL, *spans["alice"]),
         Step(Action.IDENTIFY, *spans["bob"]),
         Step(Action.ENROL, *spans["bob"]),
-        Step(Action.ADD_TO_LAST, *spans["clipped"]),
+        Step(Action.ADD_TO_LAST, spans["bob"][0], spans["faint"][1]),
         *(Step(Action.IDENTIFY, *span) for span in spans.values()),
         Step(Action.LISTEN, 0, stops[-1]),
     ]

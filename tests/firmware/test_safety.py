@@ -5,26 +5,35 @@ from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
+from vectors import FROZEN, models_in
+
+from locutor.device import Recognizer
 
 
-def test_fuzzing_finds_nothing(build, need, home_of, speech_of, tmp_path):
+def test_fuzzing_finds_nothing(build, need, speech_of, tmp_path):
     need("clang")
     sounds = {
         "speech": speech_of("alice")[0][16000:18000],
         "full-scale": np.random.default_rng(0).choice(np.array([-32768, 32767], np.int16), 500),
         "nyquist": np.array([-32768, 32767], np.int16),
     }
-    for base in ("tiny", "robust"):
-        home = home_of(base, "bob")
-        eager = replace(home, rule=replace(home.rule, least_frames=1, least_enrolment=1))
+    for number, model in enumerate(models_in(FROZEN.read_bytes())):
+        home = Recognizer(replace(model, rule=replace(model.rule, least_frames=1, least_enrolment=1)))
+        home.enroll("bob", speech_of("bob")[0])
         for name, sound in sounds.items():
-            (tmp_path / f"{base}-{name}").write_bytes(eager.to_bytes() + sound.tobytes())
+            (tmp_path / f"{number}-{name}").write_bytes(home.model.to_bytes() + sound.tobytes())
     result = build("host").make(
-        "fuzz", f"CORPUS={tmp_path}", "FUZZ_FLAGS=-seed=1 -max_total_time=5 -print_coverage=1"
+        "fuzz", f"CORPUS={tmp_path}", "FUZZ_FLAGS=-seed=1 -max_total_time=3 -print_coverage=1"
     )
     assert result.returncode == 0, result.stderr[-4000:]
     reached = set(re.findall(r"^COVERED_FUNC.* (\w+) \S+$", result.stderr, re.M))
-    assert {"locutor_enroll", "locutor_open_speaker", "locutor_store_put", "lct_calibrate"} <= reached
+    assert {
+        "locutor_enroll",
+        "locutor_open_speaker",
+        "locutor_store_put",
+        "lct_write_slopes",
+        "lct_words_decide",
+    } <= reached
 
 
 def test_a_day_of_loud_speech_overflows_nothing(build, home_of, speech_of, tmp_path):

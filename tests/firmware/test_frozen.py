@@ -1,0 +1,40 @@
+"""What must not drift: the runtime's answers, and its costs. firmware/tools/freeze.py renews both."""
+
+import json
+import os
+
+import pytest
+from costs import LIMITS, compiler_version, measure
+from emulation import TOOLS
+from vectors import FROZEN
+
+from locutor.device import Model
+
+BUDGETS = {
+    ("m4", "robust"): {"frame": 28_500, "decision": 500_000, "ram": 20 * 1024, "code": 20 * 1024},
+    ("m0", "tiny"): {"frame": 120_000, "decision": 500_000, "ram": 6 * 1024, "code": 20 * 1024},
+}
+
+
+@pytest.mark.parametrize("target", TOOLS)
+def test_the_self_test_passes(build, target):
+    assert build(target).run("selftest", FROZEN) == "passed 24 steps\n"
+
+
+def test_the_self_test_sees_one_wrong_bit(build, tmp_path):
+    vectors = bytearray(FROZEN.read_bytes())
+    vectors[-4] ^= 1
+    (tmp_path / "wrong.bin").write_bytes(vectors)
+    with pytest.raises(RuntimeError, match="model 2, step 12: differs"):
+        build("host").run("selftest", tmp_path / "wrong.bin")
+
+
+@pytest.mark.parametrize(("target", "base"), BUDGETS)
+def test_no_cost_has_grown(need, target, base, tmp_path):
+    need("make", *TOOLS[target])
+    limits = json.loads(LIMITS.read_text())
+    if compiler_version() != limits["compiler"] and not os.environ.get("CI"):
+        pytest.skip(f"the costs were counted with arm-none-eabi-gcc {limits['compiler']}")
+    costs = measure(target, Model.built_in(base), tmp_path)
+    assert {name: cost for name, cost in costs.items() if cost > 1.01 * limits[target][name]} == {}
+    assert {name: costs[name] for name, budget in BUDGETS[target, base].items() if costs[name] > budget} == {}
