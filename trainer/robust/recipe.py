@@ -45,21 +45,21 @@ class Size:
 
 # Tuned on speakers outside the training set. docs/design.md explains each.
 _ROBUST_RULE = quantize.Calibration(
-    table_weight=0,
-    oddness_weight=0.12,
-    stranger_weight=0.45,
-    noise_allowance=0.022,
+    table_weight=0.01,
+    oddness_weight=0.13,
+    stranger_weight=0.39,
+    noise_allowance=0.03,
     room_margin=0.005,
-    noisy_margin=0.117,
+    noisy_margin=0.13,
     lone_margin=0.14,
     usual_closeness=0.025,
     close_stranger_share=1.2,
 )
 _TINY_RULE = replace(
-    _ROBUST_RULE, noisy_margin=0.18, lone_margin=0.24, usual_closeness=0.06, close_stranger_share=0.75
+    _ROBUST_RULE, noisy_margin=0.2, lone_margin=0.24, usual_closeness=0.06, close_stranger_share=0.75
 )
 SIZES = {
-    "robust": Size(48, 128, 15, 8, 0.13, _ROBUST_RULE),
+    "robust": Size(48, 128, 13, 10, 0.11, _ROBUST_RULE),
     "tiny": Size(32, 32, 7, 8, 0.05, _TINY_RULE),
 }
 

@@ -14,7 +14,7 @@ from locutor.trainer.scale import STEPS_PER_DEVIATION
 Singles = NDArray[np.float32]
 
 SHARPNESS = 0.2 / STEPS_PER_DEVIATION**2  # A frame's shares are softmax(-SHARPNESS * distance²).
-RELEVANCE = 8  # The frames at which a codeword has half of its full weight.
+RELEVANCE = 12  # The frames at which a codeword has half of its full weight.
 POWER_STEPS = 4
 
 
