@@ -54,6 +54,7 @@ _ROBUST_RULE = quantize.Calibration(
     lone_margin=0.14,
     usual_closeness=0.025,
     close_stranger_share=1.2,
+    guest_rate=0.05,
 )
 _TINY_RULE = replace(
     _ROBUST_RULE, noisy_margin=0.2, lone_margin=0.24, usual_closeness=0.06, close_stranger_share=0.75
