@@ -8,6 +8,7 @@ import json
 import tempfile
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from costs import DEMO_VOICES, LIMITS, compiler_version, measure
@@ -27,7 +28,7 @@ def sounds() -> dict[str, NDArray[np.int16]]:
     """Scraps of synthetic speech, and the extremes. Each starts with a hush, so that the gate opens."""
     random = np.random.default_rng(0)
     alice, bob = (load(DEMO_VOICES / name / "day-1/1.opus")[RATE : RATE + 10000] for name in ("alice", "bob"))
-    parts = {
+    parts: dict[str, NDArray[Any]] = {
         "alice": alice,
         "pause": np.zeros(15000),
         "bob": bob,
@@ -35,7 +36,7 @@ def sounds() -> dict[str, NDArray[np.int16]]:
         "clipped": bob[:5000] * 30.0,
         "blast": random.choice([-32768, 32767], 2000),
     }
-    hushed = {name: np.r_[random.normal(part.mean(), 1, 600), part] for name, part in parts.items()}
+    hushed = {name: np.r_[random.normal(np.mean(part), 1, 600), part] for name, part in parts.items()}
     return {name: sound.clip(-32768, 32767).astype(np.int16) for name, sound in hushed.items()}
 
 
