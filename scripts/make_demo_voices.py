@@ -22,11 +22,11 @@ OWNERS = {
     "grace": "en+steph",
     "henry": "en-us+david",
 }
-GUESTS = {"guest-1": "en+linda", "guest-2": "en-us+paul"}
+GUESTS = {"guest-1": "en+m3", "guest-2": "en-us+paul"}
 # Other variants, no two alike, from which the demo learns how voices differ.
 BASE = (
     "Andrea Denis Gene Lee Marco anika aunty benjamin ed grandma kaukovalta "
-    "klatt3 m2 m3 marcelo norbert pablo quincy sandro steph3 zac"
+    "klatt3 m2 marcelo norbert pablo quincy sandro steph3 zac"
 )
 RECORDINGS, CLIPS = 3, 3
 

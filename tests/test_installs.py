@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -80,7 +81,7 @@ def test_the_demo_and_every_export_work(
     )
 
     demo = run("locutor", "demo", "-o", "demo")
-    assert "voices/test/alice/1.wav: alice" in demo
+    assert len(re.findall(r"test/(\w+)/1\.wav: \1 ", demo)) >= 5
     assert (
         run("python", "-c", "from locutor.device import *; print(Recognizer.new().runtime)") == f"{runtime}\n"
     )
