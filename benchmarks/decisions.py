@@ -64,7 +64,9 @@ def main():
     brief = {name: own[:3] for name, own in enrolment.items()}
     long = {name: own + same.get(name, []) for name, own in enrolment.items()}
     mixed = {name: (brief, long)[turn % 2][name] for turn, name in enumerate(enrolment)}
-    for label, voices in {"9 s": brief, "66 s": long, "9 s and 66 s side by side": mixed}.items():
+    repeated = {name: own if own is brief[name] else [np.concatenate(5 * own)] for name, own in mixed.items()}
+    enrolments = {"9 s": brief, "66 s": long, "9 s beside 66 s": mixed, "9 s beside 66 s five times over": repeated}
+    for label, voices in enrolments.items():
         show(f"Enrolments of {label}", default_decisions(enroll_all(args.base, voices), 5, clips))
     for rate in (0.1, 0.01, 0.001):
         show(f"Guest rate {rate:.1%}", default_decisions(model, 5, clips, rate))

@@ -1,4 +1,4 @@
-"""The examples of the pages on commands and audio run as they are written."""
+"""The examples of the README, and of the pages on commands, audio and Python, run as they are written."""
 
 import os
 import re
@@ -48,3 +48,28 @@ def test_audio(recordings):
     exec(*examples("audio.md", "python"), names := {})
     assert len(names["samples"]) == sum(map(len, names["chunks"])) > RATE
     assert {clip.label for clip in names["clips"]} == {"alice", "bob", "carol"}
+
+
+def test_python(recordings, capsys):
+    shutil.copy("monday.wav", "alice.wav")
+    shutil.copy("clip.wav", "hello.wav")
+    exec(*examples("python.md", "python"), {})
+    assert "match alice" in capsys.readouterr().out
+
+
+def test_readme(recordings, monkeypatch):
+    monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=os.pathsep)
+    shutil.copy("monday.wav", "alice.wav")
+    script = [line for block in examples("../README.md", "sh") for line in block.splitlines() if line.startswith("locutor")]
+    assert "clip.wav: alice" in subprocess.check_output(["sh", "-ec", "\n".join(script)], text=True)
+    assert Path("firmware/locutor.h").exists()
+
+
+def test_every_link_leads_somewhere():
+    for page in [DOCS / "../README.md", *DOCS.glob("*.md")]:
+        for path, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text("utf-8")):
+            target = page.parent / (path or page.name)
+            assert target.exists(), f"{page.name}: {path}"
+            if anchor:
+                headings = re.findall(r"^#+ (.*)", target.read_text("utf-8"), re.M)
+                assert anchor in [re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings], page.name

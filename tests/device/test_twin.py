@@ -2,6 +2,8 @@
 
 import numpy as np
 import pytest
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
 
 from locutor.device import Recognizer, Status
 from locutor.device.native._runtime import ffi, lib
@@ -91,3 +93,11 @@ def test_closeness_is_the_mean_cosine_between_speakers(home):
     slopes /= np.linalg.norm(slopes, axis=1, keepdims=True)
     expected = (slopes @ slopes.T)[np.triu_indices(len(slopes), 1)].mean() if home.slopes else 0
     assert closeness_q15(home.speakers) / 2**15 == pytest.approx(expected, abs=0.015)
+
+
+@settings(max_examples=25, derandomize=True, deadline=None, suppress_health_check=list(HealthCheck))
+@given(gain=st.floats(1e-3, 30), offset=st.integers(-9000, 9000), span=st.slices(50_000), seed=st.integers(0, 99))
+def test_any_level_offset_and_excerpt_gives_identical_decisions(engines, voice, gain, offset, span, seed):
+    clip = (voice[span.start : span.stop] * gain + offset).clip(-32768, 32767).astype(np.int16)
+    first, *others = (hear(engine, in_chunks(clip, seed + turn)) for turn, engine in enumerate(engines))
+    assert others == [first] * len(others)

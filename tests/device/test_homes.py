@@ -1,0 +1,63 @@
+"""The built-in models on real speakers whom they never heard. The limits guard what docs/accuracy.md reports."""
+
+from dataclasses import replace
+from functools import cache
+
+import numpy as np
+import pytest
+
+from locutor.audio import find_clips, load
+from locutor.device import Model, Recognizer
+from locutor.trainer.evaluation import evaluate
+
+
+@cache
+def everyone(base, folder):
+    recognizer, clips = Recognizer.new(base), find_clips(folder)
+    for name in dict.fromkeys(clip.label for clip in clips):
+        recognizer.enroll(name, *(load(clip.path) for clip in clips if clip.label == name))
+    return recognizer.model
+
+
+def homes(model, size):
+    return [Recognizer(replace(model, speakers=model.speakers[start : start + size])) for start in range(0, 25, 5)]
+
+
+@pytest.mark.speech
+@pytest.mark.parametrize(
+    ("base", "condition", "error", "eer", "owners", "guests"),
+    [
+        ("robust", "clean", 8, 5.8, 87, 5),
+        ("robust", "short", 19, 9.2, 70, 6),
+        ("robust", "far", 33, 13.5, 40, 5),
+        ("robust", "mic", 8.5, 6, 85, 6),
+        ("robust", "padded", 9, 5.8, 85, 6),
+        ("robust", "kitchen", 20, 12, 50, 10),
+        ("tiny", "clean", 10.5, 6.5, 80, 5),
+    ],
+)
+def test_accuracy(speech, base, condition, error, eer, owners, guests):
+    model = everyone(base, speech / "home" / ("kitchen-enrol" if condition == "kitchen" else "enrol"))
+    clips = find_clips(speech / "home" / condition)
+    among_all = evaluate(Recognizer(model), clips).figures()
+    in_homes = [evaluate(home, clips).figures() for home in homes(model, 5)]
+    assert among_all["error"] <= error
+    assert among_all["eer"] <= eer
+    assert np.mean([figures["owners_named"] for figures in in_homes]) >= owners
+    assert np.mean([figures["guests_named"] for figures in in_homes]) <= guests
+
+
+@pytest.mark.speech
+@pytest.mark.parametrize(("enrolment", "visitors", "most"), [("enrol", "nonspeech", 1), ("kitchen-enrol", "kitchen", 10)])
+@pytest.mark.parametrize("size", [1, 2, 5])
+def test_noises_and_guests_in_the_kitchen_get_no_name(speech, size, enrolment, visitors, most):
+    model, clips = everyone("robust", speech / "home" / enrolment), find_clips(speech / "home" / visitors)
+    assert np.mean([evaluate(home, clips).figures()["guests_named"] for home in homes(model, size)]) <= most
+
+
+@pytest.mark.parametrize(("name", "base", "each"), [("robust", 96_000, 7000), ("tiny", 16_000, 1250)])
+def test_sizes(voices, name, base, each):
+    home = Recognizer.new(name)
+    home.enroll("a name of some length", *voices["alice"])
+    assert len(Model.built_in(name).to_bytes()) <= base
+    assert len(home.model.speakers[0].section) <= each
