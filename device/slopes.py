@@ -32,10 +32,9 @@ class Slopes(Record):
     scales: NDArray[np.uint8] = array(np.uint8, _PER_DIRECTION, _PER_CODEWORD)
     # A byte holds a feature of an even codeword in its low half, and of the next codeword in its high half.
     nibbles: NDArray[np.int8] = array(np.int8, _PER_DIRECTION, _PER_CODEWORD, range(2, MAX_FEATURES + 1, 2))
-    # Noisiness, oddness and voicelessness are linear in the square roots of the codewords' shares of the
-    # frames. Q11 and Q15.
-    probes: NDArray[np.int16] = array(np.int16, 3, _PER_CODEWORD)
-    probe_bias: NDArray[np.int32] = array(np.int32, 3, within=(-(2**24), 2**24))
+    # Noisiness, oddness, voicelessness and din are linear in the square roots of the codewords' shares of the frames.
+    probes: NDArray[np.int16] = array(np.int16, 4, _PER_CODEWORD)  # Q11.
+    probe_bias: NDArray[np.int32] = array(np.int32, 4, within=(-(2**24), 2**24))  # Q15.
 
     def __post_init__(self) -> None:
         super().__post_init__()

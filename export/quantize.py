@@ -78,8 +78,7 @@ def quantize_slopes(
 ) -> Slopes:
     """`centre` is (codewords, features), and the directions are orthonormal stacks of that shape.
 
-    Noisiness, oddness and voicelessness are `probes @ sqrt(counts / frames) + probe_bias`. The first and the
-    last are held within 0 to 1, and the last is taken from every raw score.
+    Noisiness, oddness, voicelessness and din are `probes @ sqrt(counts / frames) + probe_bias`.
     """
     directions = np.concatenate([centre[None], nuisance, voices])
     directions = np.pad(directions, [(0, 0), (0, 0), (0, centre.shape[1] % 2)])

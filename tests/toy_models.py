@@ -45,9 +45,9 @@ def with_random_slopes(model):
     """Slopes on an odd number of features, which the built-in models do not have."""
     rng, shape = np.random.default_rng(0), (model.codebook.size, 13)
     directions = np.linalg.qr(rng.normal(size=(np.prod(shape), 7)))[0].T.reshape(-1, *shape)
-    probes = rng.normal(0, 0.3, (3, shape[0])) * [[1], [1], [0.05]]
+    probes = rng.normal(0, 0.3, (4, shape[0])) * [[1], [1], [0.05], [1]]
     slopes = quantize.quantize_slopes(
-        directions[0] / 5, directions[1:4], directions[4:], probes, [0.2, 0, 0], 8, 0.1
+        directions[0] / 5, directions[1:4], directions[4:], probes, [0.2, 0, 0, 0.3], 8, 0.1
     )
     margins = {"noise_allowance": 0.02, "room_margin": 0.02, "noisy_margin": 0.02, "lone_margin": 0.1}
     margins |= {"usual_closeness": 0.1, "close_stranger_share": 0.2}

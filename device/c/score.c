@@ -25,7 +25,7 @@ static int32_t stranger_q15(const locutor *voice, const lct_vector *vector) {
     int32_t length_q12 = lct_exp2(lct_log2(squares_q24) >> 1);
     const lct_rule *rule = voice->model.rule;
     return (length_q12 * rule->stranger_weight >> 9) -
-           (vector->probes_q15[LCT_NOISINESS] * rule->noise_allowance >> 15);
+           (vector->probes_q15[LCT_DIN] * rule->noise_allowance >> 15);
 }
 
 /* The squared length of the speakers' sum holds the cosine of every pair. */

@@ -4,7 +4,7 @@
 
 #include "statistics.h"
 
-enum { LCT_NOISINESS, LCT_ODDNESS, LCT_VOICELESSNESS, LCT_PROBES };
+enum { LCT_NOISINESS, LCT_ODDNESS, LCT_VOICELESSNESS, LCT_DIN, LCT_PROBES };
 
 /* The directions are the centre, then the nuisance ones, then the voice ones. A model without slopes has
  * none. */

@@ -77,7 +77,7 @@ class Scorer:
         products = vector.products_q15(self.matrix, self.units) - self.along_centre
         likeness = self._likeness(tables + (products[:count] * self.inverse_lengths >> 11))
         length_q12 = exp2(log2((saturate(products[count:]) ** 2 >> 6).sum() + 1) >> 1)
-        stranger = (length_q12 * rule.stranger_weight >> 9) - (vector.noisiness * rule.noise_allowance >> 15)
+        stranger = (length_q12 * rule.stranger_weight >> 9) - (vector.din * rule.noise_allowance >> 15)
         others = (likeness.sum() - likeness) * (2**20 // max(count - 1, 1)) >> 20
         shared = saturate(stranger) * self.stranger_share_q12 >> 12
         room = others + self.room_margins_q15 + np.maximum(self.noisy_margins_q15, shared)

@@ -33,8 +33,8 @@ class Vector:
         self.gains, weights_q16, roots_q14 = exp2(np.array(logs)) * heard
         self.inverse_norm_q15 = int(exp2(15 * OCTAVE - ((log2(weights_q16.sum()) - 16 * OCTAVE) >> 1)))
         probes = saturate(((roots_q14 * settings.probes >> 6).sum(1) >> 4) + settings.probe_bias)
-        noisiness, self.oddness, voicelessness = probes.tolist()
-        self.noisiness, self.voicelessness = max(noisiness, 0), max(voicelessness, 0)
+        self.noisiness, _, self.voicelessness, self.din = np.maximum(probes, 0).tolist()
+        self.oddness = int(probes[1])
         self._values = (sums * self.gains[:, None]).astype(np.float64).ravel()
 
     def products_q15(self, matrix: NDArray[np.float64], units_q30: Ints) -> Ints:

@@ -26,9 +26,9 @@ def raw_scores(model: Model, scorer: Scorer, statistics: Statistics) -> Tensor:
     probes = (
         frequencies.sqrt().dot_rows(model.slopes.probes / 2**11, model.slopes.probe_bias / 2**15).clip(0, 1)
     )
-    noisiness, voicelessness = probes[:, :1], probes[:, 2:]
+    voicelessness, din = probes[:, 2:3], probes[:, 3:]
     along_voices = (products * products * (np.arange(len(scorer.matrix)) >= count)).sum(1).sqrt()
-    stranger = along_voices * (rule.stranger_weight / 2**12) - noisiness * (rule.noise_allowance / 2**15)
+    stranger = along_voices * (rule.stranger_weight / 2**12) - din * (rule.noise_allowance / 2**15)
     others = (likeness.sum(1) - likeness) / max(count - 1, 1)
     shared = stranger * (scorer.stranger_share_q12 / 2**12)
     room = others + scorer.room_margins_q15 / 2**15 + shared.maximum(scorer.noisy_margins_q15 / 2**15)

@@ -20,6 +20,8 @@ from locutor.trainer.robust.vectors import (
     without,
 )
 
+Floats = NDArray[np.float64]
+
 SPEAKERS_PER_DIRECTION = 16  # With fewer, the voice directions would be the speakers themselves.
 CLIPS_PER_DIRECTION = 16
 QUIET_BELOW, NOISY_ABOVE = 0.3, 0.55  # Of the regression's output, which is 0 for quiet and 1 for noisy.
@@ -35,7 +37,8 @@ class Voice:
     vectors: NDArray[np.float16]  # Of each utterance, as recorded and through random channels.
     recorded: Statistics  # Of each utterance as recorded,
     recording: NDArray[np.intp]  # ...and the recording that it is from: 0, 1, ...
-    home_roots: Singles  # Of each recording through each home's channel.
+    home_roots: Singles  # Of each recording that went through a noisy home,
+    telephone_roots: Singles  # ...or through a telephone.
     clip_roots: Singles  # Of every hearing and of its opening, since short clips reach fewer codewords,
     no_voice: NDArray[np.bool_]  # ...and which of them are noises.
 
@@ -46,17 +49,19 @@ class Voice:
         channel, recording = np.array([(hearing.channel, hearing.recording) for hearing in hearings]).T
 
         def part(chosen: NDArray[np.bool_]) -> tuple[Statistics, NDArray[np.intp]]:
-            return Statistics(counts[chosen], sums[chosen]), np.unique(
-                recording[chosen], return_inverse=True
-            )[1]
+            _, renumbered = np.unique(recording[chosen], return_inverse=True)
+            return Statistics(counts[chosen], sums[chosen]), renumbered
 
-        at_home, home_recording = part(channel == Channel.HOME)
-        home_roots = at_home.pooled(home_recording).roots() if len(home_recording) else counts[:0]
+        def roots_through(kind: Channel) -> Singles:
+            heard, recordings = part(channel == kind)
+            return heard.pooled(recordings).roots() if len(recordings) else counts[:0]
+
         vectors = part(channel <= Channel.RANDOM)[0].vectors().astype(np.float16)
         openings = [clip[:OPENING_FRAMES] for clip in np.split(frames, lengths.cumsum()[:-1])]
         opening = gather(codebook, np.concatenate(openings), lengths.clip(max=OPENING_FRAMES))
         clip_roots, no_voice = np.r_[whole.roots(), opening.roots()], np.tile(channel == Channel.NO_VOICE, 2)
-        return cls(vectors, *part(channel == Channel.RECORDED), home_roots, clip_roots, no_voice)
+        shared = roots_through(Channel.HOME), roots_through(Channel.TELEPHONE)
+        return cls(vectors, *part(channel == Channel.RECORDED), *shared, clip_roots, no_voice)
 
     @property
     def recordings(self) -> Statistics:
@@ -75,28 +80,29 @@ def fit_slopes(voices: Sequence[Voice], nuisance_count: int, voice_count: int, o
     return quantize_slopes(*directions, *_probes(voices), RELEVANCE, overshoot)
 
 
-def _probes(voices: Sequence[Voice]) -> tuple[NDArray[np.float64], list[float]]:
-    """Two regressions, and oddness as the squared distance from the usual roots, less its median."""
+def _probes(voices: Sequence[Voice]) -> tuple[Floats, Floats]:
+    """The weights and biases of noisiness, oddness, voicelessness and din.
+
+    A telephone is noisy, since guests share it with those who enrol on it. It is no din, which earns a clip leniency.
+    """
     quiet = np.concatenate([voice.recordings.roots() for voice in voices], dtype=float)
-    roots = np.concatenate([quiet, *(voice.home_roots for voice in voices)])
-    noisiness, noisy_bias = _ridge(roots, np.arange(len(roots)) >= len(quiet), 0.5)
-    oddness, span = -2 * np.sqrt((quiet**2).mean(0)), NOISY_ABOVE - QUIET_BELOW
+    homes = np.concatenate([voice.home_roots for voice in voices])
+    roots = np.concatenate([quiet, homes, *(voice.telephone_roots for voice in voices)])
+    place, noisy_gain = np.arange(len(roots)) - len(quiet), 1 / (NOISY_ABOVE - QUIET_BELOW)
     clips = np.concatenate([voice.clip_roots for voice in voices], dtype=float)
-    voiceless, voiceless_bias = _ridge(clips, np.concatenate([voice.no_voice for voice in voices]), 3)
-    probes = [np.clip(noisiness / span, -15, 15), oddness, voiceless * NO_VOICE_COST]
-    bias = [
-        (noisy_bias - QUIET_BELOW) / span,
-        -np.median(quiet @ oddness),
-        (voiceless_bias - VOICE_BELOW) * NO_VOICE_COST,
+    oddness = -2 * np.sqrt((quiet**2).mean(0))  # The squared distance from the usual roots, less a constant.
+    probes = [
+        _ridge(roots, place >= 0, 0.5, QUIET_BELOW) * noisy_gain,
+        np.r_[oddness, -np.median(quiet @ oddness)],
+        _ridge(clips, np.concatenate([voice.no_voice for voice in voices]), 3, VOICE_BELOW) * NO_VOICE_COST,
+        _ridge(roots, (place >= 0) & (place < len(homes)), 0.5, QUIET_BELOW) * noisy_gain,
     ]
-    return np.array(probes), bias
+    return np.array(probes)[:, :-1].clip(-15, 15), np.array(probes)[:, -1]
 
 
-def _ridge(
-    rows: NDArray[np.float64], flags: NDArray[np.bool_], penalty: float
-) -> tuple[NDArray[np.float64], float]:
-    """Weights and a bias that take each row to about its flag."""
+def _ridge(rows: Floats, flags: NDArray[np.bool_], penalty: float, less: float) -> Floats:
+    """Weights, and then a bias, that take each row to about its flag less `less`."""
     mean = rows.mean(0)
     centred = rows - mean
     weights = np.linalg.solve(centred.T @ centred + penalty * np.eye(len(mean)), centred.T @ flags)
-    return weights, flags.mean() - mean @ weights
+    return np.append(weights, flags.mean() - mean @ weights - less)

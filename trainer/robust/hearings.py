@@ -31,6 +31,7 @@ class Channel(IntEnum):
     RANDOM = 1  # Another for each utterance: how one voice varies.
     HOME = 2  # One poor channel for a whole recording: what a household's enrolments may have in common.
     NO_VOICE = 3  # A noise in place of an utterance: what must get no name.
+    TELEPHONE = 4  # Takes the place of some homes' channels.
 
 
 PLAIN_AND_DEGRADED = Channel.RECORDED, Channel.RANDOM
@@ -70,13 +71,11 @@ class Ear:
         random, hearings = self.run.random(f"{self.purpose} of {name}"), []
         for recording, group in groupby(pieces, key=lambda piece: piece[0]):
             utterances = [samples for _, samples in group]
-            for channel in channels:
-                heard = (
-                    extract(front_end, samples) for samples in self._through(channel, utterances, random)
-                )
-                hearings += [
-                    Hearing(recording, channel, frames) for frames in heard if len(frames) >= LEAST_FRAMES
-                ]
+            for asked in channels:
+                by_telephone = asked is Channel.HOME and random.random() < SHARED_TELEPHONE_ODDS
+                channel = Channel.TELEPHONE if by_telephone else asked
+                heard = (extract(front_end, samples) for samples in self._through(channel, utterances, random))
+                hearings += [Hearing(recording, channel, frames) for frames in heard if len(frames) >= LEAST_FRAMES]
         return hearings
 
     def _through(self, channel: Channel, utterances: list[Samples], random: Generator) -> Iterator[Samples]:
@@ -94,7 +93,7 @@ class Ear:
                 yield self.channels.degrade(np.pad(noise, RATE // 2), random)
         else:
             padded = [np.pad(samples, RATE // 2) for samples in utterances]
-            whole, by_telephone = np.concatenate(padded), random.random() < SHARED_TELEPHONE_ODDS
+            whole, by_telephone = np.concatenate(padded), channel is Channel.TELEPHONE
             if not by_telephone:
                 whole = replace(self.channels, room_odds=0.9, hiss_snr_db=(9, 24), clatter_odds=0.2).degrade(
                     whole, random

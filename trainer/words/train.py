@@ -24,7 +24,7 @@ from locutor.trainer.words.examples import FOLDS, Example, Folds, make_folds
 
 FRAMES_PER_STATE = 2.5  # at least, in a typical clip of the shortest word
 # The limit lets through at least these shares of the held-out examples that are recognised rightly.
-CLEAN_KEPT, DEGRADED_KEPT = 0.985, 0.8
+CLEAN_KEPT, DEGRADED_KEPT = 0.995, 0.8
 
 
 @dataclass(frozen=True)
