@@ -47,7 +47,7 @@ def with_random_slopes(model):
     directions = np.linalg.qr(rng.normal(size=(np.prod(shape), 7)))[0].T.reshape(-1, *shape)
     probes = rng.normal(0, 0.3, (4, shape[0])) * [[1], [1], [0.05], [1]]
     slopes = quantize.quantize_slopes(
-        directions[0] / 5, directions[1:4], directions[4:], probes, [0.2, 0, 0, 0.3], 8, 0.1
+        directions[0] / 5, directions[1:4], directions[4:], probes, [0.2, 0, -0.03, 0.3], 8, 0.1
     )
     margins = {"noise_allowance": 0.02, "room_margin": 0.02, "noisy_margin": 0.02, "lone_margin": 0.1}
     margins |= {"usual_closeness": 0.1, "close_stranger_share": 0.2}

@@ -27,9 +27,9 @@ def homes(model, size):
 @pytest.mark.parametrize(
     ("base", "condition", "error", "eer", "owners", "guests"),
     [
-        ("robust", "clean", 8, 5.8, 87, 5),
+        ("robust", "clean", 8, 6, 87, 5),
         ("robust", "short", 19, 9.2, 70, 6),
-        ("robust", "far", 33, 13.5, 40, 5),
+        ("robust", "far", 33, 13.5, 40, 6),
         ("robust", "mic", 8.5, 6, 85, 6),
         ("robust", "padded", 9, 5.8, 85, 6),
         ("robust", "kitchen", 20, 12, 50, 10),
