@@ -9,16 +9,7 @@ import os
 from pathlib import Path
 
 import numpy as np
-from homes import (
-    CONDITIONS,
-    Decisions,
-    default_decisions,
-    enroll_all,
-    homes_of,
-    labelled,
-    read_voices,
-    scores_of,
-)
+from homes import CONDITIONS, Decisions, default_decisions, enroll_all, homes_of, labelled, read_voices, scores_of
 
 from locutor.audio import find_clips, load
 from locutor.trainer.evaluation import equal_error_rate
@@ -67,9 +58,7 @@ def peer_row(peer, enrolments, tests):
         ]
         if threshold is None:
             threshold = np.quantile([top for spoke, members, _, top in trials if spoke not in members], 0.95)
-        answers = [
-            (spoke, members, best if top > threshold else None) for spoke, members, best, top in trials
-        ]
+        answers = [(spoke, members, best if top > threshold else None) for spoke, members, best, top in trials]
         yield cell(scores, clips, names, Decisions.count(answers))
 
 
@@ -83,9 +72,7 @@ def make_peer(name, speech):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument(
-        "systems", nargs="*", default=["robust", "tiny", *PEERS], help="peers, models or files"
-    )
+    parser.add_argument("systems", nargs="*", default=["robust", "tiny", *PEERS], help="peers, models or files")
     parser.add_argument("--speech", type=Path, default=os.environ.get("LOCUTOR_SPEECH"))
     args = parser.parse_args()
     enrolments, tests = read_task(args.speech / "home")

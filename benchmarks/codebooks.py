@@ -21,9 +21,7 @@ PAPER = CodebookPlan(population=50, epochs=10, rounds=4, generations=10)
 
 def k_means(frames, run):
     """The best of ten runs, each until no label changes, with its centres rounded as the others' are."""
-    fitted = KMeans(SIZE, n_init=10, tol=0, max_iter=5000, random_state=run.seed).fit(
-        frames.astype(np.float32)
-    )
+    fitted = KMeans(SIZE, n_init=10, tol=0, max_iter=5000, random_state=run.seed).fit(frames.astype(np.float32))
     print(f"k-means before rounding: {fitted.inertia_ / len(frames):.2f}")
     return to_int8(fitted.cluster_centers_)
 
@@ -41,12 +39,8 @@ def compare(experiment, designs, frames, test, columns, seeds):
     rows = []
     for name, design in designs.items():
         one = partial(measure, design, frames, test, columns)
-        results = np.mean(
-            [experiment.step(f"{name}-{len(columns)}-{seed}", one, seed) for seed in seeds], axis=0
-        )
-        rows.append(
-            [name, f"{results[0]:.2f}", f"{results[1]:g}", f"{results[2]:.1f}", with_interval(results[3:])]
-        )
+        results = np.mean([experiment.step(f"{name}-{len(columns)}-{seed}", one, seed) for seed in seeds], axis=0)
+        rows.append([name, f"{results[0]:.2f}", f"{results[1]:g}", f"{results[2]:.1f}", with_interval(results[3:])])
     table(["Designer", "Distortion", "Unused", "Processor seconds", "Speaker error, %"], *rows)
 
 
@@ -55,9 +49,7 @@ def designers(frames, size, plan):
         "LVQ": partial(design_codebook, frames, size, "lvq", plan),
         "LBG": partial(design_codebook, frames, size, "lbg", plan),
         "GA+LVQ": partial(design_codebook, frames, size, "ga-lvq", plan),
-        "GA+LVQ, no generations": partial(
-            design_codebook, frames, size, "ga-lvq", replace(plan, generations=0)
-        ),
+        "GA+LVQ, no generations": partial(design_codebook, frames, size, "ga-lvq", replace(plan, generations=0)),
     }
 
 
@@ -69,9 +61,7 @@ def main():
     designs = designers(frames, SIZE, PAPER) | {"k-means, best of ten": partial(k_means, frames)}
     compare(experiment, designs, frames, test, cepstra, seeds=[0])
     frames = test.scale.frames(test.enrolment.features, STATICS)
-    compare(
-        experiment, designers(frames, CODEWORDS, PLANS["normal"].codebook), frames, test, STATICS, range(3)
-    )
+    compare(experiment, designers(frames, CODEWORDS, PLANS["normal"].codebook), frames, test, STATICS, range(3))
 
 
 if __name__ == "__main__":

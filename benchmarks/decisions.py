@@ -20,10 +20,7 @@ def joined(voices, count):
 
 
 def show(label, decisions):
-    print(
-        f"| {label} | {decisions.owners:.1f} | {decisions.misnamed:.1f} | {decisions.guests:.1f} |",
-        flush=True,
-    )
+    print(f"| {label} | {decisions.owners:.1f} | {decisions.misnamed:.1f} | {decisions.guests:.1f} |", flush=True)
 
 
 def show_confidence(model, clips):
@@ -36,9 +33,7 @@ def show_confidence(model, clips):
     confidence = np.array([result.confidence for _, result in results])
     right = np.array([result.speaker == spoke for spoke, result in results])
     weight = np.r_[np.full(len(owners), 1 / len(owners)), np.full(len(guests), 1 / len(guests))]
-    print(
-        "\n| Confidence | Answers | Mean confidence | Right, with as many guests as owners |\n|---|---|---|---|"
-    )
+    print("\n| Confidence | Answers | Mean confidence | Right, with as many guests as owners |\n|---|---|---|---|")
     for low, high in [(0.001, 0.7), (0.7, 0.9), (0.9, 0.99), (0.99, 1)]:
         within = (low <= confidence) & (confidence <= high)
         if within.any():
@@ -70,10 +65,7 @@ def main():
         show(f"Enrolments of {label}", default_decisions(enroll_all(args.base, voices), 5, clips))
     for rate in (0.1, 0.01, 0.001):
         show(f"Guest rate {rate:.1%}", default_decisions(model, 5, clips, rate))
-    kitchen, in_kitchen = (
-        enroll_all(args.base, read_voices(home / "kitchen-enrol")),
-        read_voices(home / "kitchen"),
-    )
+    kitchen, in_kitchen = (enroll_all(args.base, read_voices(home / "kitchen-enrol")), read_voices(home / "kitchen"))
     for size in (1, 2, 5):
         show(f"Homes of {size} in the kitchen", default_decisions(kitchen, size, labelled(in_kitchen)))
     show_confidence(model, clips)

@@ -23,10 +23,7 @@ class Experiment:
         parser = argparse.ArgumentParser(description=description)
         parser.add_argument("--speech", type=Path, default=os.environ.get("LOCUTOR_SPEECH"))
         parser.add_argument(
-            "--work",
-            type=Path,
-            default=Path("build", name),
-            help="where it resumes from; delete it to start over",
+            "--work", type=Path, default=Path("build", name), help="where it resumes from; delete it to start over"
         )
         args = parser.parse_args()
         self.speech, self.work = args.speech, args.work

@@ -44,9 +44,7 @@ FORMATS = {
     "48 kHz, opposite phases": partial(pcm, rate=48000, change=lambda x: np.c_[x, -x]),
     "192 kHz, 24 bits": partial(pcm, rate=192000, subtype="PCM_24"),
     "Float, 80 dB down": partial(pcm, rate=48000, subtype="FLOAT", change=lambda x: x / 10_000),
-    "Float, 40 dB over full scale": partial(
-        pcm, rate=48000, subtype="FLOAT", change=lambda x: at_peak(x, 100)
-    ),
+    "Float, 40 dB over full scale": partial(pcm, rate=48000, subtype="FLOAT", change=lambda x: at_peak(x, 100)),
     "16 bits, peak at -40 dBFS": partial(pcm, rate=RATE, change=lambda x: at_peak(x, 0.01)),
     "16 bits, peak at -50 dBFS": partial(pcm, rate=RATE, change=lambda x: at_peak(x, 0.0032)),
     "DC offset of 25%": partial(pcm, rate=RATE, change=lambda x: 0.7 * x + 0.25),
@@ -66,17 +64,12 @@ LINES = {
     ),
 }
 COLOUR = signal.firwin2(
-    255,
-    [0, 250, 500, 1000, 2000, 3500, 5500, 8000],
-    10 ** (np.array([-30, -6, 5, -8, 8, -4, 7, -9]) / 20),
-    fs=RATE,
+    255, [0, 250, 500, 1000, 2000, 3500, 5500, 8000], 10 ** (np.array([-30, -6, 5, -8, 8, -4, 7, -9]) / 20), fs=RATE
 )
 LOW_PASS = signal.ellip(10, 0.5, 80, 6800, fs=RATE, output="sos")
 SHARED = {
     "As recorded": LINES["16 kHz"],
-    "Coloured by 8 dB either way": partial(
-        pcm, rate=RATE, change=lambda x: signal.fftconvolve(x / 3, COLOUR)
-    ),
+    "Coloured by 8 dB either way": partial(pcm, rate=RATE, change=lambda x: signal.fftconvolve(x / 3, COLOUR)),
     "Nothing above 6.8 kHz": partial(pcm, rate=RATE, change=lambda x: signal.sosfilt(LOW_PASS, 0.7 * x)),
     "Clipped by 6 dB": FORMATS["Clipped by 6 dB"],
     "8 kHz": LINES["8 kHz"],

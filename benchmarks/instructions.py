@@ -45,11 +45,7 @@ def cmsis_image(pcm):
     filters = [np.interp(np.arange(257), corners[band : band + 3], [0, 1, 0]) for band in range(24)]
     weights = np.concatenate([each[each > 0] for each in filters])
     spans = [[np.flatnonzero(each)[0] for each in filters], [np.count_nonzero(each) for each in filters]]
-    tables = [
-        np.pad(weights, (0, 512 - len(weights))),
-        np.hamming(512),
-        cepstral_matrix(24, range(13))[:, :24],
-    ]
+    tables = [np.pad(weights, (0, 512 - len(weights))), np.hamming(512), cepstral_matrix(24, range(13))[:, :24]]
     q15 = np.rint(32767 * np.concatenate([table.ravel() for table in tables])).astype("<i2")
     return np.array(spans, "<u4").tobytes() + q15.tobytes() + np.resize(pcm[8000:], 16512).tobytes()
 
@@ -64,9 +60,7 @@ def count_cmsis(build, pcm):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument(
-        "cases", nargs="*", default=["m4:robust", "m4:tiny", "m0:tiny"], metavar="TARGET:MODEL"
-    )
+    parser.add_argument("cases", nargs="*", default=["m4:robust", "m4:tiny", "m0:tiny"], metavar="TARGET:MODEL")
     parser.add_argument("--voices", type=Path, default=DEMO_VOICES, help="a folder for each of five speakers")
     args = parser.parse_args()
     fetch_cmsis()

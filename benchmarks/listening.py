@@ -41,10 +41,7 @@ def judge(home, stream, items):
             continue
         own = [event for event in finals if sum(overlap(event, other) > 0 for other in utterances) == 1]
         yield "Utterances found, %", any(energy_within(event, item) > 0.5 for event in own)
-        yield (
-            "Utterances cut in two at a pause, %",
-            sum(energy_within(event, item) > 0.02 for event in own) > 1,
-        )
+        yield ("Utterances cut in two at a pause, %", sum(energy_within(event, item) > 0.02 for event in own) > 1)
 
         role = "Owners" if item.speaker in home.speakers else "Guests"
         right = {item.speaker} if role == "Owners" else set(home.speakers)
@@ -55,10 +52,7 @@ def judge(home, stream, items):
         early = [event for event in heard if event.speaker in right and not event.final]
         yield f"{role} named, %: early", bool(early)
         if role == "Owners":
-            yield (
-                "Owners given another's name, %",
-                any(event.speaker not in (None, *right) for event in finals),
-            )
+            yield ("Owners given another's name, %", any(event.speaker not in (None, *right) for event in finals))
 
 
 def first_right_answers(home, stream, items, step=RATE // 50):
@@ -98,9 +92,7 @@ def names_in_noise(model, task, below_speech_db):
     for members, room in zip(homes_of(5, model.speakers), cycle(streams.rooms(noises))):
         home = Recognizer(replace(model, speakers=members))
         busy = streams.build(sounds, room, below_speech_db, random)[0][:TEN_MINUTES]
-        empty = streams.room_noise(room, TEN_MINUTES, below_speech_db, np.random.default_rng(2)).astype(
-            np.int16
-        )
+        empty = streams.room_noise(room, TEN_MINUTES, below_speech_db, np.random.default_rng(2)).astype(np.int16)
         for kind, stream in (("the room's noise", empty), ("that and a loud noise every 5 s", busy)):
             names[f"Names in all homes' ten minutes of {kind}"] += sum(
                 bool(event.speaker) for event in home.listen(stream)

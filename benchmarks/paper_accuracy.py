@@ -49,9 +49,7 @@ def float_candidates(path):
     frames = np.lib.stride_tricks.sliding_window_view(np.diff(samples.astype(float), prepend=samples[0]), 400)
     amplitudes = np.abs(fft.rfft(frames[::160][sound] * signal.windows.hamming(400), 512))
     corners, hertz = np.geomspace(760, 8700, 26) - 700, fft.rfftfreq(512, 1 / 16000)
-    bands = (
-        amplitudes @ np.array([np.interp(hertz, corners[n : n + 3], [0, 1, 0]) for n in range(24)]).T + 1e-3
-    )
+    bands = amplitudes @ np.array([np.interp(hertz, corners[n : n + 3], [0, 1, 0]) for n in range(24)]).T + 1e-3
     cepstra = fft.dct(np.log(bands), norm="ortho")[:, 1:13]
     statics = np.c_[cepstra - cepstra[kept].mean(axis=0), np.log(bands.sum(axis=1))]
     deltas = ndimage.correlate1d(statics, np.arange(-2, 3), axis=0, mode="nearest")
@@ -90,16 +88,11 @@ def main():
     def searched(run):
         start = time.process_time()
         model = train(corpus, Options("paper"), run)
-        print(
-            f"Seed {run.seed}: {time.process_time() - start:.0f} processor seconds:",
-            *feature_names(model.front_end),
-        )
+        print(f"Seed {run.seed}: {time.process_time() - start:.0f} processor seconds:", *feature_names(model.front_end))
         return np.frombuffer(model.to_bytes(), np.uint8)
 
     models = {
-        f"All three searches, seed {seed}": Model.from_bytes(
-            experiment.step(f"seed-{seed}", searched, seed).tobytes()
-        )
+        f"All three searches, seed {seed}": Model.from_bytes(experiment.step(f"seed-{seed}", searched, seed).tobytes())
         for seed in SEEDS
     }
     models["Control"] = control(corpus, Run())
@@ -107,17 +100,10 @@ def main():
     for name, model in models.items():
         errors.append(100 * np.bincount(speaker, wrong_in_c(model, trials)) / np.bincount(speaker))
         rows.append(
-            [
-                name,
-                with_interval(errors[-1]),
-                f"{100 * wrong_in_floats(model, corpus.clips, trials).mean():.2f}",
-            ]
+            [name, with_interval(errors[-1]), f"{100 * wrong_in_floats(model, corpus.clips, trials).mean():.2f}"]
         )
     table(["Model", "Error in C, %", "In floats"], *rows)
-    print(
-        "The searches' mean less the control, in points:",
-        with_interval(np.mean(errors[:-1], 0) - errors[-1], "+"),
-    )
+    print("The searches' mean less the control, in points:", with_interval(np.mean(errors[:-1], 0) - errors[-1], "+"))
 
 
 if __name__ == "__main__":

@@ -72,9 +72,7 @@ def search_transform(task, columns, weights, run):
         return log_posterior(*tally(task, lloyd(to_int8(start @ matrix), frames[0][sample], 2), frames))
 
     return decode(
-        search("transform", fitness, decode, count**2, SearchPlan(24, 20), run, np.full(count**2, 128)).mean(
-            0
-        )
+        search("transform", fitness, decode, count**2, SearchPlan(24, 20), run, np.full(count**2, 128)).mean(0)
     )
 
 
@@ -93,17 +91,10 @@ def main():
     greedy = step("greedy", partial(greedy_order, fitness))
     subsets, rows = {}, []
     for count, theirs in PAPER.items():
-        subsets[count] = step(
-            f"select-{count}", partial(select_features, fitness, len(NAMES), count, SELECTION)
-        )
+        subsets[count] = step(f"select-{count}", partial(select_features, fitness, len(NAMES), count, SELECTION))
         ours, rival = measured(count, subsets[count]), measured(f"greedy-{count}", greedy[:count])
         random = step(f"random-{count}", partial(at_random, count))
-        figures = (
-            with_interval(ours),
-            with_interval(rival),
-            with_interval(ours - rival, "+"),
-            with_interval(random),
-        )
+        figures = (with_interval(ours), with_interval(rival), with_interval(ours - rival, "+"), with_interval(random))
         rows.append([count, theirs, *figures, " ".join(NAMES[subsets[count]])])
     table(["K", "Paper", "GA", "Greedy", "GA less greedy", "Random", "The GA's features"], *rows)
     print("Greedy order:", *NAMES[greedy], "\n")
@@ -112,8 +103,7 @@ def main():
     subsets = {38: np.arange(len(NAMES)), "12 cepstra": STATICS[:12], "12 cepstra and E": STATICS, **subsets}
     for name, columns in subsets.items():
         weights[name] = step(
-            "weights-" + "-".join(map(str, columns)),
-            partial(paper_search.weight, task, columns, CODEWORDS, PLAN),
+            "weights-" + "-".join(map(str, columns)), partial(paper_search.weight, task, columns, CODEWORDS, PLAN)
         )
         plain, better = measured(name, columns), measured(f"weighted-{name}", columns, weights[name])
         rows.append([name, with_interval(plain), with_interval(better), with_interval(better - plain, "+")])

@@ -40,9 +40,7 @@ class GmmUbm:
 
     def __init__(self, clips):
         frames = np.concatenate([self._features(clip)[::8] for clip in clips])
-        self._ubm = GaussianMixture(256, covariance_type="diag", max_iter=25, tol=0.01, random_state=0).fit(
-            frames
-        )
+        self._ubm = GaussianMixture(256, covariance_type="diag", max_iter=25, tol=0.01, random_state=0).fit(frames)
 
     @staticmethod
     def _features(clip):

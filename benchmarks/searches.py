@@ -26,21 +26,14 @@ def models(recipe):
     usual, chosen = usual_choice(recipe.features), searches.select(recipe.features, recipe.plan.selection)
     weights = searches.weight(chosen, recipe.plan.weighting)
     stages = {
-        "No search: usual features and weights, LBG": (
-            usual,
-            rule_of_thumb_weights(recipe.judge.scale, usual),
-            "lbg",
-        ),
+        "No search: usual features and weights, LBG": (usual, rule_of_thumb_weights(recipe.judge.scale, usual), "lbg"),
         "With selection": (chosen, rule_of_thumb_weights(recipe.judge.scale, chosen), "lbg"),
         "And weighting": (chosen, weights, "lbg"),
         "And GA+LVQ": (chosen, weights, "ga-lvq"),
     }
     for label, (columns, stage_weights, method) in stages.items():
         recipe.options = replace(options, codebook=method)
-        yield (
-            label,
-            recipe.finish(columns, stage_weights, recipe.design(columns, stage_weights, recipe.codewords)),
-        )
+        yield (label, recipe.finish(columns, stage_weights, recipe.design(columns, stage_weights, recipe.codewords)))
 
 
 def figures(model, enrolments, tests):
@@ -56,9 +49,7 @@ def main():
     parser.add_argument("--seeds", type=int, default=2)
     parser.add_argument("--speech", type=Path, default=os.environ.get("LOCUTOR_SPEECH"))
     args = parser.parse_args()
-    corpus = Corpus.find(
-        args.speech / "dev" / "base", noise=args.speech / "noise", rooms=args.speech / "rooms"
-    )
+    corpus = Corpus.find(args.speech / "dev" / "base", noise=args.speech / "noise", rooms=args.speech / "rooms")
     task = read_task(args.speech / "dev" / "home")
     print("| Recipe | Searches |", " | ".join(CONDITIONS), "|\n|---|---" + "|---" * len(CONDITIONS) + "|")
     for name in args.recipes:

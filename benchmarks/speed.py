@@ -54,24 +54,16 @@ def main():
         rivals = {"librosa": (peers.to_floats, peers.librosa_mfcc)}
         if seconds < 60:
             enrolled = np.resize(embeddings, (speakers, embeddings.shape[1]))
-            rivals["resemblyzer"] = (
-                np.asarray,
-                lambda clip, enrolled=enrolled: encoder.scores(enrolled, clip),
-            )
+            rivals["resemblyzer"] = (np.asarray, lambda clip, enrolled=enrolled: encoder.scores(enrolled, clip))
         for name, model in models.items():
             for runtime in ("c", "numpy"):
-                rivals[f"{name}, {runtime}"] = (
-                    np.asarray,
-                    Recognizer(crowd(model, speakers), runtime).identify,
-                )
+                rivals[f"{name}, {runtime}"] = (np.asarray, Recognizer(crowd(model, speakers), runtime).identify)
         with threadpool_limits(1):
             speeds = race(rivals, clips, rounds=5)
         mfcc, network = speeds.pop("librosa"), speeds.pop("resemblyzer", None)
         for name, speed in speeds.items():
             against_network = f"{speed / network:.0f}" if network else ""
-            print(
-                f"| {seconds} s | {speakers} | {name} | {speed:,.0f} | {speed / mfcc:.2f} | {against_network} |"
-            )
+            print(f"| {seconds} s | {speakers} | {name} | {speed:,.0f} | {speed / mfcc:.2f} | {against_network} |")
 
 
 if __name__ == "__main__":

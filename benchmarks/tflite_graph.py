@@ -26,16 +26,11 @@ def compare(model, clips, path):
     for members in homes_of(5, model.speakers):
         home = replace(model, speakers=members)
         path.write_bytes(to_tflite(home))
-        (graph, graph_ms), (c, c_ms) = (
-            timed(TfliteRecognizer(path), clips),
-            timed(Recognizer(home, "c"), clips),
-        )
+        (graph, graph_ms), (c, c_ms) = (timed(TfliteRecognizer(path), clips), timed(Recognizer(home, "c"), clips))
         times.append((graph_ms, c_ms))
         for ours, theirs in zip(graph, c, strict=True):
             same.append((ours.status, ours.speaker) == (theirs.status, theirs.speaker))
-            gaps += [
-                abs(ours.scores[name] - theirs.scores[name]) for name in ours.scores.keys() & theirs.scores
-            ]
+            gaps += [abs(ours.scores[name] - theirs.scores[name]) for name in ours.scores.keys() & theirs.scores]
     graph_ms, c_ms = np.min(times, 0)
     return [
         f"{100 * np.mean(same):.1f}%",
@@ -52,9 +47,7 @@ def main():
     args = parser.parse_args()
     voices = read_voices(args.speech / "home" / "enrol")
     clips = [clip for _, clip in labelled(read_voices(args.speech / "home" / "clean"))]
-    print(
-        "| Model | Same decision | Score gap in bits, median / 99th percentile | Size (.lct) | A clip (C) |"
-    )
+    print("| Model | Same decision | Score gap in bits, median / 99th percentile | Size (.lct) | A clip (C) |")
     print("|---|---|---|---|---|")
     with tempfile.TemporaryDirectory() as folder:
         for base in args.models:

@@ -41,10 +41,7 @@ def main():
             if status:
                 sys.exit(f"{name}: training failed")
         seconds = usage.ru_utime + usage.ru_stime
-        print(
-            f"| {name} | {seconds:.0f} | {time.monotonic() - start:.0f} | {usage.ru_maxrss / 1024:.0f} |",
-            flush=True,
-        )
+        print(f"| {name} | {seconds:.0f} | {time.monotonic() - start:.0f} | {usage.ru_maxrss / 1024:.0f} |", flush=True)
 
 
 if __name__ == "__main__":

@@ -58,8 +58,7 @@ def main():
     search = race(lambda: label(codebook, frames), lambda: faiss_labels(*floats)) / len(frames) * 1e9
 
     parts = [
-        task.scale.frames(part.features, candidates).astype(np.float32)
-        for part in (task.enrolment, task.validation)
+        task.scale.frames(part.features, candidates).astype(np.float32) for part in (task.enrolment, task.validation)
     ]
     fitness = 1e3 * race(
         lambda: round(recognition_rate(*task.tally(whole[:, STATICS], STATICS)), 2),
@@ -68,10 +67,7 @@ def main():
     rows = {"Codeword search, ns a frame": search, "One selection fitness, ms": fitness}
     table(
         ["Step", "Locutor", f"faiss {faiss.__version__}", "Ratio"],
-        *(
-            [name, f"{ours:.0f}", f"{theirs:.0f}", f"{theirs / ours:.1f}"]
-            for name, (ours, theirs) in rows.items()
-        ),
+        *([name, f"{ours:.0f}", f"{theirs:.0f}", f"{theirs / ours:.1f}"] for name, (ours, theirs) in rows.items()),
     )
 
 

@@ -39,10 +39,7 @@ def streamed(model, stream, items):
     """Each item's word, from the final event that covers its middle."""
     events = [event for event in Recognizer(model).listen(stream) if event.final and event.word]
     middles = [(item.speaker, (item.start + item.end) / 2) for item in items]
-    return [
-        (word, next((e.word for e in events if e.start - 0.3 < at < e.end + 0.3), None))
-        for word, at in middles
-    ]
+    return [(word, next((e.word for e in events if e.start - 0.3 < at < e.end + 0.3), None)) for word, at in middles]
 
 
 def shares(pairs):
@@ -59,22 +56,13 @@ def conditions(clips, noises, rooms, random):
     changes = {
         "As recorded": lambda clip: clip,
         "2 s of silence each side": lambda clip: np.pad(clip, PADDING),
-        "Steady noise at 20 dB, and 2 s each side": lambda clip: in_noise(
-            clip, streams.rooms(noises), 20, PADDING
-        ),
-        "Steady noise at 10 dB, and 2 s each side": lambda clip: in_noise(
-            clip, streams.rooms(noises), 10, PADDING
-        ),
+        "Steady noise at 20 dB, and 2 s each side": lambda clip: in_noise(clip, streams.rooms(noises), 20, PADDING),
+        "Steady noise at 10 dB, and 2 s each side": lambda clip: in_noise(clip, streams.rooms(noises), 10, PADDING),
         "Any noise at 20 dB, and 1 s each side": lambda clip: in_noise(clip, list(noises.values()), 20, RATE),
-    } | {
-        f"Room: {name}": lambda clip, room=room: fftconvolve(clip, 1.0 * room) for name, room in rooms.items()
-    }
+    } | {f"Room: {name}": lambda clip, room=room: fftconvolve(clip, 1.0 * room) for name, room in rooms.items()}
     for name, change in changes.items():
         changed = [(word, 1.0 * change(clip)) for word, clip in clips]
-        yield (
-            name,
-            [(word, np.int16(clip * (32767 / max(np.abs(clip).max(), 32767)))) for word, clip in changed],
-        )
+        yield (name, [(word, np.int16(clip * (32767 / max(np.abs(clip).max(), 32767)))) for word, clip in changed])
 
 
 def row(name, values):
@@ -107,9 +95,7 @@ def accuracy(models, test, speech):
 
 
 def rejection(host, train, test):
-    print(
-        "\n| Left out | Their clips rejected | Word error of the rest | Error if it must choose |\n|---|---|---|---|"
-    )
+    print("\n| Left out | Their clips rejected | Word error of the rest | Error if it must choose |\n|---|---|---|---|")
     rows = []
     for left_out in np.reshape(list(train), (4, -1)).T:
         model = trained(host, {word: clips for word, clips in train.items() if word not in left_out})

@@ -59,10 +59,7 @@ def main():
             errors, distortions = np.transpose(runs)
             error = f"{errors.mean():.1f} ± {errors.std(ddof=1) / len(errors) ** 0.5:.1f}"
             spread = f"{errors.min():.1f} to {errors.max():.1f}"
-            print(
-                f"| {codewords} | {method.upper()} | {error} | {spread} | {distortions.mean():.0f} |",
-                flush=True,
-            )
+            print(f"| {codewords} | {method.upper()} | {error} | {spread} | {distortions.mean():.0f} |", flush=True)
 
 
 if __name__ == "__main__":

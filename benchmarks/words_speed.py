@@ -53,10 +53,7 @@ def main():
     train, test = (read_voices(args.speech / "words" / part) for part in ("train", "test"))
     host, clips = Recognizer.new(args.base).model, [clip for _, clip in labelled(test)[::6]]
     trained = train_words(train, host.front_end, WordDesign(copies=0), Channels(), Run())
-    model, front_end = (
-        replace(host, words=trained.words),
-        FrontEnd(host.front_end.bands, trained.words.features),
-    )
+    model, front_end = (replace(host, words=trained.words), FrontEnd(host.front_end.bands, trained.words.features))
     chains = [Chain(trained.hmms, word) for word in range(len(train))]
     labels = [label(trained.streams, stages.extract(front_end, clip)) for clip in clips]
     given = [[(chain, chain.likelihoods(own)) for chain in chains] for own in labels]
@@ -88,8 +85,7 @@ def main():
     plain = quantize_words(list(train), trained.streams, trained.hmms, filler=None)
     ours = Recognizer(replace(model, words=replace(trained.words, vocabulary=plain)))
     same = [
-        ours.identify(clip).word == plain.names[by_hmmlearn(pairs)]
-        for clip, pairs in zip(clips, given, strict=True)
+        ours.identify(clip).word == plain.names[by_hmmlearn(pairs)] for clip, pairs in zip(clips, given, strict=True)
     ]
     print(f"\nWithout the filler, both choose the same word for {sum(same)} of {len(same)} clips.")
 

@@ -13,13 +13,7 @@ from locutor.device import Result
 from locutor.device.errors import AudioError
 
 EXPLANATIONS = {"unknown": "unknown voice", "too_short": "too little speech", "no_speech": "no speech"}
-UNREADABLE: dict[str, object] = {
-    "status": "error",
-    "speaker": None,
-    "confidence": 0.0,
-    "scores": {},
-    "word": None,
-}
+UNREADABLE: dict[str, object] = {"status": "error", "speaker": None, "confidence": 0.0, "scores": {}, "word": None}
 
 
 def as_json(result: Result, **context: object) -> str:

@@ -28,9 +28,7 @@ TRAIN = "train voices/base -o base.lct --effort quick --from-scratch --no-enroll
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "-o", "--output", metavar="DIR", type=Path, help="keep the files, in a new or empty folder"
-    )
+    parser.add_argument("-o", "--output", metavar="DIR", type=Path, help="keep the files, in a new or empty folder")
 
 
 def run(args: argparse.Namespace) -> int:

@@ -67,9 +67,7 @@ def run(args: argparse.Namespace) -> int:
     return int(bool(failures))
 
 
-def _voices(
-    args: argparse.Namespace, fail: Callable[[str, AudioError], None]
-) -> Mapping[str, Iterable[str | Path]]:
+def _voices(args: argparse.Namespace, fail: Callable[[str, AudioError], None]) -> Mapping[str, Iterable[str | Path]]:
     if args.name and args.name.lower().endswith(SUFFIXES) and Path(args.name).exists():
         raise LocutorError(f"{args.name}: is audio where a name belongs: write MODEL NAME AUDIO")
     if args.audio and not args.data:

@@ -19,9 +19,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--json", action="store_true", help="print the figures as JSON, in percent")
     either = parser.add_mutually_exclusive_group()
     either.add_argument("--report", metavar="FILE.html", type=Path, help="also write a page with plots")
-    either.add_argument(
-        "--words", action="store_true", help="the subfolders are words: measure those instead"
-    )
+    either.add_argument("--words", action="store_true", help="the subfolders are words: measure those instead")
 
 
 def run(args: argparse.Namespace) -> int:
@@ -43,11 +41,7 @@ def run(args: argparse.Namespace) -> int:
         heading = "Words: {words}. Clips: {clips}, of which other words: {other_clips}."
         figures, names = word_figures(evaluation, vocabulary), WORD_FIGURES
     else:
-        counts = {
-            "speakers": len(evaluation.speakers),
-            **counts,
-            "guest_clips": int((~evaluation.owners).sum()),
-        }
+        counts = {"speakers": len(evaluation.speakers), **counts, "guest_clips": int((~evaluation.owners).sum())}
         heading = "Speakers enrolled: {speakers}. Clips: {clips}, of which guests': {guest_clips}."
         figures, names = evaluation.figures(), FIGURES
     if not args.words and not evaluation.owners.any():

@@ -41,14 +41,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("model", metavar="MODEL", type=Path, help="a .lct file")
     parser.add_argument("--to", required=True, choices=FORMATS, help=summaries)
     parser.add_argument("-o", "--output", metavar="PATH", required=True, type=Path, help="what to write")
+    parser.add_argument("--address", metavar="A", type=address, help="where in flash the model goes, as 0x08040000")
     parser.add_argument(
-        "--address", metavar="A", type=address, help="where in flash the model goes, as 0x08040000"
-    )
-    parser.add_argument(
-        "--family",
-        metavar="CHIP",
-        type=family,
-        help=f"for a UF2 bootloader: {', '.join(UF2_FAMILIES)} or a number",
+        "--family", metavar="CHIP", type=family, help=f"for a UF2 bootloader: {', '.join(UF2_FAMILIES)} or a number"
     )
     add_guest_rate(parser)
     parser.set_defaults(runtime=None)

@@ -31,12 +31,8 @@ def record_enrolment(recognizer: Recognizer, name: str, device: str | None) -> N
 
     with closing(record(device)) as microphone:
         heard = [next(microphone)]
-        say(
-            f"{name}: talk or read aloud for about {wanted / FRAMES_PER_SECOND:.0f} s, in your everyday voice,"
-        )
-        say(
-            f"from where you usually will. {PATIENCE_SECONDS} s of quiet ends it early, and Ctrl-C discards it."
-        )
+        say(f"{name}: talk or read aloud for about {wanted / FRAMES_PER_SECOND:.0f} s, in your everyday voice,")
+        say(f"from where you usually will. {PATIENCE_SECONDS} s of quiet ends it early, and Ctrl-C discards it.")
         last_second = np.zeros(RATE, np.int16)
         with tqdm(total=wanted, bar_format="speech {percentage:3.0f}% |{bar:20}| {desc}", miniters=0) as bar:
             for chunk, frames in _until_quiet(recognizer, microphone):
@@ -62,9 +58,7 @@ def _until_quiet(
 ) -> Iterator[tuple[NDArray[np.int16], int]]:
     """Each chunk, with the frames of speech so far."""
     model = recognizer.model  # its mean may hold frames back for seconds, and plays no part in counting them
-    counter = make_engine(
-        replace(model, front_end=without_mean(model.front_end), speakers=()), recognizer.runtime
-    )
+    counter = make_engine(replace(model, front_end=without_mean(model.front_end), speakers=()), recognizer.runtime)
     frames = quiet_samples = 0
     for chunk in chunks:
         counter.feed(chunk)

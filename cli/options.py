@@ -21,9 +21,7 @@ def add_base(parser: argparse.ArgumentParser) -> None:
 
 
 def add_runtime(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "--runtime", choices=["c", "numpy"], help="same answers; default: c, where it is built"
-    )
+    parser.add_argument("--runtime", choices=["c", "numpy"], help="same answers; default: c, where it is built")
 
 
 def add_device(parser: argparse.ArgumentParser) -> None:

@@ -14,9 +14,7 @@ from locutor.export.store_dump import stored_speakers
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_model(parser)
-    parser.add_argument(
-        "dump", metavar="DUMP", type=Path, help="the bytes of both banks, or of the whole chip"
-    )
+    parser.add_argument("dump", metavar="DUMP", type=Path, help="the bytes of both banks, or of the whole chip")
     parser.add_argument("--force", action="store_true", help="replace MODEL's speakers of the same name")
 
 
@@ -26,9 +24,7 @@ def run(args: argparse.Namespace) -> int:
         speakers = dict(zip(model.names, model.speakers, strict=True))
         try:
             stored, strangers = stored_speakers(args.dump.read_bytes(), model)
-            taken = {
-                each.name: each for each in stored if args.force or speakers.get(each.name, each) == each
-            }
+            taken = {each.name: each for each in stored if args.force or speakers.get(each.name, each) == each}
             merged = replace(model, speakers=tuple((speakers | taken).values()))
         except ModelError as error:
             raise ModelError(f"{args.dump}: {error}") from None

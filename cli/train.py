@@ -28,32 +28,17 @@ from locutor.trainer.trials import validate
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add(
-        "data",
-        metavar="DATA",
-        type=Path,
-        help="a subfolder for each speaker, and below it one for each recording",
-    )
+    add("data", metavar="DATA", type=Path, help="a subfolder for each speaker, and below it one for each recording")
     add("-o", "--output", metavar="MODEL", type=Path, required=True, help="the .lct file to write")
     add("--force", action="store_true", help="replace MODEL if it exists, with everyone enrolled in it")
     add("--recipe", choices=RECIPES, default=Options.recipe, help="default: %(default)s")
-    add(
-        "--validation",
-        metavar="DIR",
-        type=Path,
-        help="other clips of the same speakers; default: part of DATA",
-    )
+    add("--validation", metavar="DIR", type=Path, help="other clips of the same speakers; default: part of DATA")
     add("--features", metavar="K", type=int, help="how many features to select")
     add("--codewords", metavar="M", type=int, help="the size of the codebook: a multiple of 16 up to 1024")
     add("--codebook", choices=get_args(Method), default=Options.codebook, help="default: %(default)s")
     add("--noise", metavar="DIR", type=Path, help="recorded noise to train against")
     add("--rooms", metavar="DIR", type=Path, help="impulse responses of rooms to train against")
-    add(
-        "--effort",
-        choices=get_args(Effort),
-        default=Options.effort,
-        help="of the searches; default: %(default)s",
-    )
+    add("--effort", choices=get_args(Effort), default=Options.effort, help="of the searches; default: %(default)s")
     add("--from-scratch", action="store_true", help="run the searches even on a few speakers")
     add("--no-enroll", dest="enroll", action="store_false", help="make a base for others to enrol on")
     add("--seed", metavar="N", type=whole_number, default=0, help="a seed always gives the same bytes")
@@ -71,10 +56,7 @@ def run(args: argparse.Namespace) -> int:
         _check_output(args)
     if args.report:
         report.check_destination(args.report)
-    with (
-        checkpoints_for(args.output, corpus, options, args.seed) as folder,
-        _workers(args.cluster) as workers,
-    ):
+    with checkpoints_for(args.output, corpus, options, args.seed) as folder, _workers(args.cluster) as workers:
         training = Run(args.seed, folder, workers, verbose=True)
         if folder.exists():
             training.say("Resuming the training that was interrupted.")
@@ -85,9 +67,7 @@ def run(args: argparse.Namespace) -> int:
                 complain(problem)
         _save(model, args)
     names = feature_names(model.front_end)
-    say(
-        f"{args.output}: {len(model.speakers)} speakers, {model.codebook.size} codewords, {len(names)} features"
-    )
+    say(f"{args.output}: {len(model.speakers)} speakers, {model.codebook.size} codewords, {len(names)} features")
     say(f"  {' '.join(names)}")
     if args.report:
         evaluation = validate(model, corpus, training)

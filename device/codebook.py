@@ -23,21 +23,13 @@ class Codebook(Record):
     gain: NDArray[np.int16] = array(np.int16, _PER_FEATURE)  # Q14.
     bias: NDArray[np.int32] = array(np.int32, range(LANES, MAX_CODEWORDS + 1, LANES))
     planes: NDArray[np.int16] = array(
-        np.int16,
-        range(1, MAX_CODEWORDS),
-        _PER_FEATURE,
-        LANES,
-        2,
-        within=(-2 * FEATURE_LIMIT, 2 * FEATURE_LIMIT),
+        np.int16, range(1, MAX_CODEWORDS), _PER_FEATURE, LANES, 2, within=(-2 * FEATURE_LIMIT, 2 * FEATURE_LIMIT)
     )
 
     def __post_init__(self) -> None:
         super().__post_init__()
         require(len(self.offset) == len(self.gain), "the codebook's weights differ in length")
-        require(
-            self.planes.shape[:2] == (self.size // LANES, (len(self.gain) + 1) // 2),
-            "the codebook is misshapen",
-        )
+        require(self.planes.shape[:2] == (self.size // LANES, (len(self.gain) + 1) // 2), "the codebook is misshapen")
 
     @property
     def size(self) -> int:

@@ -52,9 +52,7 @@ MAX_SPEAKERS = 65535
 
 # Listening, in frames.
 PAUSE = 90  # So long a quiet ends an utterance. Readers often pause for 60 between sentences.
-QUIET_BELOW_PEAK = (
-    9 * OCTAVE
-)  # A level. So far below an utterance's loudest (27 dB), a sound counts as quiet.
+QUIET_BELOW_PEAK = 9 * OCTAVE  # A level. So far below an utterance's loudest (27 dB), a sound counts as quiet.
 LONGEST_UTTERANCE = 1500
 SHORTEST_UTTERANCE = 25  # Kept frames. A click has fewer, and makes no event.
 STREAM_DOUBT = 16  # Voicelessness counts this many times over in a stream, where most sounds are no voice.

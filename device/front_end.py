@@ -46,9 +46,7 @@ class Features(Record):
 
     statics: int = number(1, MAX_STATICS)
     # Blocks of a Q15 matrix with a column for each band and a last one for the frame's whole level.
-    matrix: NDArray[np.int16] = array(
-        np.int16, range(1, MAX_STATICS // LANES + 1), range(1, MAX_BANDS), LANES, 2
-    )
+    matrix: NDArray[np.int16] = array(np.int16, range(1, MAX_STATICS // LANES + 1), range(1, MAX_BANDS), LANES, 2)
     gate_margin: int = number(-1, 32767)  # At -1 every frame is loud.
     gate_rise: int = number(0, 1024)
     gate_run: int = number(1, 64)
@@ -87,9 +85,7 @@ class FrontEnd:
     features: Features
 
     def __post_init__(self) -> None:
-        require(
-            self.features.matrix.shape[1] == self.bands.count // 2 + 1, "the matrix does not fit the bands"
-        )
+        require(self.features.matrix.shape[1] == self.bands.count // 2 + 1, "the matrix does not fit the bands")
 
     @cached_property
     def sections(self) -> bytes:

@@ -45,9 +45,7 @@ class Model:
     words: Words | None = None
 
     def __post_init__(self) -> None:
-        require(
-            len(self.codebook.gain) == self.front_end.features.count, "the codebook does not fit the features"
-        )
+        require(len(self.codebook.gain) == self.front_end.features.count, "the codebook does not fit the features")
         require(len(self.tables.background) == self.codebook.size, "the tables do not fit the codebook")
         vector_shape = self.codebook.size, 2 * self.codebook.planes.shape[1]
         require(not self.slopes or self.slopes.shape == vector_shape, "the slopes do not fit the codebook")
@@ -140,9 +138,7 @@ def _checked_body(data: bytes) -> memoryview:
     if version != FORMAT_VERSION:
         raise ModelError(f"format version {version} needs a newer Locutor: this one reads {FORMAT_VERSION}")
     if len(data) != size:
-        raise ModelError(
-            f"{'truncated' if len(data) < size else 'damaged'}: it has {len(data)} bytes, not {size}"
-        )
+        raise ModelError(f"{'truncated' if len(data) < size else 'damaged'}: it has {len(data)} bytes, not {size}")
     body = memoryview(data)[_HEADER.size :]
     if zlib.crc32(body) != crc:
         raise ModelError("damaged: its checksum is wrong")

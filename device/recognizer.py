@@ -63,9 +63,7 @@ class Recognizer:
     def guest_rate(self, rate: float) -> None:
         if not 1 / MILLION <= rate < 1:
             raise LocutorError(f"a guest rate lies between 0.000001 and 1, not at {rate:g}")
-        self._model = replace(
-            self._model, rule=replace(self._model.rule, guests_per_million=round(rate * MILLION))
-        )
+        self._model = replace(self._model, rule=replace(self._model.rule, guests_per_million=round(rate * MILLION)))
 
     def identify(self, audio: Audio) -> Result:
         model = self._model
@@ -102,13 +100,9 @@ class Recognizer:
         if speaker is None:
             least = model.rule.least_frames if name in speakers else model.rule.least_enrolment
             if decision.frames >= least:
-                raise EnrolmentError(
-                    f"{name}: this sounds more like noise than speech: try somewhere quieter"
-                )
+                raise EnrolmentError(f"{name}: this sounds more like noise than speech: try somewhere quieter")
             heard, needed = decision.frames / FRAMES_PER_SECOND, least / FRAMES_PER_SECOND
-            raise EnrolmentError(
-                f"{name}: too little speech to enrol: heard {heard:g} s, and needs {needed:g} s"
-            )
+            raise EnrolmentError(f"{name}: too little speech to enrol: heard {heard:g} s, and needs {needed:g} s")
         self._model = replace(model, speakers=tuple((speakers | {name: speaker}).values()))
         taken_for = _result(decision, model).speaker
         return _enrolment(speaker, model, None if taken_for == name else taken_for)

@@ -40,9 +40,7 @@ def merge(ours: Model, theirs: Model, origin: Model | None) -> Model:
         elif merged.get(name) in (old, new):
             merged[name] = new
         else:
-            raise ModelError(
-                f"it holds another enrolment of {name}, which would be lost: open it and enrol again"
-            )
+            raise ModelError(f"it holds another enrolment of {name}, which would be lost: open it and enrol again")
     rule = theirs.rule if origin and ours.rule == origin.rule else ours.rule
     words = theirs.words if origin else ours.words or theirs.words
     return replace(theirs if origin else ours, rule=rule, words=words, speakers=tuple(merged.values()))

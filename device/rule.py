@@ -37,9 +37,7 @@ class Rule(Record):
     lone_margin: int = number(-32767, 32767)
     # Speakers who enrol through one microphone are closer than this, and so are guests who speak into it.
     usual_closeness: int = number(-32767, 32767)  # Q15.
-    close_stranger_share: int = number(
-        -32767, 32767
-    )  # The most of a stranger's score that is then added, Q12.
+    close_stranger_share: int = number(-32767, 32767)  # The most of a stranger's score that is then added, Q12.
     clip_gain: NDArray[np.int16] = array(np.int16, CURVE_POINTS)  # Q6.
     clip_offset: NDArray[np.int16] = array(np.int16, CURVE_POINTS)
     enrolment_gain: NDArray[np.int16] = array(np.int16, CURVE_POINTS)  # Q12.

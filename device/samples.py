@@ -17,9 +17,7 @@ _FLOAT_HEADROOM = 2  # Resampling and decoding overshoot 1 a little; far beyond 
 def chunks(audio: Audio) -> Iterator[NDArray[np.int16]]:
     """One array of 16 kHz mono samples, or any number of them in turn."""
     if isinstance(audio, str | bytes | PathLike):
-        raise AudioError(
-            "expected samples: read a file with locutor.audio.load, or raw PCM with numpy.frombuffer"
-        )
+        raise AudioError("expected samples: read a file with locutor.audio.load, or raw PCM with numpy.frombuffer")
     return map(_pcm, [audio] if isinstance(audio, np.ndarray) or not isinstance(audio, Iterable) else audio)
 
 

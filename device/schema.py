@@ -64,9 +64,7 @@ class _Array:
         stored = np.ascontiguousarray(value, self.dtype)
         require(stored is value or np.array_equal(stored, value), f"{label} does not fit its type")
         allowed = [(rule,) if isinstance(rule, int) else rule for rule in self.shape]
-        fits = stored.ndim == len(allowed) and all(
-            n in sizes for n, sizes in zip(stored.shape, allowed, strict=True)
-        )
+        fits = stored.ndim == len(allowed) and all(n in sizes for n, sizes in zip(stored.shape, allowed, strict=True))
         require(fits, f"{label} has the shape {stored.shape}")
         if self.within and stored.size:
             low, high = self.within
@@ -88,9 +86,7 @@ class _Text:
     longest: int
 
     def check(self, value: str, label: str) -> str:
-        require(
-            len(value.encode()) <= self.longest and "\0" not in value, f"{label} is too long or holds a zero"
-        )
+        require(len(value.encode()) <= self.longest and "\0" not in value, f"{label} is too long or holds a zero")
         return value
 
     def write(self, value: str) -> bytes:

@@ -22,9 +22,7 @@ class Slopes(Record):
 
     TAG = b"SLOP"
 
-    relevance: int = number(
-        1, 2048
-    )  # The count, in eighths, at which a codeword has half of its full weight.
+    relevance: int = number(1, 2048)  # The count, in eighths, at which a codeword has half of its full weight.
     overshoot: int = number(0, 32767)  # Q15. How much more than all of the nuisance to take from a speaker.
     nuisance: int = number(0, MAX_NUISANCE)
     units: NDArray[np.int32] = array(np.int32, _PER_DIRECTION, within=(0, MAX_UNIT))  # Q30.

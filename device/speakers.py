@@ -51,9 +51,7 @@ class Speaker(Record):
     table: NDArray[np.int8] = array(np.int8, _PER_CODEWORD)  # log2 P(k | speaker) / P(k), in 16ths.
     # The rest is empty without slopes. The last two let more speech be added.
     slopes: NDArray[np.int8] = array(np.int8, range(MAX_CODEWORDS * MAX_FEATURES + 1))
-    lengths: NDArray[np.uint8] = array(
-        np.uint8, range(MAX_CODEWORDS + 1)
-    )  # log2 of each codeword's sums, in 8ths.
+    lengths: NDArray[np.uint8] = array(np.uint8, range(MAX_CODEWORDS + 1))  # log2 of each codeword's sums, in 8ths.
     nuisance: NDArray[np.int16] = array(np.int16, range(MAX_NUISANCE + 1))  # What was taken out, Q15.
 
     @property

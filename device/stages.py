@@ -6,14 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from locutor.device.codebook import COST_OFFSET, euclidean_planes
-from locutor.device.constants import (
-    INDEX_BITS,
-    LANES,
-    MAX_CANDIDATES,
-    MAX_CODEWORDS,
-    MAX_FEATURES,
-    NEIGHBOURS,
-)
+from locutor.device.constants import INDEX_BITS, LANES, MAX_CANDIDATES, MAX_CODEWORDS, MAX_FEATURES, NEIGHBOURS
 from locutor.device.front_end import FrontEnd
 from locutor.device.runtimes import C_IS_BUILT
 
@@ -28,9 +21,7 @@ def extract(front_end: FrontEnd, samples: NDArray[np.int16]) -> NDArray[np.int16
     return batch.extract(front_end, np.ascontiguousarray(samples, np.int16))
 
 
-def weigh(
-    features: NDArray[np.int16], columns: ArrayLike, offset: ArrayLike, gain: ArrayLike
-) -> NDArray[np.int8]:
+def weigh(features: NDArray[np.int16], columns: ArrayLike, offset: ArrayLike, gain: ArrayLike) -> NDArray[np.int8]:
     """(features[:, columns] - offset) * gain in Q14, as the codeword search takes them."""
     chosen = np.arange(features.shape[1], dtype=np.int32)[np.asarray(columns)]
     offset, gain = np.ascontiguousarray(offset, np.int16), np.ascontiguousarray(gain, np.int16)
@@ -59,6 +50,4 @@ def nearest(
     """The (frames, count) nearest codewords, nearest first, and their squared distances."""
     keys = _search(codewords, frames, count)
     lengths = np.einsum("ij,ij->i", frames, frames, dtype=np.int32)[:, None]
-    return (keys & (MAX_CODEWORDS - 1)).view(np.int32), (keys >> INDEX_BITS).view(np.int32) + (
-        lengths - COST_OFFSET
-    )
+    return (keys & (MAX_CODEWORDS - 1)).view(np.int32), (keys >> INDEX_BITS).view(np.int32) + (lengths - COST_OFFSET)

@@ -25,23 +25,17 @@ class Vocabulary(Record):
 
     # The features split evenly into streams, each with a codebook laid out as in `Codebook`.
     bias: NDArray[np.int32] = array(np.int32, _STREAMS, _CODEWORDS)
-    planes: NDArray[np.int16] = array(
-        np.int16, _STREAMS, range(1, MAX_CODEWORDS), range(1, MAX_FEATURES), LANES, 2
-    )
+    planes: NDArray[np.int16] = array(np.int16, _STREAMS, range(1, MAX_CODEWORDS), range(1, MAX_FEATURES), LANES, 2)
     offset: NDArray[np.int16] = array(np.int16, _PER_FEATURE)
     gain: NDArray[np.int16] = array(np.int16, _PER_FEATURE)
     states: int = number(1, MAX_STATES)
-    passage: NDArray[np.int32] = array(
-        np.int32, _PER_WORD, within=(-32768, 32767)
-    )  # Of a word's transitions.
+    passage: NDArray[np.int32] = array(np.int32, _PER_WORD, within=(-32768, 32767))  # Of a word's transitions.
     # For each codeword of each stream: every word's states in turn, the background, and padding.
     # The first half of such a row is in the low four bits of its bytes, and the second in the high ones.
     costs: NDArray[np.uint8] = array(np.uint8, _STREAMS, _CODEWORDS, range(4, MAX_WORDS * MAX_STATES, 4))
     filler_handicap: int = number(0, 255)  # The filler costs this much more than a frame's best state,
     filler_ceiling: int = number(0, 255)  # but never more than this, or than the background.
-    outside_shift: int = number(
-        0, 8
-    )  # Around the word, what the filler explains better is halved this often.
+    outside_shift: int = number(0, 8)  # Around the word, what the filler explains better is halved this often.
     limit: int = number(-(2**24), 2**24)  # The most doubt with which a word is given.
     spelling: NDArray[np.uint8] = array(np.uint8, range(1, 2**16))  # Each word in UTF-8, and a zero.
 

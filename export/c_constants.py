@@ -18,9 +18,7 @@ def _tables() -> dict[str, NDArray[np.int16]]:
 
 
 def _header() -> str:
-    numbers = {
-        name: value for name, value in vars(constants).items() if name.isupper() and isinstance(value, int)
-    }
+    numbers = {name: value for name, value in vars(constants).items() if name.isupper() and isinstance(value, int)}
     lines = [
         "#ifndef LCT_CONSTANTS_H\n#define LCT_CONSTANTS_H\n\n#include <stdint.h>\n",
         f"#define LCT_MAGIC {int.from_bytes(constants.MAGIC, 'little'):#x}u",

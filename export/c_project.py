@@ -51,8 +51,6 @@ def c_project(model: Model) -> dict[str, bytes]:
     words = np.frombuffer(data, "<u4").tolist()
     rows = (" ".join(f"{word:#010x}," for word in words[at : at + 8]) for at in range(0, len(words), 8))
     files = {path.name: path.read_bytes() for path in sorted(RUNTIME_SOURCES.glob("*.[ch]"))}
-    files["locutor_model.h"] = _HEADER.format(
-        size=len(data), speakers=len(model.speakers), arrays=arrays
-    ).encode()
+    files["locutor_model.h"] = _HEADER.format(size=len(data), speakers=len(model.speakers), arrays=arrays).encode()
     files["locutor_model.c"] = _SOURCE.format(words=textwrap.indent("\n".join(rows), "    ")).encode()
     return with_template(files, "c", model)

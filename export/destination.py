@@ -12,11 +12,7 @@ def write_export(path: Path, content: bytes | Mapping[str, bytes], source: Path,
 
     Only `replace` lets a file's bytes change, and nothing lets those of `source`, the model.
     """
-    files = (
-        {path: content}
-        if isinstance(content, bytes)
-        else {path / name: data for name, data in content.items()}
-    )
+    files = {path: content} if isinstance(content, bytes) else {path / name: data for name, data in content.items()}
     changed = {file: data for file, data in files.items() if not _holds(file, data)}
     for file in changed:
         _check_way(file, source, replace)

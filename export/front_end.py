@@ -62,10 +62,7 @@ def design_bands(design: BandDesign) -> Bands:
         voice_start=voice_start,
         voice_stop=voice_stop,
         noise_rise=round(
-            design.noise_rise_db_per_second
-            * _STEPS_PER_DB
-            * constants.NOISE_BLOCK
-            / constants.FRAMES_PER_SECOND
+            design.noise_rise_db_per_second * _STEPS_PER_DB * constants.NOISE_BLOCK / constants.FRAMES_PER_SECOND
         ),
         echo_drop=32767 if design.echo_db is None else round(design.echo_db * _STEPS_PER_DB),
         # The table's last entry serves all louder bands, so it is the one that changes nothing.
@@ -85,9 +82,7 @@ def cepstral_matrix(bands: int, cepstra: Sequence[int], energy: bool = False) ->
 def row_scales(matrix: NDArray[np.float64]) -> NDArray[np.float64]:
     """Device units per unit of `matrix @ log2(power)`, as large as 32-bit sums and 16-bit statics allow."""
     gain = np.minimum(3.9 / np.abs(matrix).sum(1), 0.99 / np.abs(matrix).max(1))
-    scales: NDArray[np.float64] = constants.OCTAVE * np.minimum(
-        gain, 2 / np.maximum(np.abs(matrix.sum(1)), 1e-9)
-    )
+    scales: NDArray[np.float64] = constants.OCTAVE * np.minimum(gain, 2 / np.maximum(np.abs(matrix.sum(1)), 1e-9))
     return scales
 
 
@@ -124,9 +119,7 @@ def design_features(
 def without_mean(front_end: FrontEnd) -> FrontEnd:
     """The same features with their mean left in, from which to measure a prior."""
     features = front_end.features
-    return FrontEnd(
-        front_end.bands, replace(features, mean_share=np.zeros_like(features.mean_share), look_ahead=0)
-    )
+    return FrontEnd(front_end.bands, replace(features, mean_share=np.zeros_like(features.mean_share), look_ahead=0))
 
 
 def with_mean_prior(front_end: FrontEnd, corpus_mean: ArrayLike) -> FrontEnd:
@@ -140,8 +133,7 @@ def select(front_end: FrontEnd, columns: ArrayLike) -> FrontEnd:
     kept = {name: getattr(features, name)[chosen] for name in ("order", "mean_prior", "mean_share")}
     matrix = to_blocks(from_blocks(features.matrix)[rows])
     return FrontEnd(
-        front_end.bands,
-        replace(features, statics=len(rows), matrix=matrix, source=source.astype(np.uint8), **kept),
+        front_end.bands, replace(features, statics=len(rows), matrix=matrix, source=source.astype(np.uint8), **kept)
     )
 
 

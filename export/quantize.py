@@ -54,9 +54,7 @@ def quantize_codebook(offset: ArrayLike, gain: ArrayLike, codewords: NDArray[np.
     return Codebook(_fixed(offset, 1), _fixed(gain, 1), bias, planes)
 
 
-def quantize_tables(
-    counts: ArrayLike, smoothing: float = 0.5, neighbours: int = 1, sharpness: float = 0
-) -> Tables:
+def quantize_tables(counts: ArrayLike, smoothing: float = 0.5, neighbours: int = 1, sharpness: float = 0) -> Tables:
     """`counts` are everyone's frames at each codeword. A frame's shares are softmax(-sharpness * distance²)."""
     smoothed = np.add(counts, smoothing)
     return Tables(

@@ -17,8 +17,7 @@ extern uint32_t board_stack[], board_stack_end[];
 bool board_program(void *context, uint32_t offset, const void *data, uint32_t size);
 bool board_erase(void *context, uint32_t offset, uint32_t size);
 
-/* The instructions since the last call, up to 5 million. Only QEMU's -icount shift=7 makes time count them.
- */
+/* The instructions since the last call, up to 5 million. Only QEMU's -icount shift=7 makes time count them. */
 uint32_t board_instructions(void);
 extern const uint32_t board_megahertz;
 

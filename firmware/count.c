@@ -14,8 +14,7 @@ typedef struct {
 
 static size_t deepest;
 
-/* Runs one call with the stack below it painted. A macro, because a function's own frame would be in the way.
- */
+/* Runs one call with the stack below it painted. A macro, because a function's own frame would be in the way. */
 #define MEASURE(cost, call)                                                         \
     do {                                                                            \
         volatile uint32_t *top, *word;                                              \

@@ -32,8 +32,8 @@ static void must_enrol(void *context, const char *name) {
 
 static void list_speakers(void) {
     speaker_count = ROOM;
-    locutor_error error = locutor_store_speakers(&store, board_store + store.offset, voice, speakers,
-                                                 &speaker_count, must_enrol);
+    locutor_error error =
+        locutor_store_speakers(&store, board_store + store.offset, voice, speakers, &speaker_count, must_enrol);
     if (error != LOCUTOR_OK) printf("some speakers are left out: %s\n", locutor_error_text(error));
     locutor_set_speakers(voice, speakers, speaker_count);
 }
@@ -51,8 +51,7 @@ static void report_change(locutor_store_error error, const char *name, const cha
 static void greet(const locutor_event *event) {
     if (event->kind != LOCUTOR_FINAL) return;
     const locutor_result *result = &event->result;
-    printf(result->name ? "hello, %s" : "(%s)",
-           result->name ? result->name : locutor_status_text(result->status));
+    printf(result->name ? "hello, %s" : "(%s)", result->name ? result->name : locutor_status_text(result->status));
     if (result->word) printf(": %s", result->word);
     printf("\n");
 }
@@ -73,8 +72,7 @@ static void enrol(FILE *microphone, const char *name) {
     for (size_t i = 0; i < speaker_count; i++) {
         if (!strcmp(locutor_speaker_name(speakers[i]), name)) earlier = speakers[i];
     }
-    for (size_t count; (count = fread(pcm, sizeof *pcm, CHUNK, microphone)) != 0;)
-        locutor_feed(voice, pcm, count);
+    for (size_t count; (count = fread(pcm, sizeof *pcm, CHUNK, microphone)) != 0;) locutor_feed(voice, pcm, count);
     locutor_end_utterance(voice);
 
     size_t size = locutor_record_size(voice, name);
@@ -118,8 +116,7 @@ int run(const void *region, size_t region_size) {
         return 1;
     }
     void *memory = malloc(memory_size);
-    locutor_error error =
-        memory ? locutor_open(&voice, memory, memory_size, region, region_size) : LOCUTOR_NO_ROOM;
+    locutor_error error = memory ? locutor_open(&voice, memory, memory_size, region, region_size) : LOCUTOR_NO_ROOM;
     if (error != LOCUTOR_OK) {
         printf("the model: %s\n", locutor_error_text(error));
         return 1;

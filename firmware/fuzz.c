@@ -35,9 +35,7 @@ static bool program(void *flash, uint32_t offset, const void *data, uint32_t siz
     return memcpy((uint8_t *)flash + offset, data, size);
 }
 
-static bool erase(void *flash, uint32_t offset, uint32_t size) {
-    return memset((uint8_t *)flash + offset, 255, size);
-}
+static bool erase(void *flash, uint32_t offset, uint32_t size) { return memset((uint8_t *)flash + offset, 255, size); }
 
 /* The model's speakers, damaged or not, as a valid bank. */
 static void use_store(const locutor *voice, const uint32_t *records, size_t words) {
@@ -125,16 +123,14 @@ size_t LLVMFuzzerMutate(uint8_t *input, size_t size, size_t room);
 
 /* Most of libFuzzer's own changes shift bytes, which the loader refuses at once. These keep the layout. */
 size_t LLVMFuzzerCustomMutator(uint8_t *input, size_t size, size_t room, unsigned seed) {
-    static const uint32_t extremes[] = {0,          1,          0x7fff,     0x7fff7fff,
-                                        0x80008000, 0x7f7f7f7f, 0x80808080, UINT32_MAX};
+    static const uint32_t extremes[] = {0, 1, 0x7fff, 0x7fff7fff, 0x80008000, 0x7f7f7f7f, 0x80808080, UINT32_MAX};
     srand(seed);
     if (size < 4 || rand() % 4 == 0) return LLVMFuzzerMutate(input, size, room);
     size_t at = (size_t)rand() % (size / 4) * 4, stop = at + (4u << rand() % 10);
     if (rand() % 2) {
         LLVMFuzzerMutate(input + at, 4, 4);
     } else {
-        for (int pick = rand() % 8; at < stop && at + 4 <= size; at += 4)
-            memcpy(input + at, extremes + pick, 4);
+        for (int pick = rand() % 8; at < stop && at + 4 <= size; at += 4) memcpy(input + at, extremes + pick, 4);
     }
     return size;
 }

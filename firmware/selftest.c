@@ -64,8 +64,7 @@ static void expect_event(const locutor_event *event) {
 static void enrol(bool adding, void *record, size_t room) {
     const char *name = locutor_speaker_name((const void *)expected.bytes);
     size_t place = speaker_count - adding;
-    same = place < ROOM &&
-           locutor_enroll(voice, record, room, name, adding ? speakers[place] : NULL) == LOCUTOR_OK &&
+    same = place < ROOM && locutor_enroll(voice, record, room, name, adding ? speakers[place] : NULL) == LOCUTOR_OK &&
            locutor_open_speaker(voice, speakers + place, expected.bytes, expected.size) == LOCUTOR_OK;
     expect(record, locutor_record_size(voice, name));
     if (same) locutor_set_speakers(voice, speakers, speaker_count = place + 1);

@@ -30,9 +30,7 @@ def run(*command, **options):
 def repository(tmp_path_factory):
     """The working tree as a fresh repository, with nothing that a build has left in it."""
     folder = tmp_path_factory.mktemp("repository")
-    for name in run("git", "ls-files", "-z", "--cached", "--others", "--exclude-standard", cwd=ROOT).split(
-        "\0"
-    ):
+    for name in run("git", "ls-files", "-z", "--cached", "--others", "--exclude-standard", cwd=ROOT).split("\0"):
         if (ROOT / name).is_file():
             (folder / name).parent.mkdir(parents=True, exist_ok=True)
             shutil.copy(ROOT / name, folder / name)
@@ -60,8 +58,7 @@ def test_the_wheel_lacks_nothing(repository, distributions):
 
 
 @pytest.mark.parametrize(
-    ("python", "source", "runtime"),
-    [(OLDEST, "wheel", "c"), (NEWEST, "git", "c"), (NEWEST, "sdist", "numpy")],
+    ("python", "source", "runtime"), [(OLDEST, "wheel", "c"), (NEWEST, "git", "c"), (NEWEST, "sdist", "numpy")]
 )
 def test_the_demo_and_every_export_work(
     repository, distributions, need, tmp_path, monkeypatch, python, source, runtime
@@ -73,24 +70,16 @@ def test_the_demo_and_every_export_work(
     if runtime == "numpy":
         monkeypatch.setenv("CC", "no-such-compiler")
     sdist, wheel = distributions
-    run(
-        "pip",
-        "install",
-        "--no-compile",
-        {"wheel": wheel, "sdist": sdist, "git": f"git+{repository.as_uri()}"}[source],
-    )
+    run("pip", "install", "--no-compile", {"wheel": wheel, "sdist": sdist, "git": f"git+{repository.as_uri()}"}[source])
 
     demo = run("locutor", "demo", "-o", "demo")
     assert len(re.findall(r"test/(\w+)/1\.wav: \1 ", demo)) >= 5
-    assert (
-        run("python", "-c", "from locutor.device import *; print(Recognizer.new().runtime)") == f"{runtime}\n"
-    )
+    assert run("python", "-c", "from locutor.device import *; print(Recognizer.new().runtime)") == f"{runtime}\n"
     assert ("equals Python's" in demo) == (runtime == "c")
 
     run("locutor", "enroll", "home.lct", "--from", "demo/voices/train")
     assert (
-        json.loads(run("locutor", "identify", "home.lct", "demo/voices/test/bob/1.wav", "--json"))["speaker"]
-        == "bob"
+        json.loads(run("locutor", "identify", "home.lct", "demo/voices/test/bob/1.wav", "--json"))["speaker"] == "bob"
     )
     for name, form in FORMATS.items():
         address = ["--address", "0x10000000"] if "address" in form.options else []

@@ -25,20 +25,14 @@ def label_model(voices):
     bands = design.design_bands(design.BandDesign(24, 60, 7600, magnitude=True))
     candidates = [design.Candidate(source, mean_share=0.5) for source in range(13)]
     matrix = design.cepstral_matrix(24, range(1, 14))
-    front_end = FrontEnd(
-        bands, design.design_features(matrix, candidates, design.GateDesign(), look_ahead=150)
-    )
+    front_end = FrontEnd(bands, design.design_features(matrix, candidates, design.GateDesign(), look_ahead=150))
     features = np.concatenate([stages.extract(front_end, clips[0]) for clips in voices.values()])
     offset, gain = np.rint(features.mean(0)), np.rint(2**18 / features.std(0))
     frames = stages.weigh(features, range(13), offset, gain)
     codewords = np.random.default_rng(0).choice(frames, 256, replace=False)
-    tables = quantize.quantize_tables(
-        np.bincount(stages.label(codewords, frames)), neighbours=3, sharpness=0.002
-    )
+    tables = quantize.quantize_tables(np.bincount(stages.label(codewords, frames)), neighbours=3, sharpness=0.002)
     rule = quantize.quantize_rule(quantize.Calibration(clip_gain=16, threshold=np.arange(32) - 4))
-    return Model(
-        front_end, quantize.quantize_codebook(offset, gain, codewords), tables, rule, Notes("labels", "")
-    )
+    return Model(front_end, quantize.quantize_codebook(offset, gain, codewords), tables, rule, Notes("labels", ""))
 
 
 def with_random_slopes(model):

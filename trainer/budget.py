@@ -26,15 +26,11 @@ class Shape:
 def train_to_fit(recipe: Recipe, corpus: Corpus, options: Options, run: Run) -> Model:
     """The most accurate model within the budget. It says what each shape that it tried would cost."""
     speakers = len(corpus.speakers) if options.enroll else HOUSEHOLD
-    run.say(
-        f"Flash is the model with {speakers} speakers, less the runtime's code; RAM is the state, less the stack."
-    )
+    run.say(f"Flash is the model with {speakers} speakers, less the runtime's code; RAM is the state, less the stack.")
     model = recipe.train(*_best_shape(recipe, corpus, options, run))
     flash, ram = footprint(model, corpus, options, run)
     if not fits(flash, ram, options):
-        raise LocutorError(
-            f"the trained model outgrew its sketch, to {flash} bytes of flash and {ram} of RAM"
-        )
+        raise LocutorError(f"the trained model outgrew its sketch, to {flash} bytes of flash and {ram} of RAM")
     return model
 
 

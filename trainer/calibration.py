@@ -76,13 +76,9 @@ def log_odds_line(own: Floats, others: Floats, steepest: float) -> tuple[float, 
     def loss(line: Floats) -> tuple[float, Floats]:
         odds = np.log(2) * (line[0] * scores + line[1])
         slopes = np.log(2) * weights * (expit(odds) - truth)
-        return weights @ np.logaddexp(0, np.where(truth, -odds, odds)), np.array(
-            [slopes @ scores, slopes.sum()]
-        )
+        return weights @ np.logaddexp(0, np.where(truth, -odds, odds)), np.array([slopes @ scores, slopes.sum()])
 
-    slope, intercept = minimize(
-        loss, [steepest / 2, 0], jac=True, bounds=[(steepest / 16, steepest), (-32, 32)]
-    ).x
+    slope, intercept = minimize(loss, [steepest / 2, 0], jac=True, bounds=[(steepest / 16, steepest), (-32, 32)]).x
     return slope, intercept
 
 

@@ -52,9 +52,7 @@ def to_int8(values: NDArray[np.floating]) -> NDArray[np.int8]:
 
 def sum_rows(rows: NDArray[Any], group: NDArray[np.integer], groups: int) -> NDArray[Any]:
     """The sum of each group's rows, far sooner than `np.add.at`."""
-    members = csc_array(
-        (np.ones(len(rows), rows.dtype), group, np.arange(len(rows) + 1)), (groups, len(rows))
-    )
+    members = csc_array((np.ones(len(rows), rows.dtype), group, np.arange(len(rows) + 1)), (groups, len(rows)))
     return np.asarray(members @ rows)
 
 

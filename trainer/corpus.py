@@ -37,11 +37,7 @@ class Corpus:
 
     @classmethod
     def find(
-        cls,
-        folder: Path,
-        validation: Path | None = None,
-        noise: Path | None = None,
-        rooms: Path | None = None,
+        cls, folder: Path, validation: Path | None = None, noise: Path | None = None, rooms: Path | None = None
     ) -> "Corpus":
         corpus = cls(
             folder,

@@ -24,18 +24,11 @@ class SearchPlan:
     population: int = 50
     generations: int = 40
     mutation: float = 0.01  # the odds of redrawing a gene, in a search without a start
-    averaged: bool = (
-        False  # take the last generation's mean weights: under a noisy fitness, its best was lucky
-    )
+    averaged: bool = False  # take the last generation's mean weights: under a noisy fitness, its best was lucky
 
 
 def select_features(
-    fitness: Fitness,
-    candidates: int,
-    count: int,
-    plan: SearchPlan,
-    run: Run,
-    start: NDArray[np.intp] | None = None,
+    fitness: Fitness, candidates: int, count: int, plan: SearchPlan, run: Run, start: NDArray[np.intp] | None = None
 ) -> NDArray[np.intp]:
     """The `count` of `candidates` features, as ascending indices, with the highest `fitness(indices)`.
 

@@ -69,9 +69,7 @@ def _hybrid(frames: Frames, size: int, plan: CodebookPlan, random: Generator, ru
             report(scores, plan.epochs)
             return codebooks, codebooks[scores.argmax()]
 
-        population, best = learn(
-            np.stack([_drawn(frames, size, random) for _ in range(plan.population)]), ALPHA
-        )
+        population, best = learn(np.stack([_drawn(frames, size, random) for _ in range(plan.population)]), ALPHA)
         champions = [best]
         for _ in range(plan.rounds):
             genes = _encode(run.map(partial(ordered_like, model=best), population))
@@ -94,9 +92,7 @@ def roulette(scores: NDArray[np.float64], count: int, random: Generator) -> NDAr
     The paper's fitness is F (1 - d / K) for a distortion d. Scaling cancels F and K, so the scores are -d.
     """
     lead = scores - scores.mean()
-    reach = max(
-        lead.max() / (BEST_TO_MEAN - 1), -lead.min()
-    )  # the second keeps the worst from going negative
+    reach = max(lead.max() / (BEST_TO_MEAN - 1), -lead.min())  # the second keeps the worst from going negative
     odds = 1 + lead / reach if np.ptp(scores) else np.ones(len(scores))
     return random.choice(len(scores), count, p=odds / odds.sum())
 

@@ -36,9 +36,7 @@ class Utterances:
         """From each speaker's list of (frames, candidates)."""
         flat = [utterance for voice in voices for utterance in voice]
         speaker = np.arange(len(voices)).repeat([len(voice) for voice in voices])
-        return cls(
-            np.concatenate(flat), np.array([len(utterance) for utterance in flat]), speaker, len(voices)
-        )
+        return cls(np.concatenate(flat), np.array([len(utterance) for utterance in flat]), speaker, len(voices))
 
 
 @dataclass(frozen=True)

@@ -34,15 +34,8 @@ class Plan:
 
 
 PLANS = {
-    "quick": Plan(
-        SearchPlan(12, 5), SearchPlan(10, 6, averaged=True), CodebookPlan(4, 2, 1, 2, 100_000), 3_000
-    ),
-    "normal": Plan(
-        SearchPlan(24, 12),
-        SearchPlan(24, 20, averaged=True),
-        CodebookPlan(12, 4, 3, 5, 500_000),
-        12_800,
-    ),
+    "quick": Plan(SearchPlan(12, 5), SearchPlan(10, 6, averaged=True), CodebookPlan(4, 2, 1, 2, 100_000), 3_000),
+    "normal": Plan(SearchPlan(24, 12), SearchPlan(24, 20, averaged=True), CodebookPlan(12, 4, 3, 5, 500_000), 12_800),
     "full": Plan(SearchPlan(), SearchPlan(), CodebookPlan(max_frames=1_000_000), 24_000, to_the_letter=True),
 }
 
@@ -50,9 +43,7 @@ PLANS = {
 def select(task: LabelTask, count: int, size: int, plan: Plan, run: Run) -> Columns:
     candidates = task.enrolment.features.shape[1]
     start = None if plan.to_the_letter else np.arange(count)  # the first candidates are the paper's best
-    return select_features(
-        selection_fitness(task, size, plan, run), candidates, count, plan.selection, run, start
-    )
+    return select_features(selection_fitness(task, size, plan, run), candidates, count, plan.selection, run, start)
 
 
 def selection_fitness(task: LabelTask, size: int, plan: Plan, run: Run) -> Fitness:
@@ -78,9 +69,7 @@ def weighting_fitness(task: LabelTask, columns: Columns, size: int, plan: Plan, 
     unweighted = starting_codebook(task, columns, size, plan, run)
 
     def fitness(weights: Weights) -> float:
-        codebook = lloyd(
-            to_int8(unweighted * weights), scale.frames(sample, columns, weights), REFINING_PASSES
-        )
+        codebook = lloyd(to_int8(unweighted * weights), scale.frames(sample, columns, weights), REFINING_PASSES)
         return plan.measure(*task.tally(codebook, columns, weights))
 
     return fitness

@@ -32,8 +32,6 @@ class Scale:
         gain = np.asarray(weights) * STEPS_PER_DEVIATION * 2**GAIN_BITS / self.deviation[columns]
         return np.rint(self.mean[columns]).astype(np.int16), np.rint(gain).clip(0, 32767).astype(np.int16)
 
-    def frames(
-        self, candidates: NDArray[np.int16], columns: NDArray[np.intp], weights: ArrayLike = 1
-    ) -> Frames:
+    def frames(self, candidates: NDArray[np.int16], columns: NDArray[np.intp], weights: ArrayLike = 1) -> Frames:
         """What the device makes of (frames, candidates) with this selection and these weights."""
         return weigh(candidates, columns, *self.offset_and_gain(columns, weights))

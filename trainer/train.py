@@ -51,12 +51,7 @@ def _built_in(corpus: Corpus, options: Options, run: Run) -> Model | None:
     """The built-in model that serves a small corpus better than its own searches would."""
     speakers = len(corpus.speakers)
     has_own_design = options.features or options.codewords or options.codebook != Options.codebook
-    if (
-        speakers >= ENOUGH_SPEAKERS
-        or options.from_scratch
-        or has_own_design
-        or options.recipe not in BUILT_IN_MODELS
-    ):
+    if speakers >= ENOUGH_SPEAKERS or options.from_scratch or has_own_design or options.recipe not in BUILT_IN_MODELS:
         return None
     for name in BUILT_IN_MODELS[BUILT_IN_MODELS.index(options.recipe) :]:  # from the largest down
         model = Model.built_in(name)

@@ -44,9 +44,7 @@ def short_trials(model: Model, corpus: Corpus, run: Run) -> Trials:
     """Clips of a second, on which models err often enough to be told apart."""
 
     def seconds(utterances: list[Samples]) -> list[Samples]:
-        return [
-            part[:RATE] for samples in utterances[: 2 * CLIPS_EACH] for part in np.array_split(samples, 3)
-        ]
+        return [part[:RATE] for samples in utterances[: 2 * CLIPS_EACH] for part in np.array_split(samples, 3)]
 
     return _try(model, corpus, [None], [seconds], run)[0]
 
@@ -121,9 +119,7 @@ def _try(
             if own.any() and not own.all():
                 scores = np.array([list(clip.results[size].scores.values()) for clip in clips])
                 enrolled = np.median([speaker.frames for speaker in home.model.speakers])
-                table.append(
-                    Trials(scores, own, float(np.median([clip.frames for clip in clips])), float(enrolled))
-                )
+                table.append(Trials(scores, own, float(np.median([clip.frames for clip in clips])), float(enrolled)))
     if not table:
         raise too_little_speech(corpus)
     return table

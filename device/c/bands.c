@@ -18,8 +18,7 @@ bool lct_bands_read(lct_band_settings *settings, lct_reader *model) {
     for (int band = 0; band <= settings->count; band++) {
         if (settings->edges[band] > settings->edges[band + 1]) return false;
     }
-    return settings->edges[settings->count + 1] <= LCT_BINS &&
-           lct_all_within(settings->ramp, LCT_BINS, 0, INT16_MAX) &&
+    return settings->edges[settings->count + 1] <= LCT_BINS && lct_all_within(settings->ramp, LCT_BINS, 0, INT16_MAX) &&
            lct_all_within(settings->noise_table, LCT_NOISE_STEPS, -4096, 4096);
 }
 
@@ -52,8 +51,7 @@ static void measure(lct_levels *levels, lct_bands *state, const lct_band_setting
     int count = settings->count;
     sums[count] = total(sums, 0, count);
     sums[count + 1] = total(sums, settings->voice_start, settings->voice_stop);
-    kernels->logarithm(levels->bands, sums, count + 2, 1 + settings->magnitude,
-                       (state->shift - 16) * 2 * LCT_OCTAVE);
+    kernels->logarithm(levels->bands, sums, count + 2, 1 + settings->magnitude, (state->shift - 16) * 2 * LCT_OCTAVE);
     levels->loudness[0] = levels->bands[count];
     levels->loudness[1] = levels->bands[count + 1];
     levels->bands[count + 1] = 0;

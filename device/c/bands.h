@@ -37,7 +37,6 @@ void lct_bands_reset(lct_bands *state, const lct_band_settings *settings);
  * two calls so that the spectrum has left the stack before the levels come onto it. */
 lct_frame_kind lct_next_sums(lct_bands *state, const lct_band_settings *settings, const lct_kernels *kernels,
                              lct_pcm *pcm);
-void lct_levels_of(lct_bands *state, const lct_band_settings *settings, const lct_kernels *kernels,
-                   lct_levels *levels);
+void lct_levels_of(lct_bands *state, const lct_band_settings *settings, const lct_kernels *kernels, lct_levels *levels);
 
 #endif

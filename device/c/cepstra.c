@@ -27,9 +27,7 @@ bool lct_features_read(lct_feature_settings *settings, lct_reader *model, int ba
     return lct_all_within(mean->share, mean->count, 0, 256);
 }
 
-static int ring_length(const lct_feature_settings *settings) {
-    return settings->gate.before + LCT_CONTEXT + 1;
-}
+static int ring_length(const lct_feature_settings *settings) { return settings->gate.before + LCT_CONTEXT + 1; }
 
 void lct_features_allot(lct_features *state, const lct_feature_settings *settings, lct_arena *arena) {
     state->history = lct_allot(arena, ring_length(settings) * settings->matrix.rows, sizeof(int16_t));
@@ -65,8 +63,7 @@ static bool judge(lct_features *state, const lct_feature_settings *settings, con
 
     const int16_t *rows[2 * LCT_CONTEXT + 1];
     for (int i = 0; i <= 2 * LCT_CONTEXT; i++) rows[i] = row_after(state, settings, i + 1);
-    kernels->gather(out, rows, settings->matrix.rows, settings->source, settings->order,
-                    settings->mean.count);
+    kernels->gather(out, rows, settings->matrix.rows, settings->source, settings->order, settings->mean.count);
     return lct_mean_push(&state->mean, &settings->mean, kernels, out);
 }
 

@@ -9,6 +9,6 @@ bool lct_codebook_read(lct_codebook *codebook, lct_reader *model, int features) 
     codebook->bias = lct_read_bytes(&section, (size_t)codewords * sizeof(int32_t));
     lct_read_matrix(&section, &codebook->planes, codewords, features);
     return lct_read_whole(&section) && codewords % LCT_LANES == 0 &&
-           lct_all_within(codebook->planes.blocks, 2 * codewords * codebook->planes.pairs,
-                          -2 * LCT_FEATURE_LIMIT, 2 * LCT_FEATURE_LIMIT);
+           lct_all_within(codebook->planes.blocks, 2 * codewords * codebook->planes.pairs, -2 * LCT_FEATURE_LIMIT,
+                          2 * LCT_FEATURE_LIMIT);
 }

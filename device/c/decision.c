@@ -11,8 +11,7 @@ static int32_t mean_of_others(int64_t total, int32_t own, int32_t count) {
     return (int32_t)((total - own) * lct_divide(1 << 20, lct_max(count - 1, 1)) >> 20);
 }
 
-/* With slopes, a score depends on the others'. Without room to keep them, it works each likeness out twice.
- */
+/* With slopes, a score depends on the others'. Without room to keep them, it works each likeness out twice. */
 static tally score_speakers(locutor *voice, int32_t *best, int32_t *scores_q8) {
     const lct_model *model = &voice->model;
     int32_t count = voice->speaker_count;
@@ -31,8 +30,7 @@ static tally score_speakers(locutor *voice, int32_t *best, int32_t *scores_q8) {
     tally all = {INT32_MIN, 0};
     for (int32_t i = 0; i < count; i++) {
         lct_speaker speaker = lct_speaker_view(voice->speakers[i], model);
-        int32_t raw =
-            model->slopes.directions && scores_q8 ? scores_q8[i] : lct_likeness_q15(voice, &query, &speaker);
+        int32_t raw = model->slopes.directions && scores_q8 ? scores_q8[i] : lct_likeness_q15(voice, &query, &speaker);
         if (model->slopes.directions) {
             int32_t own = speaker.numbers->noisiness;
             raw -= lct_baseline_q15(model->rule, &query, mean_of_others(total, raw, count), own,

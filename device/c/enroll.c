@@ -22,12 +22,10 @@ static int32_t log_smoothed_total(const lct_table_settings *settings, int32_t fr
 }
 
 /* A table is exact enough to give back the counts that made it. */
-static void recall_counts(lct_statistics *statistics, const lct_table_settings *settings,
-                          const lct_speaker *earlier) {
+static void recall_counts(lct_statistics *statistics, const lct_table_settings *settings, const lct_speaker *earlier) {
     int32_t log_total = log_smoothed_total(settings, earlier->numbers->frames);
     for (int k = 0; k < settings->codewords; k++) {
-        int32_t log_share =
-            lct_min(earlier->table[k] * (1 << LCT_TABLE_STEP_BITS) + settings->background[k], 0);
+        int32_t log_share = lct_min(earlier->table[k] * (1 << LCT_TABLE_STEP_BITS) + settings->background[k], 0);
         statistics->counts[k] += lct_max(lct_exp2(log_total + log_share) - settings->smoothing, 0);
     }
     statistics->frames += earlier->numbers->frames;
@@ -37,8 +35,8 @@ static void write_table(int8_t *table, const lct_statistics *statistics, const l
     int32_t log_total = log_smoothed_total(settings, statistics->frames);
     for (int k = 0; k < settings->codewords; k++) {
         int32_t log_share = lct_log2((uint32_t)(statistics->counts[k] + settings->smoothing)) - log_total;
-        table[k] = (int8_t)lct_clamp(
-            lct_round_shift(log_share - settings->background[k], LCT_TABLE_STEP_BITS), -127, 127);
+        table[k] =
+            (int8_t)lct_clamp(lct_round_shift(log_share - settings->background[k], LCT_TABLE_STEP_BITS), -127, 127);
     }
 }
 

@@ -47,8 +47,7 @@ static void join(lct_bin *bins, int length, const int16_t *twiddles) {
     for (int k = 0; k < length; k++, twiddles += 2) {
         for (int start = k; start < LCT_BINS; start += 4 * length) {
             lct_bin *bin = bins + start;
-            butterfly(bin, length, (point){bin->z.re >> 1, bin->z.im >> 1},
-                      rotate(load(bin + length), twiddles),
+            butterfly(bin, length, (point){bin->z.re >> 1, bin->z.im >> 1}, rotate(load(bin + length), twiddles),
                       rotate(load(bin + 2 * length), twiddles + 2 * length),
                       rotate(load(bin + 3 * length), twiddles + 4 * length));
         }

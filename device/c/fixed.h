@@ -8,9 +8,7 @@ static inline int32_t lct_min(int32_t a, int32_t b) { return a < b ? a : b; }
 
 static inline int32_t lct_max(int32_t a, int32_t b) { return a > b ? a : b; }
 
-static inline int32_t lct_clamp(int32_t x, int32_t low, int32_t high) {
-    return lct_min(lct_max(x, low), high);
-}
+static inline int32_t lct_clamp(int32_t x, int32_t low, int32_t high) { return lct_min(lct_max(x, low), high); }
 
 static inline int16_t lct_saturate(int32_t x) {
 #if defined(__GNUC__) && defined(__arm__) && defined(__ARM_FEATURE_SAT)
@@ -20,9 +18,7 @@ static inline int16_t lct_saturate(int32_t x) {
 #endif
 }
 
-static inline int32_t lct_round_shift(int32_t x, int bits) {
-    return (x + ((int32_t)1 << (bits - 1))) >> bits;
-}
+static inline int32_t lct_round_shift(int32_t x, int bits) { return (x + ((int32_t)1 << (bits - 1))) >> bits; }
 
 static inline int32_t lct_low_nibble(int8_t byte) { return (int32_t)((uint32_t)byte << 28) >> 28; }
 

@@ -31,8 +31,7 @@ void lct_magnitude(lct_bin *bins) {
     }
 }
 
-void lct_sum_bands(uint32_t *sums, const lct_bin *bins, const uint16_t *edges, const int16_t *ramp,
-                   int count) {
+void lct_sum_bands(uint32_t *sums, const lct_bin *bins, const uint16_t *edges, const int16_t *ramp, int count) {
     uint32_t below = 0;
     for (int band = 0; band <= count; band++) {
         uint32_t whole = 0, rising = 0;
@@ -77,15 +76,14 @@ void lct_project(int16_t *out, const lct_matrix *matrix, const int16_t *x) {
         uint32_t sums[4];
         multiply_rows(sums, matrix, row, x);
         for (int i = 0; i < 4; i++) {
-            out[row + i] =
-                lct_saturate((int32_t)(sums[i] + (1u << (LCT_MATRIX_BITS - 1))) >> LCT_MATRIX_BITS);
+            out[row + i] = lct_saturate((int32_t)(sums[i] + (1u << (LCT_MATRIX_BITS - 1))) >> LCT_MATRIX_BITS);
         }
     }
 }
 
 /* A delta is a regression over two frames each side; a double delta is that filter applied twice. */
-void lct_gather(int16_t *out, const int16_t *const *rows, int statics, const uint8_t *source,
-                const uint8_t *order, int count) {
+void lct_gather(int16_t *out, const int16_t *const *rows, int statics, const uint8_t *source, const uint8_t *order,
+                int count) {
     const int16_t *const *at = rows + LCT_CONTEXT;
     (void)statics;
     for (int i = 0; i < count; i++) {
@@ -106,8 +104,7 @@ void lct_centre(int16_t *features, const int32_t *sums, const int16_t *shares, i
     for (int i = 0; i < count; i++) {
         int32_t share = shares[i];
         if (share == 0) continue;
-        int32_t average =
-            (int32_t)((int64_t)sums[i] * (share == LCT_WHOLE_SHARE ? plain_q30 : primed_q30) >> 30);
+        int32_t average = (int32_t)((int64_t)sums[i] * (share == LCT_WHOLE_SHARE ? plain_q30 : primed_q30) >> 30);
         features[i] = lct_saturate(features[i] - (average * share >> 8));
     }
 }
@@ -165,8 +162,8 @@ int64_t lct_dot_nibbles(const lct_rows *rows, const int8_t *nibbles, const uint8
             low += lct_low_nibble(nibbles[i]) * values[i];
             high += (nibbles[i] >> 4) * values[width + i];
         }
-        total += (int64_t)low * (rows->gains[row] * scales[row]) +
-                 (int64_t)high * (rows->gains[row + 1] * scales[row + 1]);
+        total +=
+            (int64_t)low * (rows->gains[row] * scales[row]) + (int64_t)high * (rows->gains[row + 1] * scales[row + 1]);
     }
     return total;
 }

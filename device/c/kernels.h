@@ -11,8 +11,7 @@
 #define LCT_X86
 #elif defined(__aarch64__) && defined(__ARM_NEON)
 #define LCT_NEON
-#elif defined(__ARM_FEATURE_SIMD32) && defined(__ARM_FEATURE_UNALIGNED) && \
-    (__GNUC__ >= 10 || defined(__clang__))
+#elif defined(__ARM_FEATURE_SIMD32) && defined(__ARM_FEATURE_UNALIGNED) && (__GNUC__ >= 10 || defined(__clang__))
 #define LCT_DSP
 #endif
 #endif
@@ -36,8 +35,7 @@ static inline const int16_t *lct_matrix_row(const lct_matrix *matrix, int row) {
     return matrix->blocks + 2 * ((row & -LCT_LANES) * matrix->pairs + (row & (LCT_LANES - 1)));
 }
 
-/* An even count of rows of an even width. A row times its gain is at most 2^29 long, and a gain at most 2^23.
- */
+/* An even count of rows of an even width. A row times its gain is at most 2^29 long, and a gain at most 2^23. */
 typedef struct {
     const int16_t *values;
     const int32_t *gains;
@@ -56,8 +54,7 @@ typedef struct lct_kernels {
     /* Amplitude in Q7, within 1.3%. */
     void (*magnitude)(lct_bin *bins);
     /* Half of each triangular band's weighted sum. */
-    void (*sum_bands)(uint32_t *sums, const lct_bin *bins, const uint16_t *edges, const int16_t *ramp,
-                      int count);
+    void (*sum_bands)(uint32_t *sums, const lct_bin *bins, const uint16_t *edges, const int16_t *ramp, int count);
     /* out[i] = lct_log2(sums[i] + 1) * scale + offset. */
     void (*logarithm)(int16_t *out, const uint32_t *sums, int count, int scale, int offset);
     /* Adds to each level the table's entry for its height above the masker. */
@@ -65,20 +62,18 @@ typedef struct lct_kernels {
     /* matrix * x, rounded from Q15 and saturated. `out` has room for whole blocks. */
     void (*project)(int16_t *out, const lct_matrix *matrix, const int16_t *x);
     /* From nine successive rows of statics, the middle one's chosen statics, deltas and double deltas. */
-    void (*gather)(int16_t *out, const int16_t *const *rows, int statics, const uint8_t *source,
-                   const uint8_t *order, int count);
+    void (*gather)(int16_t *out, const int16_t *const *rows, int statics, const uint8_t *source, const uint8_t *order,
+                   int count);
     /* Subtracts a share of sum * reciprocal, with the plain reciprocal where the share is whole. */
-    void (*centre)(int16_t *features, const int32_t *sums, const int16_t *shares, int count,
-                   int32_t plain_q30, int32_t primed_q30);
+    void (*centre)(int16_t *features, const int32_t *sums, const int16_t *shares, int count, int32_t plain_q30,
+                   int32_t primed_q30);
     /* (feature - offset) * gain, in 8 bits. Writes a zero after an odd count. */
     void (*weigh)(int16_t *features, const int16_t *offset, const int16_t *gain, int count);
     /* The `count` (1 or 3) smallest of (bias + planes * x) << 10 | row, in order. */
-    void (*search)(uint32_t *keys, int count, const lct_matrix *planes, const int32_t *bias,
-                   const int16_t *x);
+    void (*search)(uint32_t *keys, int count, const lct_matrix *planes, const int32_t *bias, const int16_t *x);
     /* `count` is a multiple of 8, and the sum must fit. */
     int32_t (*dot)(const int8_t *a, const int16_t *b, int count);
-    /* sums += share * (x + plane / 2), for an lct_matrix_row. Says whether any is now beyond LCT_SUM_LIMIT.
-     */
+    /* sums += share * (x + plane / 2), for an lct_matrix_row. Says whether any is now beyond LCT_SUM_LIMIT. */
     bool (*add_residual)(int16_t *sums, const int16_t *x, const int16_t *plane, int share, int width);
     /* The sum over rows of gain * (row . slopes' row). */
     int64_t (*dot_rows)(const lct_rows *rows, const int8_t *slopes);
@@ -94,13 +89,12 @@ uint64_t lct_energy(const int16_t *block);
 void lct_transform(lct_bin *bins, const int16_t *frame, int shift);
 void lct_power(lct_bin *bins);
 void lct_magnitude(lct_bin *bins);
-void lct_sum_bands(uint32_t *sums, const lct_bin *bins, const uint16_t *edges, const int16_t *ramp,
-                   int count);
+void lct_sum_bands(uint32_t *sums, const lct_bin *bins, const uint16_t *edges, const int16_t *ramp, int count);
 void lct_logarithm(int16_t *out, const uint32_t *sums, int count, int scale, int offset);
 void lct_unmask(int16_t *bands, const int16_t *masker, const int16_t *table, int count);
 void lct_project(int16_t *out, const lct_matrix *matrix, const int16_t *x);
-void lct_gather(int16_t *out, const int16_t *const *rows, int statics, const uint8_t *source,
-                const uint8_t *order, int count);
+void lct_gather(int16_t *out, const int16_t *const *rows, int statics, const uint8_t *source, const uint8_t *order,
+                int count);
 void lct_centre(int16_t *features, const int32_t *sums, const int16_t *shares, int count, int32_t plain_q30,
                 int32_t primed_q30);
 void lct_weigh(int16_t *features, const int16_t *offset, const int16_t *gain, int count);
@@ -110,7 +104,6 @@ bool lct_add_residual(int16_t *sums, const int16_t *x, const int16_t *plane, int
 int64_t lct_dot_rows(const lct_rows *rows, const int8_t *slopes);
 int64_t lct_dot_nibbles(const lct_rows *rows, const int8_t *nibbles, const uint8_t *scales);
 
-extern const lct_kernels lct_portable_kernels, lct_avx2_kernels, lct_avx512_kernels, lct_neon_kernels,
-    lct_dsp_kernels;
+extern const lct_kernels lct_portable_kernels, lct_avx2_kernels, lct_avx512_kernels, lct_neon_kernels, lct_dsp_kernels;
 
 #endif

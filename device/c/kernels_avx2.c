@@ -45,8 +45,7 @@ SHARED uint64_t lct_avx2_energy(const int16_t *block) {
 KERNEL vec conjugate(vec z) { return _mm256_sign_epi16(z, _mm256_set1_epi32((int32_t)0xffff0001)); }
 
 KERNEL vec swap(vec z) {
-    return _mm256_shuffle_epi8(
-        z, _mm256_broadcastsi128_si256(_mm_set_epi64x(0x0d0c0f0e09080b0a, 0x0504070601000302)));
+    return _mm256_shuffle_epi8(z, _mm256_broadcastsi128_si256(_mm_set_epi64x(0x0d0c0f0e09080b0a, 0x0504070601000302)));
 }
 
 KERNEL vec times_minus_i(vec z) { return conjugate(swap(z)); }
@@ -68,16 +67,15 @@ KERNEL void butterfly(vec *out, int stride, vec a, vec b, vec c, vec d) {
 }
 
 KERNEL void join(vec *out, int out_stride, const vec *in, int in_stride, vec w1, vec w2, vec w3) {
-    butterfly(out, out_stride, _mm256_srai_epi16(in[0], 1), rotate(in[in_stride], w1),
-              rotate(in[2 * in_stride], w2), rotate(in[3 * in_stride], w3));
+    butterfly(out, out_stride, _mm256_srai_epi16(in[0], 1), rotate(in[in_stride], w1), rotate(in[2 * in_stride], w2),
+              rotate(in[3 * in_stride], w3));
 }
 
 KERNEL vec windowed(const int16_t *frame, int at, vec half, vec shift) {
     vec x = load(frame + 16 * at), w = load(lct_tables.q15.window + 16 * at), zero = _mm256_setzero_si256();
     vec re = _mm256_add_epi32(_mm256_madd_epi16(x, _mm256_blend_epi16(w, zero, 0xaa)), half);
     vec im = _mm256_add_epi32(_mm256_madd_epi16(x, _mm256_blend_epi16(w, zero, 0x55)), half);
-    return _mm256_blend_epi16(_mm256_srav_epi32(re, shift),
-                              _mm256_slli_epi32(_mm256_srav_epi32(im, shift), 16), 0xaa);
+    return _mm256_blend_epi16(_mm256_srav_epi32(re, shift), _mm256_slli_epi32(_mm256_srav_epi32(im, shift), 16), 0xaa);
 }
 
 /* One 8 x 8 quarter of a 16 x 16 matrix, whose rows are two vectors long. */
@@ -101,8 +99,7 @@ KERNEL void transpose(vec *out, const vec *in) {
 KERNEL void split(lct_bin *bins, const vec *z) {
     vec backwards = _mm256_setr_epi32(7, 6, 5, 4, 3, 2, 1, 0);
     for (int i = 0; i < 16; i++) {
-        vec a = load((const uint32_t *)(z + i) + 1),
-            b = conjugate(_mm256_permutevar8x32_epi32(z[31 - i], backwards));
+        vec a = load((const uint32_t *)(z + i) + 1), b = conjugate(_mm256_permutevar8x32_epi32(z[31 - i], backwards));
         vec even = _mm256_srai_epi16(_mm256_add_epi16(a, b), 1);
         vec odd = times_minus_i(rotate(_mm256_sub_epi16(a, b), load(lct_tables.q15.twiddles_split + 16 * i)));
         store(bins + 8 * (31 - i), _mm256_permutevar8x32_epi32(_mm256_sub_epi16(even, odd), backwards));
@@ -116,13 +113,12 @@ KERNEL void transform(lct_bin *bins, const int16_t *frame, int bits) {
     vec a[32], b[32], half = _mm256_set1_epi32(1 << (bits - 1)), shift = _mm256_set1_epi32(bits);
     for (int i = 0; i < 8; i++) {
         butterfly(a + i, 8, windowed(frame, i, half, shift), windowed(frame, i + 8, half, shift),
-                  windowed(frame, i + 16, half, shift),
-                  i ? _mm256_setzero_si256() : windowed(frame, 24, half, shift));
+                  windowed(frame, i + 16, half, shift), i ? _mm256_setzero_si256() : windowed(frame, 24, half, shift));
     }
     for (int i = 0; i < 8; i++) {
         const int16_t *w = lct_tables.q15.twiddles_4 + (i & 6);
-        join(b + i, 8, a + 4 * (i & 6) + (i & 1), 2, _mm256_set1_epi32(pair_at(w)),
-             _mm256_set1_epi32(pair_at(w + 8)), _mm256_set1_epi32(pair_at(w + 16)));
+        join(b + i, 8, a + 4 * (i & 6) + (i & 1), 2, _mm256_set1_epi32(pair_at(w)), _mm256_set1_epi32(pair_at(w + 8)),
+             _mm256_set1_epi32(pair_at(w + 16)));
     }
     for (int i = 0; i < 4; i++) transpose(a + 16 * (i & 1) + (i >> 1), b + 16 * (i >> 1) + (i & 1));
     for (int i = 0; i < 8; i++) {
@@ -158,18 +154,16 @@ KERNEL vec run_up(uint32_t *totals, vec v, vec carry) {
     return _mm256_add_epi32(carry, _mm256_permutevar8x32_epi32(v, _mm256_set1_epi32(7)));
 }
 
-KERNEL void sum_bands(uint32_t *sums, const lct_bin *bins, const uint16_t *edges, const int16_t *ramp,
-                      int count) {
+KERNEL void sum_bands(uint32_t *sums, const lct_bin *bins, const uint16_t *edges, const int16_t *ramp, int count) {
     uint32_t whole[LCT_BINS + 1], rising[LCT_BINS + 1];
     vec whole_carry = _mm256_setzero_si256(), rising_carry = whole_carry;
     whole[0] = rising[0] = 0;
     for (int i = 0; i < LCT_BINS; i += 8) {
-        vec strength = load(bins + i),
-            weight = _mm256_cvtepu16_epi32(_mm_loadu_si128((const __m128i *)(ramp + i)));
+        vec strength = load(bins + i), weight = _mm256_cvtepu16_epi32(_mm_loadu_si128((const __m128i *)(ramp + i)));
         vec high = _mm256_madd_epi16(_mm256_srli_epi32(strength, 16), weight);
         whole_carry = run_up(whole + i + 1, strength, whole_carry);
-        rising_carry = run_up(rising + i + 1, _mm256_add_epi32(high, _mm256_mulhi_epu16(strength, weight)),
-                              rising_carry);
+        rising_carry =
+            run_up(rising + i + 1, _mm256_add_epi32(high, _mm256_mulhi_epu16(strength, weight)), rising_carry);
     }
     lct_bands_from_totals(sums, whole, rising, edges, count);
 }
@@ -189,8 +183,7 @@ KERNEL void logarithm(int16_t *out, const uint32_t *sums, int count, int scale, 
         vec log = _mm256_add_epi32(_mm256_slli_epi32(top, 8), fraction);
         log = _mm256_add_epi32(log, _mm256_mulhi_epu16(arch, _mm256_set1_epi32(89)));
         __m128i packed = _mm_packs_epi32(_mm256_castsi256_si128(log), _mm256_extracti128_si256(log, 1));
-        packed = _mm_add_epi16(_mm_mullo_epi16(packed, _mm_set1_epi16((short)scale)),
-                               _mm_set1_epi16((short)offset));
+        packed = _mm_add_epi16(_mm_mullo_epi16(packed, _mm_set1_epi16((short)scale)), _mm_set1_epi16((short)offset));
         _mm_storeu_si128((__m128i *)(out + i), packed);
     }
     lct_logarithm(out + i, sums + i, count - i, scale, offset);
@@ -210,8 +203,8 @@ KERNEL void project(int16_t *out, const lct_matrix *matrix, const int16_t *x) {
     for (int row = 0; row < matrix->rows; row += LCT_LANES) {
         vec low = _mm256_set1_epi32(1 << (LCT_MATRIX_BITS - 1)), high = low;
         multiply_block(&low, &high, matrix, row, x);
-        vec packed = _mm256_packs_epi32(_mm256_srai_epi32(low, LCT_MATRIX_BITS),
-                                        _mm256_srai_epi32(high, LCT_MATRIX_BITS));
+        vec packed =
+            _mm256_packs_epi32(_mm256_srai_epi32(low, LCT_MATRIX_BITS), _mm256_srai_epi32(high, LCT_MATRIX_BITS));
         store(out + row, _mm256_permute4x64_epi64(packed, 0xd8));
     }
 }
@@ -239,8 +232,7 @@ KERNEL void take_smallest(uint32_t *keys, int count, podium best) {
     }
 }
 
-KERNEL void search(uint32_t *keys, int count, const lct_matrix *planes, const int32_t *bias,
-                   const int16_t *x) {
+KERNEL void search(uint32_t *keys, int count, const lct_matrix *planes, const int32_t *bias, const int16_t *x) {
     vec none = _mm256_set1_epi32(-1), rows = _mm256_setr_epi32(0, 1, 2, 3, 4, 5, 6, 7);
     podium best = {none, none, none};
     for (int row = 0; row < planes->rows; row += LCT_LANES) {
@@ -262,8 +254,7 @@ SHARED int32_t lct_avx2_dot(const int8_t *a, const int16_t *b, int count) {
     }
     __m128i sum = _mm_add_epi32(_mm256_castsi256_si128(sums), _mm256_extracti128_si256(sums, 1));
     sum = _mm_add_epi32(sum, _mm_shuffle_epi32(sum, 0x4e));
-    return _mm_cvtsi128_si32(sum) + _mm_extract_epi32(sum, 1) +
-           (i < count ? lct_dot(a + i, b + i, count - i) : 0);
+    return _mm_cvtsi128_si32(sum) + _mm_extract_epi32(sum, 1) + (i < count ? lct_dot(a + i, b + i, count - i) : 0);
 }
 
 KERNEL vec add_scaled(vec total, vec sums, int32_t gain) {
@@ -277,9 +268,7 @@ KERNEL int64_t add_lanes(vec total) {
     return _mm_cvtsi128_si64(half) + _mm_extract_epi64(half, 1);
 }
 
-KERNEL vec load_bytes(const int8_t *from) {
-    return _mm256_cvtepi8_epi16(_mm_loadu_si128((const __m128i *)from));
-}
+KERNEL vec load_bytes(const int8_t *from) { return _mm256_cvtepi8_epi16(_mm_loadu_si128((const __m128i *)from)); }
 
 SHARED int64_t lct_avx2_dot_rows(const lct_rows *rows, const int8_t *slopes) {
     if (rows->width % 16) return lct_dot_rows(rows, slopes);
@@ -287,8 +276,7 @@ SHARED int64_t lct_avx2_dot_rows(const lct_rows *rows, const int8_t *slopes) {
     for (int row = 0, at = 0; row < rows->count; row++) {
         vec sums = _mm256_setzero_si256();
         for (int end = at + rows->width; at < end; at += 16) {
-            sums =
-                _mm256_add_epi32(sums, _mm256_madd_epi16(load_bytes(slopes + at), load(rows->values + at)));
+            sums = _mm256_add_epi32(sums, _mm256_madd_epi16(load_bytes(slopes + at), load(rows->values + at)));
         }
         total = add_scaled(total, sums, rows->gains[row]);
     }
@@ -305,8 +293,7 @@ SHARED int64_t lct_avx2_dot_nibbles(const lct_rows *rows, const int8_t *nibbles,
             vec both = load_bytes(nibbles + i);
             low = _mm256_add_epi32(
                 low, _mm256_madd_epi16(_mm256_srai_epi16(_mm256_slli_epi16(both, 12), 12), load(values + i)));
-            high = _mm256_add_epi32(high,
-                                    _mm256_madd_epi16(_mm256_srai_epi16(both, 4), load(values + width + i)));
+            high = _mm256_add_epi32(high, _mm256_madd_epi16(_mm256_srai_epi16(both, 4), load(values + width + i)));
         }
         total = add_scaled(total, low, rows->gains[row] * scales[row]);
         total = add_scaled(total, high, rows->gains[row + 1] * scales[row + 1]);

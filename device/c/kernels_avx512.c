@@ -79,8 +79,7 @@ KERNEL void split(lct_bin *bins, const vec *z) {
     vec backwards = _mm512_setr_epi32(15, 14, 13, 12, 11, 10, 9, 8, 7, 6, 5, 4, 3, 2, 1, 0);
     vec below = _mm512_setzero_si512();
     UNROLLED for (int i = 0; i < 8; i++) {
-        vec a = _mm512_alignr_epi32(z[i + 1], z[i], 1),
-            b = conjugate(_mm512_permutexvar_epi32(backwards, z[15 - i]));
+        vec a = _mm512_alignr_epi32(z[i + 1], z[i], 1), b = conjugate(_mm512_permutexvar_epi32(backwards, z[15 - i]));
         vec even = _mm512_srai_epi16(_mm512_add_epi16(a, b), 1);
         vec odd = times_minus_i(rotate(_mm512_sub_epi16(a, b), load(lct_tables.q15.twiddles_split + 32 * i)));
         vec low = _mm512_add_epi16(even, odd), high = _mm512_sub_epi16(even, odd);
@@ -131,14 +130,13 @@ KERNEL vec run_up(uint32_t *totals, vec v, vec carry) {
     return _mm512_add_epi32(carry, _mm512_permutexvar_epi32(all(15), v));
 }
 
-KERNEL void sum_bands(uint32_t *sums, const lct_bin *bins, const uint16_t *edges, const int16_t *ramp,
-                      int count) {
+KERNEL void sum_bands(uint32_t *sums, const lct_bin *bins, const uint16_t *edges, const int16_t *ramp, int count) {
     __attribute__((aligned(64))) uint32_t whole[LCT_BINS + 16], rising[LCT_BINS + 16];
     vec whole_carry = _mm512_setzero_si512(), rising_carry = whole_carry;
     UNROLLED for (int i = 0; i < LCT_BINS; i += 16) {
         vec strength = load(bins + i), weight = load_wide(ramp + i, 16);
-        vec weighted = _mm512_dpwssd_epi32(_mm512_mulhi_epu16(strength, weight),
-                                           _mm512_srli_epi32(strength, 16), weight);
+        vec weighted =
+            _mm512_dpwssd_epi32(_mm512_mulhi_epu16(strength, weight), _mm512_srli_epi32(strength, 16), weight);
         whole_carry = run_up(whole + i, strength, whole_carry);
         rising_carry = run_up(rising + i, weighted, rising_carry);
     }
@@ -152,10 +150,9 @@ KERNEL void logarithm(int16_t *out, const uint32_t *sums, int count, int scale, 
         vec x = _mm512_add_epi32(_mm512_maskz_loadu_epi32((__mmask16)first(count - i), sums + i), all(1));
         vec zeros = _mm512_lzcnt_epi32(x);
         vec fraction = _mm512_srli_epi32(_mm512_sllv_epi32(x, _mm512_add_epi32(zeros, all(1))), 24);
-        vec arch =
-            _mm512_mulhi_epu16(_mm512_mullo_epi16(fraction, _mm512_sub_epi32(all(256), fraction)), all(89));
-        vec log = _mm512_add_epi32(_mm512_slli_epi32(_mm512_sub_epi32(all(31), zeros), 8),
-                                   _mm512_add_epi32(fraction, arch));
+        vec arch = _mm512_mulhi_epu16(_mm512_mullo_epi16(fraction, _mm512_sub_epi32(all(256), fraction)), all(89));
+        vec log =
+            _mm512_add_epi32(_mm512_slli_epi32(_mm512_sub_epi32(all(31), zeros), 8), _mm512_add_epi32(fraction, arch));
         store_saturated(out + i, count - i, _mm512_dpwssd_epi32(all(offset), log, all(scale)));
     }
 }
@@ -165,8 +162,7 @@ KERNEL void unmask(int16_t *bands, const int16_t *masker, const int16_t *table, 
         __mmask32 lanes = first(count - i);
         vec level = _mm512_maskz_loadu_epi16(lanes, bands + i);
         vec above = _mm512_subs_epi16(level, _mm512_maskz_loadu_epi16(lanes, masker + i));
-        vec step = _mm512_add_epi16(_mm512_srai_epi16(above, LCT_NOISE_STEP_BITS),
-                                    _mm512_set1_epi16(LCT_NOISE_ORIGIN));
+        vec step = _mm512_add_epi16(_mm512_srai_epi16(above, LCT_NOISE_STEP_BITS), _mm512_set1_epi16(LCT_NOISE_ORIGIN));
         step = _mm512_min_epi16(_mm512_max_epi16(step, all(0)), _mm512_set1_epi16(LCT_NOISE_STEPS - 1));
         vec change = _mm512_permutex2var_epi16(load(table), step, load(table + 32));
         _mm512_mask_storeu_epi16(bands + i, lanes, _mm512_add_epi16(level, change));
@@ -180,8 +176,7 @@ KERNEL __attribute__((always_inline)) void multiply(vec *sums, int blocks, const
     const int16_t *entry = matrix->blocks + 2 * row * matrix->pairs;
     for (int pair = 0; pair < matrix->pairs; pair++, entry += 2 * LCT_LANES) {
         UNROLLED for (int i = 0; i < blocks; i++) {
-            vec products =
-                _mm512_madd_epi16(all_pairs(x + 2 * pair), load(entry + 2 * LCT_LANES * i * matrix->pairs));
+            vec products = _mm512_madd_epi16(all_pairs(x + 2 * pair), load(entry + 2 * LCT_LANES * i * matrix->pairs));
             sums[i] = _mm512_add_epi32(sums[i], products);
         }
     }
@@ -195,8 +190,8 @@ KERNEL void project(int16_t *out, const lct_matrix *matrix, const int16_t *x) {
     }
 }
 
-KERNEL void gather(int16_t *out, const int16_t *const *rows, int statics, const uint8_t *source,
-                   const uint8_t *order, int count) {
+KERNEL void gather(int16_t *out, const int16_t *const *rows, int statics, const uint8_t *source, const uint8_t *order,
+                   int count) {
     if (statics > 32) {
         lct_gather(out, rows, statics, source, order, count);
         return;
@@ -212,8 +207,8 @@ KERNEL void gather(int16_t *out, const int16_t *const *rows, int statics, const 
         vec fours = _mm512_sub_epi32(_mm512_add_epi32(both[4], both[3]), _mm512_add_epi32(both[1], both[0]));
         orders[0][half] = _mm512_srai_epi32(both[0], 1);
         orders[1][half] = _mm512_srai_epi32(_mm512_add_epi32(rise[1], _mm512_slli_epi32(rise[2], 1)), 2);
-        orders[2][half] = _mm512_srai_epi32(
-            _mm512_add_epi32(_mm512_slli_epi32(fours, 2), _mm512_sub_epi32(both[2], both[0])), 4);
+        orders[2][half] =
+            _mm512_srai_epi32(_mm512_add_epi32(_mm512_slli_epi32(fours, 2), _mm512_sub_epi32(both[2], both[0])), 4);
     }
     for (int i = 0; i < count; i += 16) {
         __mmask16 lanes = (__mmask16)first(count - i);
@@ -221,15 +216,14 @@ KERNEL void gather(int16_t *out, const int16_t *const *rows, int statics, const 
         __m128i wanted = _mm_maskz_loadu_epi8(lanes, order + i);
         UNROLLED for (int n = 0; n < 3; n++) {
             __mmask16 these = _mm_cmpeq_epi8_mask(wanted, _mm_set1_epi8((char)n));
-            chosen = _mm512_mask_mov_epi32(chosen, these,
-                                           _mm512_permutex2var_epi32(orders[n][0], from, orders[n][1]));
+            chosen = _mm512_mask_mov_epi32(chosen, these, _mm512_permutex2var_epi32(orders[n][0], from, orders[n][1]));
         }
         store_saturated(out + i, count - i, chosen);
     }
 }
 
-KERNEL void centre(int16_t *features, const int32_t *sums, const int16_t *shares, int count,
-                   int32_t plain_q30, int32_t primed_q30) {
+KERNEL void centre(int16_t *features, const int32_t *sums, const int16_t *shares, int count, int32_t plain_q30,
+                   int32_t primed_q30) {
     for (int i = 0; i < count; i += 16) {
         vec share = load_wide(shares + i, count - i),
             sum = _mm512_maskz_loadu_epi32((__mmask16)first(count - i), sums + i);
@@ -251,8 +245,7 @@ KERNEL void weigh(int16_t *features, const int16_t *offset, const int16_t *gain,
         vec scaled = _mm512_dpwssd_epi32(all(1 << (LCT_GAIN_BITS - 1)), _mm512_cvtepu16_epi32(centred),
                                          load_wide(gain + i, count - i));
         scaled = _mm512_max_epi32(_mm512_srai_epi32(scaled, LCT_GAIN_BITS), all(-LCT_FEATURE_LIMIT));
-        store_saturated(features + i, count - i + (count & 1),
-                        _mm512_min_epi32(scaled, all(LCT_FEATURE_LIMIT)));
+        store_saturated(features + i, count - i + (count & 1), _mm512_min_epi32(scaled, all(LCT_FEATURE_LIMIT)));
     }
 }
 
@@ -283,8 +276,7 @@ KERNEL __attribute__((always_inline)) void search_blocks(uint32_t *keys, int cou
     }
 }
 
-KERNEL void search(uint32_t *keys, int count, const lct_matrix *planes, const int32_t *bias,
-                   const int16_t *x) {
+KERNEL void search(uint32_t *keys, int count, const lct_matrix *planes, const int32_t *bias, const int16_t *x) {
     if (planes->rows % (8 * LCT_LANES) == 0) {
         search_blocks(keys, count, 8, planes, bias, x);
     } else if (planes->rows % (2 * LCT_LANES) == 0) {
@@ -304,8 +296,7 @@ KERNEL bool add_residual(int16_t *sums, const int16_t *x, const int16_t *plane, 
             planes = _mm256_mask_mov_epi32(planes, (__mmask8)(1 << pair),
                                            _mm512_castsi512_si256(all_pairs(plane + 2 * LCT_LANES * pair)));
         }
-        __m256i residual =
-            _mm256_add_epi16(_mm256_maskz_loadu_epi16(lanes, x + i), _mm256_srai_epi16(planes, 1));
+        __m256i residual = _mm256_add_epi16(_mm256_maskz_loadu_epi16(lanes, x + i), _mm256_srai_epi16(planes, 1));
         __m256i sum = _mm256_add_epi16(_mm256_maskz_loadu_epi16(lanes, sums + i),
                                        _mm256_mullo_epi16(residual, _mm256_set1_epi16((short)share)));
         _mm256_mask_storeu_epi16(sums + i, lanes, sum);

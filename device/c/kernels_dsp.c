@@ -131,8 +131,7 @@ static void power(lct_bin *bins) {
     }
 }
 
-static void sum_bands(uint32_t *sums, const lct_bin *bins, const uint16_t *edges, const int16_t *ramp,
-                      int count) {
+static void sum_bands(uint32_t *sums, const lct_bin *bins, const uint16_t *edges, const int16_t *ramp, int count) {
     const lct_bin *bin = bins + edges[0];
     uint32_t below = 0;
     ramp += edges[0];
@@ -197,8 +196,7 @@ static void project(int16_t *out, const lct_matrix *matrix, const int16_t *x) {
 
 static void weigh(int16_t *features, const int16_t *offset, const int16_t *gain, int count) {
     enum { HALF = 1 << (LCT_GAIN_BITS - 1), ONES = 0x10001 };
-    for (const int16_t *end = features + (count & -2); features != end;
-         features += 2, offset += 2, gain += 2) {
+    for (const int16_t *end = features + (count & -2); features != end; features += 2, offset += 2, gain += 2) {
         pair centred = __qsub16(pair_at(features), pair_at(offset)), gains = pair_at(gain);
         pair both = low_halves(__ssat(__smlabb(centred, gains, HALF) >> LCT_GAIN_BITS, 8),
                                __ssat(__smlatt(centred, gains, HALF) >> LCT_GAIN_BITS, 8));
@@ -208,8 +206,7 @@ static void weigh(int16_t *features, const int16_t *offset, const int16_t *gain,
     lct_weigh(features, offset, gain, count & 1);
 }
 
-static void search(uint32_t *keys, int count, const lct_matrix *planes, const int32_t *bias,
-                   const int16_t *x) {
+static void search(uint32_t *keys, int count, const lct_matrix *planes, const int32_t *bias, const int16_t *x) {
     lct_podium best = LCT_EMPTY_PODIUM;
     for (int row = 0; row < planes->rows; row += 8) {
         int32_t costs[8];

@@ -31,8 +31,7 @@ static uint64_t energy(const int16_t *block) {
     int64x2_t sums = vdupq_n_s64(0);
     for (int i = 0; i < LCT_BLOCK; i += 8) {
         int16x8_t x = vld1q_s16(block + i);
-        sums =
-            vpadalq_s32(vpadalq_s32(sums, vmull_s16(vget_low_s16(x), vget_low_s16(x))), vmull_high_s16(x, x));
+        sums = vpadalq_s32(vpadalq_s32(sums, vmull_s16(vget_low_s16(x), vget_low_s16(x))), vmull_high_s16(x, x));
     }
     return (uint64_t)vaddvq_s64(sums);
 }
@@ -84,9 +83,8 @@ INLINE void join(lct_bin *bins, int length, const int16_t *twiddles) {
         for (int start = k; start < LCT_BINS; start += 4 * length) {
             lct_bin *z = bins + start;
             points a = load(z);
-            butterfly(z, length, (points){vshr_n_s16(a.re, 1), vshr_n_s16(a.im, 1)},
-                      rotate(load(z + length), w1), rotate(load(z + 2 * length), w2),
-                      rotate(load(z + 3 * length), w3));
+            butterfly(z, length, (points){vshr_n_s16(a.re, 1), vshr_n_s16(a.im, 1)}, rotate(load(z + length), w1),
+                      rotate(load(z + 2 * length), w2), rotate(load(z + 3 * length), w3));
         }
     }
 }
@@ -144,12 +142,10 @@ static void project(int16_t *out, const lct_matrix *matrix, const int16_t *x) {
 }
 
 /* Each lane keeps its own three smallest keys, in order. */
-static void search(uint32_t *keys, int count, const lct_matrix *planes, const int32_t *bias,
-                   const int16_t *x) {
+static void search(uint32_t *keys, int count, const lct_matrix *planes, const int32_t *bias, const int16_t *x) {
     uint32x4_t first = vdupq_n_u32(UINT32_MAX), second = first, third = first, rows = {0, 1, 2, 3};
     for (int row = 0; row < planes->rows; row += LCT_LANES, bias += LCT_LANES) {
-        int32x4_t costs[4] = {vld1q_s32(bias), vld1q_s32(bias + 4), vld1q_s32(bias + 8),
-                              vld1q_s32(bias + 12)};
+        int32x4_t costs[4] = {vld1q_s32(bias), vld1q_s32(bias + 4), vld1q_s32(bias + 8), vld1q_s32(bias + 12)};
         multiply_block(costs, planes, row, x);
 #pragma GCC unroll 4
         for (int i = 0; i < 4; i++, rows = vaddq_u32(rows, vdupq_n_u32(4))) {

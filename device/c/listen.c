@@ -23,8 +23,7 @@ static void finish(locutor *voice, locutor_event *event, int32_t *scores_q8) {
 
 static void try_early(locutor *voice, locutor_event *event, int32_t *scores_q8) {
     if (voice->statistics.frames < voice->model.rule->least_frames) return;
-    lct_decide(voice, lct_max(voice->guests_per_million / LCT_EARLY_STRICTNESS, 1), &event->result,
-               scores_q8);
+    lct_decide(voice, lct_max(voice->guests_per_million / LCT_EARLY_STRICTNESS, 1), &event->result, scores_q8);
     voice->listener.answered = event->result.status == LOCUTOR_MATCH;
     if (voice->listener.answered) report(&voice->listener, LOCUTOR_EARLY, event);
 }
@@ -37,8 +36,7 @@ static void hear_open_gate(lct_listener *listener, uint32_t now, int16_t level) 
     listener->speaking = true;
 }
 
-size_t locutor_listen(locutor *voice, const int16_t *pcm, size_t count, locutor_event *event,
-                      int32_t *scores_q8) {
+size_t locutor_listen(locutor *voice, const int16_t *pcm, size_t count, locutor_event *event, int32_t *scores_q8) {
     lct_listener *listener = &voice->listener;
     lct_pcm rest = {pcm, count};
     event->kind = LOCUTOR_NO_EVENT;
@@ -47,8 +45,7 @@ size_t locutor_listen(locutor *voice, const int16_t *pcm, size_t count, locutor_
         if (kind == LCT_NO_FRAME) break;
         uint32_t now = listener->now++;
         const lct_gate *gate = &voice->features.gate;
-        if (kind == LCT_SOUND_FRAME && gate->since_open == 0)
-            hear_open_gate(listener, now, gate->voice_level);
+        if (kind == LCT_SOUND_FRAME && gate->since_open == 0) hear_open_gate(listener, now, gate->voice_level);
         if (!listener->speaking) continue;
         uint32_t age = now - listener->start;
         if (now - listener->last_open == LCT_PAUSE || age == LCT_LONGEST_UTTERANCE) {

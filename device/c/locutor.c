@@ -8,38 +8,25 @@ typedef char state_size_is_enough[sizeof(locutor) <= LOCUTOR_STATE_SIZE ? 1 : -1
 
 const char *locutor_error_text(locutor_error error) {
     switch (error) {
-        case LOCUTOR_OK:
-            return "no error";
-        case LOCUTOR_NOT_A_MODEL:
-            return "not a Locutor model";
-        case LOCUTOR_NEWER_FORMAT:
-            return "the model needs a newer runtime";
-        case LOCUTOR_DAMAGED:
-            return "truncated or damaged";
-        case LOCUTOR_MISALIGNED:
-            return "misaligned";
-        case LOCUTOR_NO_ROOM:
-            return "not enough room";
-        case LOCUTOR_OTHER_MODEL:
-            return "enrolled on another model";
-        case LOCUTOR_BAD_NAME:
-            return "a name has 1 to 255 bytes";
-        case LOCUTOR_TOO_LITTLE_SPEECH:
-            return "too little speech";
+        case LOCUTOR_OK: return "no error";
+        case LOCUTOR_NOT_A_MODEL: return "not a Locutor model";
+        case LOCUTOR_NEWER_FORMAT: return "the model needs a newer runtime";
+        case LOCUTOR_DAMAGED: return "truncated or damaged";
+        case LOCUTOR_MISALIGNED: return "misaligned";
+        case LOCUTOR_NO_ROOM: return "not enough room";
+        case LOCUTOR_OTHER_MODEL: return "enrolled on another model";
+        case LOCUTOR_BAD_NAME: return "a name has 1 to 255 bytes";
+        case LOCUTOR_TOO_LITTLE_SPEECH: return "too little speech";
     }
     return "?";
 }
 
 const char *locutor_status_text(locutor_status status) {
     switch (status) {
-        case LOCUTOR_MATCH:
-            return "match";
-        case LOCUTOR_UNKNOWN:
-            return "unknown";
-        case LOCUTOR_TOO_SHORT:
-            return "too_short";
-        case LOCUTOR_NO_SPEECH:
-            return "no_speech";
+        case LOCUTOR_MATCH: return "match";
+        case LOCUTOR_UNKNOWN: return "unknown";
+        case LOCUTOR_TOO_SHORT: return "too_short";
+        case LOCUTOR_NO_SPEECH: return "no_speech";
     }
     return "?";
 }
@@ -61,8 +48,7 @@ size_t locutor_memory_size(const void *model, size_t model_size) {
     return lct_model_read(&voice.model, model, model_size) == LOCUTOR_OK ? lay_out(&voice, NULL) : 0;
 }
 
-locutor_error locutor_open(locutor **voice, void *memory, size_t memory_size, const void *model,
-                           size_t model_size) {
+locutor_error locutor_open(locutor **voice, void *memory, size_t memory_size, const void *model, size_t model_size) {
     locutor *opened = memory;
     *voice = NULL;
     if ((uintptr_t)memory % 8) return LOCUTOR_MISALIGNED;
@@ -92,8 +78,7 @@ size_t locutor_model_speakers(const locutor *voice, const locutor_speaker **list
 locutor_error locutor_open_speaker(const locutor *voice, const locutor_speaker **speaker, const void *record,
                                    size_t size) {
     lct_reader reader = {record, size, true};
-    locutor_error error =
-        (uintptr_t)record % 4 ? LOCUTOR_MISALIGNED : lct_speaker_check(&reader, &voice->model);
+    locutor_error error = (uintptr_t)record % 4 ? LOCUTOR_MISALIGNED : lct_speaker_check(&reader, &voice->model);
     *speaker = error == LOCUTOR_OK ? record : NULL;
     return error;
 }
@@ -117,8 +102,7 @@ void locutor_reset(locutor *voice) {
 }
 
 static void add_frame(locutor *voice, int16_t *features) {
-    lct_statistics_add(&voice->statistics, &voice->model.tables, &voice->model.codebook, voice->kernels,
-                       features);
+    lct_statistics_add(&voice->statistics, &voice->model.tables, &voice->model.codebook, voice->kernels, features);
 }
 
 LCT_NOINLINE static void hear_sound(locutor *voice) {

@@ -64,11 +64,9 @@ size_t locutor_memory_size(const void *model, size_t model_size);
 
 /* Checks the model and starts a recogniser in `memory`, with no speakers. Both must outlive it. The model is
  * aligned to 4 bytes and the memory to 8. `model_size` may exceed the model's, as a flash region's does. */
-locutor_error locutor_open(locutor **voice, void *memory, size_t memory_size, const void *model,
-                           size_t model_size);
+locutor_error locutor_open(locutor **voice, void *memory, size_t memory_size, const void *model, size_t model_size);
 
-/* Lists up to `room` of the speakers in the model; returns how many it listed. With no list, counts them all.
- */
+/* Lists up to `room` of the speakers in the model; returns how many it listed. With no list, counts them all. */
 size_t locutor_model_speakers(const locutor *voice, const locutor_speaker **list, size_t room);
 
 /* Checks a record that locutor_enroll wrote, at a multiple of 4 bytes. It must outlive its use. */
@@ -96,8 +94,7 @@ void locutor_end_utterance(locutor *voice);
  * each speaker, log2 of their odds against a guest. */
 void locutor_identify(locutor *voice, locutor_result *result, int32_t *scores_q8);
 
-/* The frames of speech that would make a good enrolment, beyond those heard and those of `earlier` (or NULL).
- */
+/* The frames of speech that would make a good enrolment, beyond those heard and those of `earlier` (or NULL). */
 int32_t locutor_frames_wanted(const locutor *voice, const locutor_speaker *earlier);
 
 /* From 0 to 32767: how noisy the room was where they enrolled. Past half, they are named less readily, above
@@ -115,8 +112,7 @@ locutor_error locutor_enroll(locutor *voice, void *record, size_t room, const ch
 
 /* For an endless stream, in place of feed, end_utterance and identify: takes audio until it has an event to
  * report, or none is left. Returns the samples that it took; call again with the rest. */
-size_t locutor_listen(locutor *voice, const int16_t *pcm, size_t count, locutor_event *event,
-                      int32_t *scores_q8);
+size_t locutor_listen(locutor *voice, const int16_t *pcm, size_t count, locutor_event *event, int32_t *scores_q8);
 
 /* Ends the stream, with a final event if someone was still speaking. */
 void locutor_stop_listening(locutor *voice, locutor_event *event, int32_t *scores_q8);

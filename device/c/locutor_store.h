@@ -45,8 +45,7 @@ typedef enum {
 /* Only reads. Flash that holds no store is an empty one. `flash` must outlive the store. */
 locutor_store_error locutor_store_open(locutor_store *store, const locutor_flash *flash);
 
-/* Adds a speaker, in place of any of that name. After this or a removal, even a failed one, list them afresh.
- */
+/* Adds a speaker, in place of any of that name. After this or a removal, even a failed one, list them afresh. */
 locutor_store_error locutor_store_put(locutor_store *store, const locutor_speaker *speaker);
 
 /* Once it succeeds, neither bank holds a trace of the speaker. */

@@ -11,8 +11,7 @@ void lct_mean_allot(lct_mean *mean, const lct_mean_settings *settings, lct_arena
 
 static void start_from_prior(lct_mean *mean, const lct_mean_settings *settings) {
     for (int i = 0; i < settings->count; i++) {
-        mean->sums[i] =
-            settings->share[i] == LCT_WHOLE_SHARE ? 0 : settings->prior[i] * settings->prior_frames;
+        mean->sums[i] = settings->share[i] == LCT_WHOLE_SHARE ? 0 : settings->prior[i] * settings->prior_frames;
     }
     mean->frames = 0;
 }
@@ -35,8 +34,7 @@ static int16_t *next_slot(lct_mean *mean, const lct_mean_settings *settings) {
     return slot;
 }
 
-bool lct_mean_push(lct_mean *mean, const lct_mean_settings *settings, const lct_kernels *kernels,
-                   int16_t *features) {
+bool lct_mean_push(lct_mean *mean, const lct_mean_settings *settings, const lct_kernels *kernels, int16_t *features) {
     int count = settings->count;
     int32_t *sums = mean->sums;
     if (mean->frames == settings->memory && !settings->look_ahead) start_from_prior(mean, settings);
@@ -63,8 +61,7 @@ bool lct_mean_push(lct_mean *mean, const lct_mean_settings *settings, const lct_
     return true;
 }
 
-bool lct_mean_drain(lct_mean *mean, const lct_mean_settings *settings, const lct_kernels *kernels,
-                    int16_t *features) {
+bool lct_mean_drain(lct_mean *mean, const lct_mean_settings *settings, const lct_kernels *kernels, int16_t *features) {
     if (mean->waiting == 0) return false;
     mean->waiting--;
     memcpy(features, next_slot(mean, settings), (size_t)settings->count * sizeof *features);

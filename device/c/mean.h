@@ -21,13 +21,10 @@ typedef struct {
 void lct_mean_allot(lct_mean *mean, const lct_mean_settings *settings, lct_arena *arena);
 void lct_mean_reset(lct_mean *mean, const lct_mean_settings *settings);
 
-/* Takes the frame in `features`. If true, leaves a centred frame there: the one from `look_ahead` frames ago.
- */
-bool lct_mean_push(lct_mean *mean, const lct_mean_settings *settings, const lct_kernels *kernels,
-                   int16_t *features);
+/* Takes the frame in `features`. If true, leaves a centred frame there: the one from `look_ahead` frames ago. */
+bool lct_mean_push(lct_mean *mean, const lct_mean_settings *settings, const lct_kernels *kernels, int16_t *features);
 
 /* Gives the oldest waiting frame, centred; false if none waits. */
-bool lct_mean_drain(lct_mean *mean, const lct_mean_settings *settings, const lct_kernels *kernels,
-                    int16_t *features);
+bool lct_mean_drain(lct_mean *mean, const lct_mean_settings *settings, const lct_kernels *kernels, int16_t *features);
 
 #endif

@@ -18,9 +18,7 @@ static int32_t follow(const lct_curve curve, int32_t log_argument) {
 }
 
 int32_t lct_scale_by_enrolment(const lct_rule *rule, int32_t likeness_q15, int32_t enrolled_frames) {
-    return (int32_t)((int64_t)likeness_q15 *
-                         follow(rule->enrolment_gain, lct_log2((uint32_t)enrolled_frames)) >>
-                     12);
+    return (int32_t)((int64_t)likeness_q15 * follow(rule->enrolment_gain, lct_log2((uint32_t)enrolled_frames)) >> 12);
 }
 
 int32_t lct_calibrate(const lct_rule *rule, int32_t raw_q15, int32_t frames, int32_t enrolled_frames) {

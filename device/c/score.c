@@ -24,8 +24,7 @@ static int32_t stranger_q15(const locutor *voice, const lct_vector *vector) {
     }
     int32_t length_q12 = lct_exp2(lct_log2(squares_q24) >> 1);
     const lct_rule *rule = voice->model.rule;
-    return (length_q12 * rule->stranger_weight >> 9) -
-           (vector->probes_q15[LCT_DIN] * rule->noise_allowance >> 15);
+    return (length_q12 * rule->stranger_weight >> 9) - (vector->probes_q15[LCT_DIN] * rule->noise_allowance >> 15);
 }
 
 /* The squared length of the speakers' sum holds the cosine of every pair. */
@@ -38,8 +37,7 @@ int32_t lct_closeness_q15(const locutor *voice) {
     for (int i = 0; i < count; i++) {
         lct_speaker speaker = lct_speaker_view(voice->speakers[i], model);
         slopes[i] = speaker.slopes;
-        steps_q22[i] =
-            (int16_t)lct_saturate((speaker.numbers->unit >> 8) * speaker.numbers->inverse_length >> 11);
+        steps_q22[i] = (int16_t)lct_saturate((speaker.numbers->unit >> 8) * speaker.numbers->inverse_length >> 11);
     }
     int32_t squares_q20 = 0;
     for (int at = 0; at < model->tables.codewords * model->tables.width; at++) {
@@ -71,8 +69,7 @@ void lct_query_prepare(lct_query *query, locutor *voice) {
     }
 }
 
-/* The mean over frames of log2 P(k | speaker) / P(k). Adding 128 to each entry keeps the division unsigned.
- */
+/* The mean over frames of log2 P(k | speaker) / P(k). Adding 128 to each entry keeps the division unsigned. */
 static int32_t table_score_q12(const locutor *voice, const lct_query *query, const lct_speaker *speaker) {
     int32_t sum = voice->kernels->dot(speaker->table, voice->narrow_counts, voice->model.tables.codewords);
     return (int32_t)((((uint32_t)sum + 128 * query->count_total) << 8) / query->count_total) - (128 << 8);
@@ -87,8 +84,7 @@ int32_t lct_likeness_q15(const locutor *voice, const lct_query *query, const lct
         int32_t product = lct_product_q15(&query->vector, sum, numbers->unit) - numbers->along_centre;
         likeness += product * numbers->inverse_length >> 11;
     }
-    return lct_scale_by_enrolment(rule, likeness, numbers->frames) -
-           (numbers->oddness * rule->oddness_weight >> 12);
+    return lct_scale_by_enrolment(rule, likeness, numbers->frames) - (numbers->oddness * rule->oddness_weight >> 12);
 }
 
 int32_t lct_baseline_q15(const lct_rule *rule, const lct_query *query, int32_t others_likeness_q15,

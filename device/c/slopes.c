@@ -2,8 +2,7 @@
 
 #include "fixed.h"
 
-bool lct_slopes_read(lct_slope_settings *settings, lct_reader *model, lct_table_settings *tables,
-                     int features) {
+bool lct_slopes_read(lct_slope_settings *settings, lct_reader *model, lct_table_settings *tables, int features) {
     const uint32_t tag = LCT_TAG('S', 'L', 'O', 'P');
     settings->directions = settings->nuisance = tables->width = 0;
     if (!lct_section_is_next(model, tag)) return true;
@@ -54,9 +53,8 @@ lct_vector lct_vector_of(const lct_statistics *statistics, const lct_slope_setti
             probes_q19[i] += root_q14 * settings->probes[i * tables->codewords + k] >> 6;
     }
     int32_t log_norm = (lct_log2((uint32_t)norm_squared_q16) - 16 * LCT_OCTAVE) >> 1;
-    lct_vector vector = {{statistics->sums, gains, tables->codewords, tables->width},
-                         lct_exp2(15 * LCT_OCTAVE - log_norm),
-                         {0}};
+    lct_vector vector = {
+        {statistics->sums, gains, tables->codewords, tables->width}, lct_exp2(15 * LCT_OCTAVE - log_norm), {0}};
     for (int i = 0; i < LCT_PROBES; i++) {
         int32_t least = i == LCT_ODDNESS ? INT16_MIN : 0;
         vector.probes_q15[i] = lct_clamp((probes_q19[i] >> 4) + settings->probe_bias[i], least, INT16_MAX);
@@ -68,11 +66,10 @@ int32_t lct_product_q15(const lct_vector *vector, int64_t sum, int32_t unit_q30)
     return lct_saturate((int32_t)(((sum >> 14) * vector->inverse_norm_q15 >> 15) * unit_q30 >> 30));
 }
 
-int32_t lct_coordinate_q15(const lct_vector *vector, const lct_slope_settings *settings,
-                           const lct_kernels *kernels, int direction) {
+int32_t lct_coordinate_q15(const lct_vector *vector, const lct_slope_settings *settings, const lct_kernels *kernels,
+                           int direction) {
     int first = direction * vector->rows.count;
     int64_t sum = kernels->dot_nibbles(&vector->rows, settings->nibbles + first / 2 * vector->rows.width,
                                        settings->scales + first);
-    return lct_saturate(lct_product_q15(vector, sum, settings->units[direction]) -
-                        settings->along_centre[direction]);
+    return lct_saturate(lct_product_q15(vector, sum, settings->units[direction]) - settings->along_centre[direction]);
 }

@@ -24,8 +24,7 @@ typedef struct {
 } lct_vector;
 
 /* Reads the section if it is there, and then sets the width of the statistics' sums. */
-bool lct_slopes_read(lct_slope_settings *settings, lct_reader *model, lct_table_settings *tables,
-                     int features);
+bool lct_slopes_read(lct_slope_settings *settings, lct_reader *model, lct_table_settings *tables, int features);
 
 /* log2 of a row's squared length, no less than that of one faint frame. */
 int32_t lct_log_energy(const int16_t *row, int width);
@@ -38,7 +37,7 @@ lct_vector lct_vector_of(const lct_statistics *statistics, const lct_slope_setti
 int32_t lct_product_q15(const lct_vector *vector, int64_t sum, int32_t unit_q30);
 
 /* The vector less the centre, times a direction. */
-int32_t lct_coordinate_q15(const lct_vector *vector, const lct_slope_settings *settings,
-                           const lct_kernels *kernels, int direction);
+int32_t lct_coordinate_q15(const lct_vector *vector, const lct_slope_settings *settings, const lct_kernels *kernels,
+                           int direction);
 
 #endif

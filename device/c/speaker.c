@@ -40,8 +40,7 @@ locutor_error lct_speaker_check(lct_reader *reader, const lct_model *model) {
 }
 
 lct_speaker lct_speaker_view(const locutor_speaker *record, const lct_model *model) {
-    const lct_speaker_numbers *numbers =
-        (const void *)(locutor_speaker_name(record) + padded(record->name_size));
+    const lct_speaker_numbers *numbers = (const void *)(locutor_speaker_name(record) + padded(record->name_size));
     const uint8_t *next = (const void *)(numbers + 1);
     const void *arrays[ARRAYS];
     for (int array = 0; array < ARRAYS; array++) {

@@ -41,8 +41,8 @@ static void share_out(int32_t *shares, const uint32_t *keys, const lct_table_set
     }
 }
 
-void lct_statistics_add(lct_statistics *statistics, const lct_table_settings *settings,
-                        const lct_codebook *codebook, const lct_kernels *kernels, int16_t *features) {
+void lct_statistics_add(lct_statistics *statistics, const lct_table_settings *settings, const lct_codebook *codebook,
+                        const lct_kernels *kernels, int16_t *features) {
     if (statistics->frames == LCT_COUNT_LIMIT) {
         for (int k = 0; k < settings->codewords; k++) statistics->counts[k] >>= 1;
         statistics->frames >>= 1;

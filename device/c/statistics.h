@@ -22,7 +22,7 @@ void lct_statistics_allot(lct_statistics *statistics, const lct_table_settings *
 void lct_statistics_reset(lct_statistics *statistics, const lct_table_settings *settings);
 
 /* Uses up a frame's features. */
-void lct_statistics_add(lct_statistics *statistics, const lct_table_settings *settings,
-                        const lct_codebook *codebook, const lct_kernels *kernels, int16_t *features);
+void lct_statistics_add(lct_statistics *statistics, const lct_table_settings *settings, const lct_codebook *codebook,
+                        const lct_kernels *kernels, int16_t *features);
 
 #endif

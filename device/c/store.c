@@ -39,8 +39,7 @@ static void erase(job *work, uint32_t bank) {
 static void consider(job *work, uint32_t bank, locutor_store *store) {
     header head;
     if (!fetch(work, bank, &head, sizeof head) || head.magic != MAGIC) return;
-    if (head.sequence <= store->sequence || head.size % 4 || head.size > work->flash->bank_size - OVERHEAD)
-        return;
+    if (head.sequence <= store->sequence || head.size % 4 || head.size > work->flash->bank_size - OVERHEAD) return;
     uint32_t crc = 0, stored_crc, end = bank + (uint32_t)sizeof head + head.size;
     for (uint32_t at = bank, size; (size = least(end - at, sizeof work->page)) != 0; at += size) {
         if (fetch(work, at, work->page, size)) crc = lct_crc32(crc, work->page, size);
@@ -107,8 +106,7 @@ static void append(job *work, const void *data, uint32_t from, uint32_t size) {
 static locutor_store_error change(locutor_store *store, const char *name, const locutor_speaker *speaker) {
     if (!store->flash) return LOCUTOR_STORE_FLASH_FAILED;
     job work = {.flash = store->flash, .ok = true};
-    uint32_t old_bank = store->offset - (uint32_t)sizeof(header),
-             new_bank = store->flash->bank_size - old_bank;
+    uint32_t old_bank = store->offset - (uint32_t)sizeof(header), new_bank = store->flash->bank_size - old_bank;
     uint32_t added = speaker ? (uint32_t)locutor_speaker_size(speaker) : 0;
     span gone = find(&work, store, name);
     header head = {MAGIC, store->sequence + 1, store->size - gone.size + added};
@@ -136,9 +134,7 @@ locutor_store_error locutor_store_put(locutor_store *store, const locutor_speake
     return change(store, locutor_speaker_name(speaker), speaker);
 }
 
-locutor_store_error locutor_store_remove(locutor_store *store, const char *name) {
-    return change(store, name, NULL);
-}
+locutor_store_error locutor_store_remove(locutor_store *store, const char *name) { return change(store, name, NULL); }
 
 locutor_error locutor_store_speakers(const locutor_store *store, const void *records, const locutor *voice,
                                      const locutor_speaker **list, size_t *count,

@@ -49,8 +49,7 @@ static void measure_nuisance(const locutor *voice, const lct_vector *vector, lct
         nuisance[i] = (int16_t)lct_coordinate_q15(vector, slopes, voice->kernels, i + 1);
         length_squared_q15 -= nuisance[i] * nuisance[i] >> 15;
     }
-    int32_t log_length =
-        (lct_log2((uint32_t)lct_clamp(length_squared_q15, 1 << 9, 1 << 16)) - 15 * LCT_OCTAVE) >> 1;
+    int32_t log_length = (lct_log2((uint32_t)lct_clamp(length_squared_q15, 1 << 9, 1 << 16)) - 15 * LCT_OCTAVE) >> 1;
     int32_t extra_q14 = slopes->overshoot * lct_exp2(14 * LCT_OCTAVE + log_length) >> 15;
     for (int i = 0; i < slopes->nuisance; i++) {
         nuisance[i] = lct_saturate(nuisance[i] + (nuisance[i] * extra_q14 >> 14));
@@ -74,8 +73,7 @@ void lct_write_slopes(locutor *voice, const lct_speaker *blank) {
         int16_t *sums = voice->statistics.sums + k * width;
         int32_t removed[LCT_MAX_FEATURES],
             gain_q29 = (int32_t)((int64_t)voice->gains[k] * vector.inverse_norm_q15 >> 15);
-        ((uint8_t *)blank->lengths)[k] =
-            (uint8_t)lct_round_shift(lct_log_energy(sums, width), LENGTH_STEP_BITS);
+        ((uint8_t *)blank->lengths)[k] = (uint8_t)lct_round_shift(lct_log_energy(sums, width), LENGTH_STEP_BITS);
         removed_q22(removed, model, blank->nuisance, k);
         for (int i = 0; i < width; i++) {
             sums[i] = lct_saturate(lct_round_shift((sums[i] * gain_q29 >> 7) - removed[i], 6));

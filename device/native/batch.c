@@ -9,8 +9,7 @@ const char *batch_kernel_name(int rank) { return lct_kernel_set(rank) ? lct_kern
 
 void batch_use_kernels(locutor *voice, int rank) { voice->kernels = lct_kernel_set(rank); }
 
-long batch_extract(int16_t *out, const void *sections, size_t size, const int16_t *pcm, size_t samples,
-                   int rank) {
+long batch_extract(int16_t *out, const void *sections, size_t size, const int16_t *pcm, size_t samples, int rank) {
     const lct_kernels *kernels = lct_kernel_set(rank);
     lct_reader reader = {sections, size, true};
     lct_band_settings band_settings;
@@ -35,8 +34,7 @@ long batch_extract(int16_t *out, const void *sections, size_t size, const int16_
         lct_levels levels;
         if (lct_next_sums(&bands, &band_settings, kernels, &rest) == LCT_SOUND_FRAME) {
             lct_levels_of(&bands, &band_settings, kernels, &levels);
-            frames +=
-                lct_features_push(&features, &settings, kernels, &levels, out + frames * settings.mean.count);
+            frames += lct_features_push(&features, &settings, kernels, &levels, out + frames * settings.mean.count);
         }
     }
     while (lct_features_drain(&features, &settings, kernels, out + frames * settings.mean.count)) frames++;

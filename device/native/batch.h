@@ -6,8 +6,7 @@ const char *batch_kernel_name(int rank);
 void batch_use_kernels(locutor *voice, int rank);
 
 /* `sections` is BAND then FEAT. Returns the number of frames written, or -1. */
-long batch_extract(int16_t *out, const void *sections, size_t size, const int16_t *pcm, size_t samples,
-                   int rank);
+long batch_extract(int16_t *out, const void *sections, size_t size, const int16_t *pcm, size_t samples, int rank);
 
 void batch_weigh(int8_t *out, const int16_t *features, size_t frames, int stride, const int32_t *columns,
                  const int16_t *offset, const int16_t *gain, int count);

@@ -41,10 +41,7 @@ def extract(front_end: FrontEnd, samples: NDArray[np.int16], rank: int = 0) -> N
 
 
 def weigh(
-    features: NDArray[np.int16],
-    columns: NDArray[np.int32],
-    offset: NDArray[np.int16],
-    gain: NDArray[np.int16],
+    features: NDArray[np.int16], columns: NDArray[np.int32], offset: NDArray[np.int16], gain: NDArray[np.int16]
 ) -> NDArray[np.int8]:
     out = np.empty((len(features), len(columns)), np.int8)
     settings = pointer(columns), pointer(offset), pointer(gain)

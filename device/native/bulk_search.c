@@ -33,8 +33,7 @@ static bool pack(packed *book, const lct_matrix *planes, const int32_t *bias, in
 }
 
 AVX512 __attribute__((always_inline)) static inline void search(uint32_t *keys, const packed *book,
-                                                                const int8_t *frames, int columns,
-                                                                int quads) {
+                                                                const int8_t *frames, int columns, int quads) {
     _Alignas(64) int32_t x[FRAMES][LCT_MAX_FEATURES / 4];
     __m512i best[FRAMES];
     for (int f = 0; f < FRAMES; f++) {
@@ -47,20 +46,18 @@ AVX512 __attribute__((always_inline)) static inline void search(uint32_t *keys, 
         __m512i sums[FRAMES] = {0}, base = _mm512_load_si512(book->key_base + row);
         for (int quad = 0; quad < quads; quad++, halves += 4 * LCT_LANES) {
             for (int f = 0; f < FRAMES; f++) {
-                sums[f] =
-                    _mm512_dpbusd_epi32(sums[f], _mm512_set1_epi32(x[f][quad]), _mm512_load_si512(halves));
+                sums[f] = _mm512_dpbusd_epi32(sums[f], _mm512_set1_epi32(x[f][quad]), _mm512_load_si512(halves));
             }
         }
         for (int f = 0; f < FRAMES; f++) {
-            best[f] = _mm512_min_epu32(
-                best[f], _mm512_add_epi32(base, _mm512_slli_epi32(sums[f], LCT_INDEX_BITS + 1)));
+            best[f] = _mm512_min_epu32(best[f], _mm512_add_epi32(base, _mm512_slli_epi32(sums[f], LCT_INDEX_BITS + 1)));
         }
     }
     for (int f = 0; f < FRAMES; f++) keys[f] = _mm512_reduce_min_epu32(best[f]);
 }
 
-AVX512 size_t bulk_search(uint32_t *keys, const lct_matrix *planes, const int32_t *bias,
-                          const int8_t *features, size_t frames, int columns) {
+AVX512 size_t bulk_search(uint32_t *keys, const lct_matrix *planes, const int32_t *bias, const int8_t *features,
+                          size_t frames, int columns) {
     const int quads = (columns + 3) / 4;
     packed book;
     if (frames < LEAST_FRAMES || !pack(&book, planes, bias, columns, quads)) return 0;

@@ -19,9 +19,7 @@ _STATUSES = list(Status)
 
 def _check(error: int) -> None:
     if error != lib.LOCUTOR_OK:
-        raise ModelError(
-            f"the C runtime refuses the model: {ffi.string(lib.locutor_error_text(error)).decode()}"
-        )
+        raise ModelError(f"the C runtime refuses the model: {ffi.string(lib.locutor_error_text(error)).decode()}")
 
 
 def _record(speaker: Speaker) -> Any:
@@ -34,9 +32,7 @@ class NativeEngine:
         self._model = replace(model, speakers=()).to_bytes()
         self._memory = ffi.new("uint64_t[]", model.ram_bytes(pointer_size=ffi.sizeof("void *")) // 8 + 1)
         opened = ffi.new("locutor **")
-        _check(
-            lib.locutor_open(opened, self._memory, ffi.sizeof(self._memory), self._model, len(self._model))
-        )
+        _check(lib.locutor_open(opened, self._memory, ffi.sizeof(self._memory), self._model, len(self._model)))
         self._voice = opened[0]
         self._event = ffi.new("locutor_event *")
         lib.batch_use_kernels(self._voice, kernel_rank)
@@ -76,9 +72,7 @@ class NativeEngine:
     def listen(self, pcm: NDArray[np.int16]) -> Iterator[Heard]:
         samples, taken = ffi.from_buffer("int16_t[]", pcm), 0
         while taken < len(pcm):
-            taken += lib.locutor_listen(
-                self._voice, samples + taken, len(pcm) - taken, self._event, self._scores
-            )
+            taken += lib.locutor_listen(self._voice, samples + taken, len(pcm) - taken, self._event, self._scores)
             if heard := self._heard():
                 yield heard
 

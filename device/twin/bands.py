@@ -57,9 +57,7 @@ class BandMeter:
 
     def _measure(self, bins: Ints, shift: Ints) -> Ints:
         settings = self._settings
-        totals = np.empty(
-            (BINS + 1, 2, len(shift)), np.int32
-        )  # Below each bin: whole strengths, and rising shares.
+        totals = np.empty((BINS + 1, 2, len(shift)), np.int32)  # Below each bin: whole strengths, and rising shares.
         totals[0], strength = 0, totals[1:, 0]
         _strength(strength, bins, settings.magnitude)
         low = (strength & 0xFFFF) * self._ramp
@@ -79,12 +77,8 @@ class BandMeter:
         means = quarters[:whole].reshape(-1, NOISE_BLOCK, bands.shape[1]).sum(1, dtype=np.int32)
         floors = np.concatenate([self._floor, falling_floor(means, self._floor, self._settings.noise_rise)])
         earlier = np.concatenate([self._earlier, means])
-        maskers = np.concatenate(
-            [self._masker, np.maximum(floors[1:], earlier[:-1] - self._settings.echo_drop)]
-        )
+        maskers = np.concatenate([self._masker, np.maximum(floors[1:], earlier[:-1] - self._settings.echo_drop)])
         self._floor, self._masker, self._earlier = floors[-1:], maskers[-1:], earlier[-1:]
         self._recent = quarters[whole:]
         masker = maskers[np.arange(held + 1, len(quarters) + 1) // NOISE_BLOCK]
-        bands += self._settings.noise_table.take(
-            ((bands - masker) >> NOISE_STEP_BITS) + NOISE_ORIGIN, mode="clip"
-        )
+        bands += self._settings.noise_table.take(((bands - masker) >> NOISE_STEP_BITS) + NOISE_ORIGIN, mode="clip")

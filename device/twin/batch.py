@@ -29,10 +29,7 @@ def extract(front_end: FrontEnd, samples: NDArray[np.int16]) -> NDArray[np.int16
 
 
 def weigh(
-    features: NDArray[np.int16],
-    columns: NDArray[np.int32],
-    offset: NDArray[np.int16],
-    gain: NDArray[np.int16],
+    features: NDArray[np.int16], columns: NDArray[np.int32], offset: NDArray[np.int16], gain: NDArray[np.int16]
 ) -> NDArray[np.int8]:
     return codebook.weigh(features.take(columns, 1), offset, gain).astype(np.int8)
 

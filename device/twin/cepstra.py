@@ -47,9 +47,7 @@ class FeatureMaker:
         if not last:
             return self._judge(statics, keep)
         padding = (statics if len(statics) else self._history)[-1:].repeat(self._settings.gate_before, 0)
-        settled = self._judge(
-            np.concatenate([statics, padding]), np.concatenate([keep, self._gate.step_past_end()])
-        )
+        settled = self._judge(np.concatenate([statics, padding]), np.concatenate([keep, self._gate.step_past_end()]))
         features = np.concatenate([settled, self._mean.drain()])
         self._restart()
         return features

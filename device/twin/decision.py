@@ -8,9 +8,7 @@ from locutor.device.twin.score import Scorer
 from locutor.device.twin.statistics import Statistics
 
 
-def decide(
-    rule: Rule, scorer: Scorer, statistics: Statistics, guests_per_million: int, doubt: int = 1
-) -> Decision:
+def decide(rule: Rule, scorer: Scorer, statistics: Statistics, guests_per_million: int, doubt: int = 1) -> Decision:
     frames = statistics.frames
     if not frames:
         return Decision(Status.NO_SPEECH, -1, 0, 0, [])

@@ -7,9 +7,7 @@ from locutor.device.twin.fixed import Ints
 
 _WINDOW = WINDOW.astype(np.int32)[:, None]
 _SPLIT = SPLIT_TWIDDLES.T.astype(np.int32)[..., None]
-_STAGES = {
-    n: table.transpose(2, 0, 1).astype(np.int32)[..., None, None] for n, table in STAGE_TWIDDLES.items()
-}
+_STAGES = {n: table.transpose(2, 0, 1).astype(np.int32)[..., None, None] for n, table in STAGE_TWIDDLES.items()}
 
 
 def _rotate(out: Ints, z: Ints, twiddle: Ints) -> None:
@@ -26,10 +24,7 @@ def _rotate(out: Ints, z: Ints, twiddle: Ints) -> None:
 
 def _butterfly(z: Ints) -> Ints:
     """A 4-point transform along the second axis."""
-    (total, odd_total), (gap, odd_gap) = (
-        (z[:, :2] + z[:, 2:]).swapaxes(0, 1),
-        (z[:, :2] - z[:, 2:]).swapaxes(0, 1),
-    )
+    (total, odd_total), (gap, odd_gap) = ((z[:, :2] + z[:, 2:]).swapaxes(0, 1), (z[:, :2] - z[:, 2:]).swapaxes(0, 1))
     odd_gap[0] *= -1
     out = np.empty(z.shape, np.int16)
     np.add(total, odd_total, out=out[:, 0])

@@ -20,9 +20,7 @@ def calibrate(rule: Rule, raw_q15: Ints, frames: int, enrolment_offsets: Ints) -
 
 
 def threshold(rule: Rule, guests_per_million: int, speakers: int) -> int:
-    return int(
-        follow(rule.threshold, log2(MILLION) - log2(guests_per_million) + log2(max(speakers, HOUSEHOLD)))
-    )
+    return int(follow(rule.threshold, log2(MILLION) - log2(guests_per_million) + log2(max(speakers, HOUSEHOLD))))
 
 
 def odds(scores: Ints) -> Ints:

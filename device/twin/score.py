@@ -34,18 +34,14 @@ class Scorer:
             return np.array([getattr(speaker, name) for speaker in speakers], np.int64)
 
         self._model, rule, count = model, model.rule, len(speakers)
-        self.tables = np.array([speaker.table for speaker in speakers], np.float32).reshape(
-            count, model.codebook.size
-        )
+        self.tables = np.array([speaker.table for speaker in speakers], np.float32).reshape(count, model.codebook.size)
         self.enrolment_gains = follow(rule.enrolment_gain, log2(column("frames")))
         self.enrolment_offsets = follow(rule.enrolment_offset, log2(column("frames")))
         self.handicaps_q15 = column("oddness") * rule.oddness_weight >> 12
         if slopes := model.slopes:
             voices = slopes.nuisance + 1
             # The speakers' slopes, then the voice directions.
-            self.matrix = np.vstack(
-                [*(speaker.slopes for speaker in speakers), direction_matrix(slopes, voices, None)]
-            )
+            self.matrix = np.vstack([*(speaker.slopes for speaker in speakers), direction_matrix(slopes, voices, None)])
             self.units = np.r_[column("unit"), slopes.units[voices:]]
             self.along_centre = np.r_[column("along_centre"), slopes.along_centre[voices:]]
             self.inverse_lengths, noisiness = column("inverse_length"), column("noisiness")

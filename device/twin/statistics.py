@@ -44,10 +44,7 @@ class Statistics:
 
     def _add(self, features: Ints) -> None:
         keys = self._searcher.search(features, self._settings.neighbours)
-        codewords, shares = (
-            keys.astype(np.intp) & (MAX_CODEWORDS - 1),
-            share_out(keys, self._settings.sharpness),
-        )
+        codewords, shares = (keys.astype(np.intp) & (MAX_CODEWORDS - 1), share_out(keys, self._settings.sharpness))
         counts = np.bincount(codewords.ravel(), shares.ravel(), len(self.counts)).astype(np.int64)
         self.counts += counts
         self.frames += len(features)

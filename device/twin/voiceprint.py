@@ -17,9 +17,7 @@ def _removed_q22(settings: Slopes, nuisance_q15: Ints) -> Ints:
     """The centre plus the nuisance: what lies between a vector and its slopes."""
     used = slice(settings.nuisance + 1)
     amounts = np.r_[2**15, nuisance_q15.astype(np.int64)] * settings.units[used]
-    removed: Ints = np.einsum(
-        "rk,rkd->kd", amounts[:, None] * settings.scales[used] >> 23, settings.entries[used]
-    )
+    removed: Ints = np.einsum("rk,rkd->kd", amounts[:, None] * settings.scales[used] >> 23, settings.entries[used])
     return removed
 
 
@@ -38,9 +36,7 @@ def recall_sums(settings: Slopes, sums: Ints, earlier: Speaker) -> Ints:
 def with_slopes(speaker: Speaker, settings: Slopes, counts: Ints, sums: Ints, frames: int) -> Speaker:
     vector, used = Vector(settings, counts, sums, frames), settings.nuisance + 1
     along = settings.along_centre[:used].astype(np.int64)
-    coordinates = saturate(
-        vector.products_q15(direction_matrix(settings, 0, used), settings.units[:used]) - along
-    )
+    coordinates = saturate(vector.products_q15(direction_matrix(settings, 0, used), settings.units[:used]) - along)
     along_centre, nuisance = coordinates[0], coordinates[1:]
     length_squared_q15 = 2**15 - 2 * along_centre - along[0] - (nuisance * nuisance >> 15).sum()
     log_length = (log2(clamp(length_squared_q15, 2**9, 2**16)) - 15 * OCTAVE) >> 1

@@ -55,9 +55,7 @@ class Viterbi:
         rows = vocabulary.costs[np.arange(labels.shape[1])[:, None], labels.T]
         costs = np.hstack([half.sum(0, dtype=np.uint8) for half in (rows & 15, rows >> 4)]).astype(np.int32)
         inside, background = costs[:, :count], costs[:, count]
-        filler = np.minimum(
-            inside.min(1) + vocabulary.filler_handicap, background.clip(0, vocabulary.filler_ceiling)
-        )
+        filler = np.minimum(inside.min(1) + vocabulary.filler_handicap, background.clip(0, vocabulary.filler_ceiling))
         unexplained = np.r_[self._unexplained, background - filler].cumsum()
         self._unexplained = int(unexplained[-1])
         inside -= (filler + np.diff(unexplained >> vocabulary.outside_shift))[:, None]
@@ -85,8 +83,6 @@ class WordDecoder:
 
     def _add(self, features: Ints) -> None:
         if len(features):
-            streams = np.hsplit(
-                weigh(features, self._vocabulary.offset, self._vocabulary.gain), len(self._searchers)
-            )
+            streams = np.hsplit(weigh(features, self._vocabulary.offset, self._vocabulary.gain), len(self._searchers))
             keys = [searcher.search(x, 1) for searcher, x in zip(self._searchers, streams, strict=True)]
             self._viterbi.add(np.hstack(keys) & (MAX_CODEWORDS - 1))

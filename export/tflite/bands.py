@@ -38,11 +38,7 @@ def measure(settings: Bands, pcm: Tensor) -> Levels:
     frames, energy, any_sound = _frames_of_sound(pcm)
     shift = ((energy.maximum(1).log2().floor() + (2 - ENERGY_BITS)) / 2).floor()
     window = pcm.like(WINDOW) * (_FFT_GAIN / 2**16)
-    bins = (
-        (frames * window)
-        .reshape(-1, 1, FRAME)
-        .apply("RFFT2D", pcm.graph.ints([1, 2 * BINS]), dtype=np.complex64)
-    )
+    bins = (frames * window).reshape(-1, 1, FRAME).apply("RFFT2D", pcm.graph.ints([1, 2 * BINS]), dtype=np.complex64)
     re, im = (bins.apply(part, dtype=np.float32) for part in ("REAL", "IMAG"))
     power = (re * re + im * im).reshape(-1, BINS + 1) + (shift * 2).exp2() * _FFT_NOISE
     strength, gain = (power.sqrt(), _AMPLITUDE_GAIN) if settings.magnitude else (power, 1)

@@ -55,11 +55,7 @@ def serialize(
         return out.table("Tensor", **fields)
 
     def write_operator(op: Operator) -> int:
-        fields = {
-            "opcode_index": codes.index(op.name),
-            "inputs": places(op.inputs),
-            "outputs": places(op.outputs),
-        }
+        fields = {"opcode_index": codes.index(op.name), "inputs": places(op.inputs), "outputs": places(op.outputs)}
         if op.options:
             fields["builtin_options_type"] = getattr(tflite.BuiltinOptions, _OPTIONS[op.name])
             fields["builtin_options"] = out.table(_OPTIONS[op.name], **op.options)
@@ -83,10 +79,7 @@ def serialize(
         outputs=places(port.tensor for port in outputs.values()),
     )
     definition = out.table(
-        "SignatureDef",
-        signature_key=out.text(signature),
-        inputs=write_ports(inputs),
-        outputs=write_ports(outputs),
+        "SignatureDef", signature_key=out.text(signature), inputs=write_ports(inputs), outputs=write_ports(outputs)
     )
     return out.finish(
         out.table(

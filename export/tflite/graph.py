@@ -46,9 +46,7 @@ class Tensor:
     dtype: np.dtype[Any]
     value: NDArray[Any] | None = None  # Of a constant.
 
-    def apply(
-        self, name: str, *others: Tensor | None, dtype: DTypeLike | None = None, **options: int
-    ) -> Tensor:
+    def apply(self, name: str, *others: Tensor | None, dtype: DTypeLike | None = None, **options: int) -> Tensor:
         """The result of any operator whose first input this is."""
         result = Tensor(self.graph, np.dtype(dtype or self.dtype))
         self.graph.operators.append(Operator(name, [self, *others], [result], options))

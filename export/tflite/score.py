@@ -23,9 +23,7 @@ def raw_scores(model: Model, scorer: Scorer, statistics: Statistics) -> Tensor:
 
     products = _products(scorer, _vector(model.slopes, statistics))
     likeness = _likeness(scorer, tables + products[:, :count] * (scorer.inverse_lengths / 2**11))
-    probes = (
-        frequencies.sqrt().dot_rows(model.slopes.probes / 2**11, model.slopes.probe_bias / 2**15).clip(0, 1)
-    )
+    probes = frequencies.sqrt().dot_rows(model.slopes.probes / 2**11, model.slopes.probe_bias / 2**15).clip(0, 1)
     voicelessness, din = probes[:, 2:3], probes[:, 3:]
     along_voices = (products * products * (np.arange(len(scorer.matrix)) >= count)).sum(1).sqrt()
     stranger = along_voices * (rule.stranger_weight / 2**12) - din * (rule.noise_allowance / 2**15)

@@ -39,9 +39,7 @@ class Build:
 
     def code_size(self, *headers: str) -> int:
         """The code and constants of all the functions in these headers."""
-        code, data, zeroed = (
-            _output(self.make("size", f"INTERFACE={' '.join(headers)}")).split("\n")[1].split()[:3]
-        )
+        code, data, zeroed = _output(self.make("size", f"INTERFACE={' '.join(headers)}")).split("\n")[1].split()[:3]
         if int(data) or int(zeroed):
             raise RuntimeError("the runtime has a mutable global")
         return int(code)

@@ -62,9 +62,7 @@ def small_models(heard: dict[str, NDArray[np.int16]], folder: Path) -> list[Mode
 def freeze_vectors(folder: Path) -> None:
     heard = sounds()
     stops = np.cumsum([len(sound) for sound in heard.values()]).tolist()
-    spans = {
-        name: (stop - len(sound), stop) for (name, sound), stop in zip(heard.items(), stops, strict=True)
-    }
+    spans = {name: (stop - len(sound), stop) for (name, sound), stop in zip(heard.items(), stops, strict=True)}
     steps = [
         Step(Action.IDENTIFY, *spans["alice"]),
         Step(Action.ENROL, *spans["alice"]),
@@ -74,9 +72,7 @@ def freeze_vectors(folder: Path) -> None:
         *(Step(Action.IDENTIFY, *span) for span in spans.values()),
         Step(Action.LISTEN, 0, stops[-1]),
     ]
-    FROZEN.write_bytes(
-        write_vectors(np.concatenate(list(heard.values())), small_models(heard, folder), steps)
-    )
+    FROZEN.write_bytes(write_vectors(np.concatenate(list(heard.values())), small_models(heard, folder), steps))
 
 
 def freeze_limits(folder: Path) -> None:

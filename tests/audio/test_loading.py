@@ -47,13 +47,7 @@ def write(tmp_path):
 
 @pytest.mark.parametrize(
     ("name", "subtype"),
-    [
-        ("a.wav", "PCM_16"),
-        ("a.wav", "PCM_24"),
-        ("a.wav", "FLOAT"),
-        ("a.flac", "PCM_16"),
-        ("a.aiff", "PCM_32"),
-    ],
+    [("a.wav", "PCM_16"), ("a.wav", "PCM_24"), ("a.wav", "FLOAT"), ("a.flac", "PCM_16"), ("a.aiff", "PCM_32")],
 )
 @pytest.mark.parametrize("gains", [[1], [1, 1], [0, 1], [1, -1]])
 @pytest.mark.parametrize(("low", "high"), [(-32767, 32767), (900, 910)])
@@ -89,12 +83,7 @@ def test_what_one_channel_alone_holds_is_kept(write):
 
 @pytest.mark.parametrize(
     ("name", "codec", "rate"),
-    [
-        ("a.mp3", "mp3", 44100),
-        ("a.m4a", "aac", 44100),
-        ("a.webm", "libopus", 48000),
-        ("a.opus", "libopus", 48000),
-    ],
+    [("a.mp3", "mp3", 44100), ("a.m4a", "aac", 44100), ("a.webm", "libopus", 48000), ("a.opus", "libopus", 48000)],
 )
 def test_compressed_formats_by_content_and_through_a_pipe(tmp_path, name, codec, rate):
     path = encode(tmp_path / name, codec, rate).rename(tmp_path / "misnamed.wav")

@@ -45,10 +45,7 @@ def demo_wavs(tmp_path_factory):
 def first_home(demo_wavs, tmp_path_factory):
     folder = tmp_path_factory.mktemp("home")
     (folder / "base.lct").write_bytes(label_model(load_voices("test")).to_bytes())
-    assert (
-        main(["enroll", f"{folder}/home.lct", "--from", f"{demo_wavs}/train", "--base", f"{folder}/base.lct"])
-        == 0
-    )
+    assert main(["enroll", f"{folder}/home.lct", "--from", f"{demo_wavs}/train", "--base", f"{folder}/base.lct"]) == 0
     return folder / "home.lct"
 
 

@@ -29,11 +29,7 @@ def test_identify_prints_the_recognisers_answers_in_order(locutor):
     code, lines, errors = locutor("identify", "home.lct", *paths, "--json")
     answers = [json.loads(line) for line in lines]
     assert (code, errors) == (0, [])
-    assert [(a["status"], a["speaker"]) for a in answers] == [
-        ("match", "bob"),
-        ("no_speech", None),
-        ("match", "alice"),
-    ]
+    assert [(a["status"], a["speaker"]) for a in answers] == [("match", "bob"), ("no_speech", None), ("match", "alice")]
     home = Recognizer.open("home.lct")
     assert answers == [{"file": path, **vars(home.identify(load(path)))} for path in paths]
     assert locutor("identify", "home.lct", "--runtime", "numpy", *paths, "--json").lines == lines
@@ -46,9 +42,7 @@ def test_an_unreadable_file_is_named_and_the_rest_are_done(locutor):
     assert code == 1
     assert [line.split(" (")[0] for line in lines] == [f"test/bob/{n}.wav: bob" for n in "123"]
     assert error.startswith(r"locutor: notes\x1b[2J.wav: is not audio")
-    assert [json.loads(line)["status"] for line in locutor(*arguments, "--json").lines] == ["error"] + 3 * [
-        "match"
-    ]
+    assert [json.loads(line)["status"] for line in locutor(*arguments, "--json").lines] == ["error"] + 3 * ["match"]
 
 
 def test_an_empty_folder_does_not_stop_a_batch(locutor):

@@ -14,9 +14,7 @@ ENROL_DAVE = ["enroll", "home.lct", "dave", "train/bob"]
 
 
 def start(*arguments, prelude=""):
-    script = (
-        f"import os, resource, signal\nfrom locutor.cli.main import main\n{prelude}\nraise SystemExit(main())"
-    )
+    script = f"import os, resource, signal\nfrom locutor.cli.main import main\n{prelude}\nraise SystemExit(main())"
     return subprocess.Popen([sys.executable, "-Bc", script, *arguments], stdout=-1, stderr=-1, text=True)
 
 

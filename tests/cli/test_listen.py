@@ -94,13 +94,7 @@ def test_a_pipe_may_split_samples_and_may_carry_wav():
 
 @pytest.mark.parametrize(
     "data",
-    [
-        wav(np.zeros((99, 2))),
-        wav(QUIET, subtype="FLOAT"),
-        wav(QUIET, format="FLAC"),
-        wav(QUIET, 100),
-        b"RIFF",
-    ],
+    [wav(np.zeros((99, 2))), wav(QUIET, subtype="FLOAT"), wav(QUIET, format="FLAC"), wav(QUIET, 100), b"RIFF"],
     ids=["stereo", "float", "flac", "rate", "cut"],
 )
 def test_a_pipe_never_takes_another_format_for_pcm(data):
@@ -132,15 +126,8 @@ def sound_server(need, tmp_path_factory, monkeypatch):
     (folder / "alsa.conf").write_text("pcm.default { type pulse }")
     monkeypatch.setenv("ALSA_CONFIG_PATH", f"{folder}/alsa.conf")
     monkeypatch.setenv("PULSE_SERVER", f"unix:{folder}/socket")
-    private = {
-        "HOME": folder,
-        "XDG_RUNTIME_DIR": folder,
-        "DBUS_SESSION_BUS_ADDRESS": f"unix:path={folder}/bus",
-    }
-    modules = [
-        "null-sink rate=48000 norewinds=1",
-        f"native-protocol-unix socket={folder}/socket auth-anonymous=1",
-    ]
+    private = {"HOME": folder, "XDG_RUNTIME_DIR": folder, "DBUS_SESSION_BUS_ADDRESS": f"unix:path={folder}/bus"}
+    modules = ["null-sink rate=48000 norewinds=1", f"native-protocol-unix socket={folder}/socket auth-anonymous=1"]
     options = ["-n", "--exit-idle-time=-1", *(f"--load=module-{module}" for module in modules)]
     with running("pulseaudio", *options, env=os.environ | private) as server:
         while not (folder / "socket").exists():
@@ -168,9 +155,7 @@ def test_a_lost_microphone_is_reported(household, sound_server, fate):
 
 
 def test_a_wrong_device_is_named_beside_the_right_ones(household, sound_server):
-    done = subprocess.run(
-        [*LOCUTOR, "listen", household, "--device", "headset"], capture_output=True, text=True
-    )
+    done = subprocess.run([*LOCUTOR, "listen", household, "--device", "headset"], capture_output=True, text=True)
     assert done.returncode == 1
     assert done.stderr.startswith("locutor: microphone headset: cannot be opened")
     assert done.stderr.endswith("the inputs are 0 (default)\n")

@@ -39,9 +39,7 @@ def test_commands(recordings, monkeypatch):
 
 
 def test_every_command_is_listed():
-    assert set(re.findall(r"^\| \[`(\S+)`\]", (DOCS / "commands.md").read_text("utf-8"), re.M)) == set(
-        COMMANDS
-    )
+    assert set(re.findall(r"^\| \[`(\S+)`\]", (DOCS / "commands.md").read_text("utf-8"), re.M)) == set(COMMANDS)
 
 
 def test_audio(recordings):
@@ -60,7 +58,9 @@ def test_python(recordings, capsys):
 def test_readme(recordings, monkeypatch):
     monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=os.pathsep)
     shutil.copy("monday.wav", "alice.wav")
-    script = [line for block in examples("../README.md", "sh") for line in block.splitlines() if line.startswith("locutor")]
+    script = [
+        line for block in examples("../README.md", "sh") for line in block.splitlines() if line.startswith("locutor")
+    ]
     assert "clip.wav: alice" in subprocess.check_output(["sh", "-ec", "\n".join(script)], text=True)
     assert Path("firmware/locutor.h").exists()
 
@@ -72,4 +72,6 @@ def test_every_link_leads_somewhere():
             assert target.exists(), f"{page.name}: {path}"
             if anchor:
                 headings = re.findall(r"^#+ (.*)", target.read_text("utf-8"), re.M)
-                assert anchor in [re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings], page.name
+                assert anchor in [re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings], (
+                    page.name
+                )

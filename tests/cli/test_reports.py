@@ -68,31 +68,20 @@ def test_equal_error_rate_of_two_normal_distributions():
 
 
 def test_a_page_stands_alone_and_names_stay_text(first_home, tmp_path):
-    evaluation = evaluation_of(
-        [HOSTILE, "b"], (HOSTILE, "b", [0, 1]), ("b", "b", [0, 2]), ("c", HOSTILE, [3, 1])
-    )
+    evaluation = evaluation_of([HOSTILE, "b"], (HOSTILE, "b", [0, 1]), ("b", "b", [0, 2]), ("c", HOSTILE, [3, 1]))
     curves = [Curve("Selection", [0.5, 0.75], [0.25, 0.5]), Curve("Codebook", [0.0], [0.0])]
     for _ in range(2):  # a report may replace a report
         report.write(tmp_path / "r.html", HOSTILE, Model.load(first_home), evaluation, curves)
     page = Page(tmp_path / "r.html")
     assert "script" not in page.tags
     assert not {"src", "href"} & dict(page.attributes).keys()
-    assert {HOSTILE, f"{HOSTILE} → b: 1 of 1", "b → b: 1 of 1", f"(guests) → {HOSTILE}: 1 of 1"} <= set(
-        page.texts
-    )
-    assert {"DET curve", "Score distributions", "The best went from 0.5 to 0.75.", "Footprint"} <= set(
-        page.texts
-    )
+    assert {HOSTILE, f"{HOSTILE} → b: 1 of 1", "b → b: 1 of 1", f"(guests) → {HOSTILE}: 1 of 1"} <= set(page.texts)
+    assert {"DET curve", "Score distributions", "The best went from 0.5 to 0.75.", "Footprint"} <= set(page.texts)
 
 
 @pytest.mark.parametrize(
     ("speakers", "trials", "unmeasured"),
-    [
-        (["a"], [], 5),
-        ([], [("a", None, [])], 4),
-        (["a"], [("a", "a", [1])], 2),
-        (["a"], [("b", None, [1])], 4),
-    ],
+    [(["a"], [], 5), ([], [("a", None, [])], 4), (["a"], [("a", "a", [1])], 2), (["a"], [("b", None, [1])], 4)],
 )
 def test_a_page_says_what_its_clips_cannot_measure(first_home, tmp_path, speakers, trials, unmeasured):
     report.write(tmp_path / "r.html", "few", Model.load(first_home), evaluation_of(speakers, *trials))

@@ -31,12 +31,8 @@ def test_words_join_the_speakers_and_reach_every_answer(locutor, household, word
     assert Model.load(household).speakers == before.speakers
 
     assert locutor("identify", household, "words/test/off/6.wav").lines[0].endswith(' said "off"')
-    assert (
-        json.loads(locutor("identify", household, "words/test/off/6.wav", "--json").lines[0])["word"] == "off"
-    )
-    assert (
-        json.loads(locutor("listen", household, "words/test/off/6.wav", "--json").lines[-1])["word"] == "off"
-    )
+    assert json.loads(locutor("identify", household, "words/test/off/6.wav", "--json").lines[0])["word"] == "off"
+    assert json.loads(locutor("listen", household, "words/test/off/6.wav", "--json").lines[-1])["word"] == "off"
     assert json.loads(locutor("info", household, "--json").lines[0])["words"] == ["lights", "más luz", "off"]
 
     shutil.copy("words/test/off/6.wav", "words/test/lights/mislabelled.wav")

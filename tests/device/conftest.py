@@ -27,11 +27,7 @@ def base(request, voices):
     """Each kind of model, with nobody enrolled."""
     if request.param == "labels":
         return label_model(voices)
-    return (
-        with_random_slopes(label_model(voices))
-        if request.param == "slopes"
-        else Model.built_in(request.param)
-    )
+    return with_random_slopes(label_model(voices)) if request.param == "slopes" else Model.built_in(request.param)
 
 
 @pytest.fixture(scope="session")

@@ -74,9 +74,7 @@ def test_c_and_numpy_make_the_same_features(voice, name, rank):
 )
 def test_search_finds_the_nearest_codewords(size, columns, count, rank):
     rng = np.random.default_rng(size)
-    codewords, frames = (
-        rng.choice([-127, -126, -5, 0, 9, 127], (n, columns)).astype(np.int8) for n in (size, 300)
-    )
+    codewords, frames = (rng.choice([-127, -126, -5, 0, 9, 127], (n, columns)).astype(np.int8) for n in (size, 300))
     frames[:2], codewords[:2] = [[127], [-127]], [[127], [-127]]
     distances = ((frames[:, None].astype(int) - codewords) ** 2).sum(2)
     index, distance = stages.nearest(codewords, frames, count)
@@ -121,17 +119,13 @@ def test_cepstra_match_a_float_mfcc(voice, count, low, high, exponent, gain):
 
 def test_a_dc_offset_changes_nothing(voice):
     settings = busy_front_ends()["noisy"]
-    np.testing.assert_array_equal(
-        stages.extract(settings, voice // 2), stages.extract(settings, voice // 2 + 9000)
-    )
+    np.testing.assert_array_equal(stages.extract(settings, voice // 2), stages.extract(settings, voice // 2 + 9000))
 
 
 def test_selecting_candidates_keeps_their_values(voice):
     settings, columns = busy_front_ends()["noisy"], [62, 3, 13, 12]
     selected = design.select(settings, columns)
-    np.testing.assert_array_equal(
-        stages.extract(selected, voice), stages.extract(settings, voice)[:, columns]
-    )
+    np.testing.assert_array_equal(stages.extract(selected, voice), stages.extract(settings, voice)[:, columns])
     assert design.feature_names(selected) == ["ddE", "c1", "dc4", "c4"]
 
 

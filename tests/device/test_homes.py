@@ -48,7 +48,9 @@ def test_accuracy(speech, base, condition, error, eer, owners, guests):
 
 
 @pytest.mark.speech
-@pytest.mark.parametrize(("enrolment", "visitors", "most"), [("enrol", "nonspeech", 1), ("kitchen-enrol", "kitchen", 10)])
+@pytest.mark.parametrize(
+    ("enrolment", "visitors", "most"), [("enrol", "nonspeech", 1), ("kitchen-enrol", "kitchen", 10)]
+)
 @pytest.mark.parametrize("size", [1, 2, 5])
 def test_noises_and_guests_in_the_kitchen_get_no_name(speech, size, enrolment, visitors, most):
     model, clips = everyone("robust", speech / "home" / enrolment), find_clips(speech / "home" / visitors)

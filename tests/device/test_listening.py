@@ -72,9 +72,7 @@ def test_memory_does_not_grow(recognizer, later_voices):
     events = recognizer.listen(repeat(np.concatenate([later_voices["alice"][0], GAP])))
     tracemalloc.start()
     try:
-        held = [
-            (sum(1 for _ in islice(events, count)), tracemalloc.get_traced_memory()[0]) for count in (10, 60)
-        ]
+        held = [(sum(1 for _ in islice(events, count)), tracemalloc.get_traced_memory()[0]) for count in (10, 60)]
     finally:
         tracemalloc.stop()
     assert held[1][1] < held[0][1] + 50_000

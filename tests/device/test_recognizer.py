@@ -22,10 +22,7 @@ def test_verify_matches_only_the_person_named(home, later_voices):
     first, second = home.names[:2]
     recognizer, clip = Recognizer(home), later_voices[first][0]
     assert recognizer.verify(first, clip).speaker == first
-    assert (recognizer.verify(second, clip).status, recognizer.verify(second, clip).speaker) == (
-        "unknown",
-        None,
-    )
+    assert (recognizer.verify(second, clip).status, recognizer.verify(second, clip).speaker) == ("unknown", None)
     with pytest.raises(EnrolmentError, match="nobody called eve"):
         recognizer.verify("eve", clip)
 
@@ -39,12 +36,7 @@ def test_silence_a_scrap_and_an_empty_home_get_no_name(base, home, voice):
 
 def test_floats_and_columns_are_the_same_audio(home, voice):
     recognizer = Recognizer(home)
-    for same in (
-        voice / 32768,
-        (voice / 32768).astype("f4")[:, None],
-        voice.astype(">i2"),
-        voice.repeat(2)[::2],
-    ):
+    for same in (voice / 32768, (voice / 32768).astype("f4")[:, None], voice.astype(">i2"), voice.repeat(2)[::2]):
         assert recognizer.identify(same) == recognizer.identify(voice)
 
 
@@ -90,9 +82,7 @@ def test_enrolling_in_steps_is_like_enrolling_at_once(base, voices, later_voices
     recognizer.enroll("start", *clips[:2])
     for part in (clips[:2], clips[2:3], clips[3:]):
         recognizer.enroll("steps", *part)
-    once, start, steps = np.array(
-        [[*recognizer.identify(clip).scores.values()] for clip in later_voices[name]]
-    ).T
+    once, start, steps = np.array([[*recognizer.identify(clip).scores.values()] for clip in later_voices[name]]).T
     assert recognizer.model.speakers[0].frames == recognizer.model.speakers[2].frames
     assert abs(steps - once).mean() < 0.25 * abs(start - once).mean()
 

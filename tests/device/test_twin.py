@@ -37,15 +37,8 @@ def hear(engine, *utterances):
 
 
 def test_decisions_are_identical(engines, later_voices, voice):
-    blast = np.random.default_rng(0).choice(np.array([-32768, 32767], np.int16), 20000) * (
-        np.arange(20000) > 9000
-    )
-    clips = [clips[0] for clips in later_voices.values()] + [
-        voice[:0],
-        voice[:5000],
-        blast,
-        np.resize(voice, 10**6),
-    ]
+    blast = np.random.default_rng(0).choice(np.array([-32768, 32767], np.int16), 20000) * (np.arange(20000) > 9000)
+    clips = [clips[0] for clips in later_voices.values()] + [voice[:0], voice[:5000], blast, np.resize(voice, 10**6)]
     statuses = set()
     for clip in clips:
         expected = hear(engines[1], [clip])

@@ -126,9 +126,7 @@ def test_c_and_python_refuse_the_same_damage(model):
     whole, section = replace(model, speakers=()).to_bytes(), model.words.vocabulary.section
     start, refused = whole.index(section), 0
     numbers = np.frombuffer(section, "<i4")
-    for place in np.flatnonzero(
-        (numbers >= 0) & (numbers < 2**16) | (np.arange(len(numbers)) > len(numbers) - 8)
-    ):
+    for place in np.flatnonzero((numbers >= 0) & (numbers < 2**16) | (np.arange(len(numbers)) > len(numbers) - 8)):
         for value in (0, -1, numbers[place] + 1, 2**30):
             data = bytearray(whole)
             struct.pack_into("<i", data, start + 4 * place, value)

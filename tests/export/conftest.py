@@ -23,6 +23,4 @@ def model_file(tmp_path_factory):
 @pytest.fixture(scope="session")
 def export(model_file):
     """Runs `locutor export`, and returns its exit code."""
-    return lambda form, path, *options: main(
-        ["export", str(model_file), "--to", form, "-o", str(path), *options]
-    )
+    return lambda form, path, *options: main(["export", str(model_file), "--to", form, "-o", str(path), *options])

@@ -31,9 +31,7 @@ def test_srecord_finds_the_model_at_its_address(export, model_file, need, addres
 
 @pytest.mark.parametrize("family", [None, "RP2040", "0x12345678"])
 def test_uf2conv_finds_the_model_at_its_address(export, model_file, capsys, family):
-    assert (
-        export("uf2", "model.uf2", "--address", "0x10100000", *(["--family", family] if family else [])) == 0
-    )
+    assert export("uf2", "model.uf2", "--address", "0x10100000", *(["--family", family] if family else [])) == 0
     assert ("no --family" in capsys.readouterr().out) == (family is None)
     data = model_file.read_bytes()
     uf2conv.familyid = {None: 0, "RP2040": 0xE48BFF56, "0x12345678": 0x12345678}[family]  # It skips others.

@@ -108,10 +108,7 @@ def test_decisions_agree_on_real_speech(speech, interpret, tmp_path):
     clips, names = [*map(load, find_audio(speech / "home/clean"))], [*recognizer.speakers, None]
     said = [names[answer["speaker"][0]] for answer in interpret(tmp_path / "home.tflite", clips)]
     assert set(said) == set(names)
-    assert (
-        np.mean([name == recognizer.identify(clip).speaker for name, clip in zip(said, clips, strict=True)])
-        >= 0.98
-    )
+    assert np.mean([name == recognizer.identify(clip).speaker for name, clip in zip(said, clips, strict=True)]) >= 0.98
 
 
 def test_only_built_in_operators_and_aligned_constants(exported):
@@ -169,9 +166,7 @@ def test_the_guest_rate_is_set_at_export(folder, export, later_voices, capsys):
     assert named["strict.tflite"] < named["home.tflite"]
 
 
-@pytest.mark.parametrize(
-    "spoil", [lambda data: data[:-9], lambda data: data[:900] + b"?" + data[901:], lambda _: b""]
-)
+@pytest.mark.parametrize("spoil", [lambda data: data[:-9], lambda data: data[:900] + b"?" + data[901:], lambda _: b""])
 def test_a_damaged_file_is_refused_by_name(folder, spoil, capsys):
     Path("bad.tflite").write_bytes(spoil(Path("home.tflite").read_bytes()))
     assert main(["identify", "bad.tflite", "clips"]) == 1

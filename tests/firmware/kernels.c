@@ -63,8 +63,7 @@ static void check_spectrum(void) {
 
     memcpy(bins, out.bins, sizeof bins);
     for (int i = 0; i < LCT_BINS; i++) ramp[i] = (int16_t)below(32768);
-    for (int i = 0, edge = 0; i < bands + 2; i++)
-        edges[i] = (uint16_t)(edge += (int)below(1 + 256u / (bands + 2u)));
+    for (int i = 0, edge = 0; i < bands + 2; i++) edges[i] = (uint16_t)(edge += (int)below(1 + 256u / (bands + 2u)));
     COMPARE(4 * bands, k->sum_bands(out.words, bins, edges, ramp, bands));
 }
 
@@ -102,8 +101,7 @@ static void check_slopes(void) {
     fill(x, 2 * PAIRS + 1, below(2) ? 9 : 15);
     fill(out.shorts, width, 1);
     out.shorts[below((uint32_t)width)] = below(2) ? LCT_SUM_LIMIT : -LCT_SUM_LIMIT;
-    COMPARE(sizeof out,
-            out.words[PAIRS] = k->add_residual(out.shorts, x + odd, (int16_t *)bytes, share, width));
+    COMPARE(sizeof out, out.words[PAIRS] = k->add_residual(out.shorts, x + odd, (int16_t *)bytes, share, width));
 }
 
 int run(const void *region, size_t region_size) {

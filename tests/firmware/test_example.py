@@ -26,13 +26,9 @@ def power_up(request, build, tmp_path):
         (tmp_path / "model.lct").write_bytes(model.to_bytes())
         options = ["--to", "hex", "--address", str(regions["model"]), "--force"]
         assert main(["export", f"{tmp_path}/model.lct", "-o", f"{tmp_path}/model.hex", *options]) == 0
-        restore = (
-            f"-device loader,file={store},addr={regions['store']},force-raw=on" if store.exists() else ""
-        )
+        restore = f"-device loader,file={store},addr={regions['store']},force-raw=on" if store.exists() else ""
         console = "".join(f"{command}\n" for command in [*commands, f"dump {store}"])
-        return board.run(
-            "example", tmp_path / "model.hex", f"QEMU_FLAGS={restore}", console=console
-        ).splitlines()
+        return board.run("example", tmp_path / "model.hex", f"QEMU_FLAGS={restore}", console=console).splitlines()
 
     return power_up
 

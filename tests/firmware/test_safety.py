@@ -22,9 +22,7 @@ def test_fuzzing_finds_nothing(build, need, speech_of, tmp_path):
         home.enroll("bob", speech_of("bob")[0])
         for name, sound in sounds.items():
             (tmp_path / f"{number}-{name}").write_bytes(home.model.to_bytes() + sound.tobytes())
-    result = build("host").make(
-        "fuzz", f"CORPUS={tmp_path}", "FUZZ_FLAGS=-seed=1 -max_total_time=3 -print_coverage=1"
-    )
+    result = build("host").make("fuzz", f"CORPUS={tmp_path}", "FUZZ_FLAGS=-seed=1 -max_total_time=3 -print_coverage=1")
     assert result.returncode == 0, result.stderr[-4000:]
     reached = set(re.findall(r"^COVERED_FUNC.* (\w+) \S+$", result.stderr, re.M))
     assert {
@@ -39,8 +37,6 @@ def test_fuzzing_finds_nothing(build, need, speech_of, tmp_path):
 def test_a_day_of_loud_speech_overflows_nothing(build, home_of, speech_of, tmp_path):
     speech = np.concatenate(speech_of("bob")).astype(float)
     clipped = np.clip(speech * 40000 / np.abs(speech).max(), -32768, 32767).astype(np.int16)
-    (tmp_path / "day.bin").write_bytes(
-        home_of("tiny", "alice", "bob", "carol").to_bytes() + clipped.tobytes()
-    )
+    (tmp_path / "day.bin").write_bytes(home_of("tiny", "alice", "bob", "carol").to_bytes() + clipped.tobytes())
     checked = build("host", "CFLAGS=-O3 -fsanitize=signed-integer-overflow,shift -fno-sanitize-recover=all")
     assert checked.run(Path(__file__).with_name("day"), tmp_path / "day.bin") == "bob\n" * 24

@@ -45,9 +45,7 @@ TEARS = {
 class Device:
     def __init__(self, lib, like=None):
         self.lib, self.store, self.broken_rules = lib, ffi.new("locutor_store *"), []
-        self.cells = (
-            like.cells.copy() if like else np.random.default_rng(0).integers(0, 256, 2 * BANK, np.uint8)
-        )
+        self.cells = like.cells.copy() if like else np.random.default_rng(0).integers(0, 256, 2 * BANK, np.uint8)
         self.erased = like.erased.copy() if like else np.zeros(2 * BANK // PAGE, bool)
         self.stuck_bits = 0
         self._callbacks = {
@@ -71,9 +69,7 @@ class Device:
     def change(self, name_or_speaker):
         if isinstance(name_or_speaker, str):
             return self.lib.locutor_store_remove(self.store, name_or_speaker.encode())
-        return self.lib.locutor_store_put(
-            self.store, ffi.cast("void *", ffi.from_buffer(name_or_speaker.section))
-        )
+        return self.lib.locutor_store_put(self.store, ffi.cast("void *", ffi.from_buffer(name_or_speaker.section)))
 
     def listing(self, model, room=8):
         """The error, the records that would be scored, and who must enrol again."""
@@ -81,24 +77,16 @@ class Device:
         voice, memory = ffi.new("locutor **"), ffi.new("uint64_t[]", 8192)
         assert self.lib.locutor_open(voice, memory, 65536, data, len(data)) == self.lib.LOCUTOR_OK
         listed, size = ffi.new("locutor_speaker *[]", room), ffi.new("size_t *", room)
-        tell = ffi.callback(
-            "void(void *, const char *)", lambda _, name: told.append(ffi.string(name).decode())
-        )
+        tell = ffi.callback("void(void *, const char *)", lambda _, name: told.append(ffi.string(name).decode()))
         error = self.lib.locutor_store_speakers(self.store, records, voice[0], listed, size, tell)
-        return (
-            error,
-            [ffi.buffer(each, self.lib.locutor_speaker_size(each))[:] for each in listed[0 : size[0]]],
-            told,
-        )
+        return (error, [ffi.buffer(each, self.lib.locutor_speaker_size(each))[:] for each in listed[0 : size[0]]], told)
 
     def _start(self, offset, size, unit):
         """The bits that this operation will reach."""
         if offset % unit or size % unit or offset + size > len(self.cells):
             self.broken_rules.append(("misaligned", offset, size))
         self.power_left -= 1
-        return (
-            TEARS["all"] if self.power_left >= 0 else self.tear if self.power_left == -1 else TEARS["none"]
-        )(size)
+        return (TEARS["all"] if self.power_left >= 0 else self.tear if self.power_left == -1 else TEARS["none"])(size)
 
     def _read(self, _, offset, data, size):
         self._start(offset, size, 4)
@@ -159,9 +147,7 @@ def test_the_old_or_the_new_state_survives_a_cut_at_any_operation(lib, home):
                     device.change(change)
                     device.boot()
                 assert device.contents() == new
-                assert not any(
-                    record[:64] in device.cells.tobytes() for record in old - new if isinstance(change, str)
-                )
+                assert not any(record[:64] in device.cells.tobytes() for record in old - new if isinstance(change, str))
             if not was_cut:
                 break
         assert set(survivors) == {0, 1}

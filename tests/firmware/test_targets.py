@@ -13,10 +13,7 @@ from locutor.device import Model
 
 @pytest.mark.parametrize(("target", "kernels"), [("m4", "dsp"), ("aarch64", "neon")])
 def test_arm_kernels_equal_the_portable_ones(build, target, kernels):
-    assert (
-        build(target).run(Path(__file__).with_name("kernels"), FIRMWARE / "Makefile")
-        == f"{kernels}: 0 failures\n"
-    )
+    assert build(target).run(Path(__file__).with_name("kernels"), FIRMWARE / "Makefile") == f"{kernels}: 0 failures\n"
 
 
 @pytest.mark.speech
@@ -34,15 +31,9 @@ def test_real_speech_gives_the_hosts_bits(build, speech, target, tmp_path):
     stops = np.cumsum([len(clip) for _, clip in clips]).tolist()
     steps = [Step(action, stop - len(clip), stop) for (action, clip), stop in zip(clips, stops, strict=True)]
     models = [Model.built_in(name) for name in (["tiny"] if target == "m0" else ["tiny", "robust"])]
-    (tmp_path / "real.bin").write_bytes(
-        write_vectors(np.concatenate([clip for _, clip in clips]), models, steps)
-    )
+    (tmp_path / "real.bin").write_bytes(write_vectors(np.concatenate([clip for _, clip in clips]), models, steps))
 
     # The micro:bit keeps its 16 KB of RAM, but needs more flash for this much audio.
-    more = (
-        "QEMU_FLAGS=-global nrf51-soc.flash-size=0x400000"
-        if target == "m0"
-        else "EXTRA=-DSELFTEST_MEMORY=40960"
-    )
+    more = "QEMU_FLAGS=-global nrf51-soc.flash-size=0x400000" if target == "m0" else "EXTRA=-DSELFTEST_MEMORY=40960"
     printed = build(target).run("selftest", tmp_path / "real.bin", more, f"ELF={tmp_path}/selftest.elf")
     assert printed == f"passed {len(models) * len(steps)} steps\n"

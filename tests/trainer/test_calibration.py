@@ -26,9 +26,7 @@ def grid(**settings):
 def test_the_device_lets_in_the_guest_rate_at_every_length(clip, enrolment, rate):
     rule, fresh = quantize_rule(fit(grid(), Calibration())), trials(clip, enrolment, 1)
     raw_q15 = np.rint(fresh.scores[~fresh.own] * 2**15).astype(np.int64)
-    gain, offset = (
-        device.follow(curve, log2(enrolment)) for curve in (rule.enrolment_gain, rule.enrolment_offset)
-    )
+    gain, offset = (device.follow(curve, log2(enrolment)) for curve in (rule.enrolment_gain, rule.enrolment_offset))
     scores = device.calibrate(rule, raw_q15 * gain >> 12, clip, offset)
     assert 0.5 * rate < np.mean(scores > device.threshold(rule, round(10 * rate * 1e6), 10)) < 1.5 * rate
 

@@ -30,11 +30,7 @@ def test_a_cluster_gives_the_bytes_of_a_local_run(workers, small_corpus, tmp_pat
 
 
 def test_features_are_sent_once_and_a_killed_worker_changes_nothing(workers, tmp_path):
-    features, killed, home = (
-        np.random.default_rng(0).normal(size=(20_000, 6)),
-        tmp_path / "killed",
-        os.getpid(),
-    )
+    features, killed, home = (np.random.default_rng(0).normal(size=(20_000, 6)), tmp_path / "killed", os.getpid())
 
     def search(run):
         def fitness(weights):

@@ -40,9 +40,7 @@ def test_lvq_moves_only_the_winner_and_towards_the_frame():
 def test_the_hybrid_frees_the_codewords_that_lvq_strands():
     centres, frames = clusters()
     plain, hybrid = (
-        np.mean(
-            [distortion(design_codebook(frames, 16, method, PLAN, Run(seed)), frames) for seed in range(3)]
-        )
+        np.mean([distortion(design_codebook(frames, 16, method, PLAN, Run(seed)), frames) for seed in range(3)])
         for method in ("lvq", "ga-lvq")
     )
     assert distortion(centres, frames) * 0.98 < hybrid < 0.7 * plain

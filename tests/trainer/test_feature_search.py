@@ -18,9 +18,7 @@ def closeness(weights):
 
 def test_selection_finds_the_best_features_and_measures_each_subset_once():
     seen, run = [], Run()
-    chosen = select_features(
-        lambda columns: seen.append(tuple(columns)) or worth(columns), 38, 6, SearchPlan(), run
-    )
+    chosen = select_features(lambda columns: seen.append(tuple(columns)) or worth(columns), 38, 6, SearchPlan(), run)
     assert worth(chosen) >= np.sort(WORTH)[-6:].sum() - 3
     assert len(seen) == len(set(seen))
     (curve,) = run.curves

@@ -42,10 +42,7 @@ def test_the_devices_scores_are_the_trainers_cosines(name):
     """With every correction off, a score is the cosine of the centred vectors, less the speaker's nuisance."""
     built_in = Model.built_in(name)
     slopes = replace(
-        built_in.slopes,
-        overshoot=0,
-        probes=0 * built_in.slopes.probes,
-        probe_bias=0 * built_in.slopes.probe_bias,
+        built_in.slopes, overshoot=0, probes=0 * built_in.slopes.probes, probe_bias=0 * built_in.slopes.probe_bias
     )
     model = replace(built_in, slopes=slopes, rule=quantize_rule(Calibration(table_weight=0)))
     clips = [load(clip.path) for clip in find_clips(VOICES / "train")[::3]]
@@ -54,21 +51,15 @@ def test_the_devices_scores_are_the_trainers_cosines(name):
     fixed = [home.identify(clip).scores["first"] / 64 for clip in clips]
 
     book, columns = model.codebook, range(model.front_end.features.count)
-    frames = [
-        stages.weigh(stages.extract(model.front_end, clip), columns, book.offset, book.gain) for clip in clips
-    ]
+    frames = [stages.weigh(stages.extract(model.front_end, clip), columns, book.offset, book.gain) for clip in clips]
     heard = vectors.gather(
-        (from_blocks(book.planes) // -2).astype(np.int8),
-        np.concatenate(frames),
-        np.array([*map(len, frames)]),
+        (from_blocks(book.planes) // -2).astype(np.int8), np.concatenate(frames), np.array([*map(len, frames)])
     )
     directions = (slopes.entries * (slopes.scales * (slopes.units / 2**30)[:, None])[..., None]).reshape(
         len(slopes.units), -1
     )
     enrolled = heard.pooled((np.arange(len(clips)) >= 3).astype(int)).vectors()[:1] - directions[0]
-    floats = (heard.vectors() - directions[0]) @ vectors.without(
-        directions[1 : 1 + slopes.nuisance], enrolled
-    )[0]
+    floats = (heard.vectors() - directions[0]) @ vectors.without(directions[1 : 1 + slopes.nuisance], enrolled)[0]
     np.testing.assert_allclose(fixed, floats, atol=0.004, rtol=0.03)
 
 

@@ -102,11 +102,7 @@ def test_bad_files_and_silent_speakers_are_named_and_the_rest_trained(small_corp
 
 @pytest.mark.parametrize(
     ("options", "problem"),
-    [
-        (["--features", 39], "38 features"),
-        (["--features", 0], "1 to 64"),
-        (["--codewords", 100], "multiple of 16"),
-    ],
+    [(["--features", 39], "38 features"), (["--features", 0], "1 to 64"), (["--codewords", 100], "multiple of 16")],
 )
 def test_impossible_options_get_one_line(small_corpus, capsys, options, problem):
     assert train(small_corpus, "m.lct", *options) == 1

@@ -44,9 +44,7 @@ def hmms():
 def spoken(hmms, word, random):
     tables = [hmms.background, *hmms.emission[:, :, word].transpose(2, 0, 1), hmms.background]
     durations = [random.integers(8), *random.geometric(hmms.leave[word]), random.integers(8)]
-    parts = [
-        [random.choice(CODEWORDS, n, p=p) for p in table] for table, n in zip(tables, durations, strict=True)
-    ]
+    parts = [[random.choice(CODEWORDS, n, p=p) for p in table] for table, n in zip(tables, durations, strict=True)]
     return np.hstack(parts).T.astype(np.int16)
 
 

@@ -16,8 +16,7 @@ static inline void publish(searchable *book, int row, const int32_t *codeword_q1
     int16_t *entry = book->blocks + 2 * ((row & -LCT_LANES) * pairs + (row & (LCT_LANES - 1)));
     int32_t cost = COST_FLOOR;
     for (int pair = 0; pair < pairs; pair++, entry += 2 * LCT_LANES) {
-        int32_t left = (codeword_q16[2 * pair] + 0x8000) >> 16,
-                right = (codeword_q16[2 * pair + 1] + 0x8000) >> 16;
+        int32_t left = (codeword_q16[2 * pair] + 0x8000) >> 16, right = (codeword_q16[2 * pair + 1] + 0x8000) >> 16;
         entry[0] = (int16_t)(-2 * left);
         entry[1] = (int16_t)(-2 * right);
         cost += left * left + right * right;
@@ -25,8 +24,8 @@ static inline void publish(searchable *book, int row, const int32_t *codeword_q1
     book->bias[row] = cost;
 }
 
-void lvq_pass(int32_t *restrict codebook_q16, int codewords, const int8_t *restrict frames, size_t count,
-              int pairs, int32_t alpha_q16) {
+void lvq_pass(int32_t *restrict codebook_q16, int codewords, const int8_t *restrict frames, size_t count, int pairs,
+              int32_t alpha_q16) {
     const lct_kernels *kernels = lct_kernel_set(0);
     const int features = 2 * pairs;
     searchable book;

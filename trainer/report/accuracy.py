@@ -93,9 +93,7 @@ def _confusion(evaluation: Evaluation) -> Element:
         box = {"x": j * cell, "y": i * cell, "width": cell, "height": cell}
         parts.append(tag("rect", hint, class_=kind, opacity=0.55 + 0.4 * count / total, **box))
         if cell >= 2 * font:
-            parts.append(
-                tag("text", str(count), x=(j + 0.5) * cell, y=(i + 0.5) * cell, text_anchor="middle")
-            )
+            parts.append(tag("text", str(count), x=(j + 0.5) * cell, y=(i + 0.5) * cell, text_anchor="middle"))
     size = margin + side + 1
     view = f"{-margin} {-margin} {size} {size}"
     drawing = tag("svg", *parts, viewBox=view, width=size, height=size, font_size=font, class_="matrix")

@@ -31,11 +31,7 @@ def check_destination(path: Path) -> None:
 
 
 def write(
-    path: Path,
-    title: str,
-    model: Model | None,
-    evaluation: Evaluation | None = None,
-    curves: Sequence[Curve] = (),
+    path: Path, title: str, model: Model | None, evaluation: Evaluation | None = None, curves: Sequence[Curve] = ()
 ) -> None:
     sections = [
         *(accuracy_sections(evaluation) if evaluation else []),

@@ -20,9 +20,7 @@ class Axis:
     ticks: Mapping[float, str]  # the first and the last are the axis's ends
 
     def place(self, values: ArrayLike, start: float, end: float) -> NDArray[np.float64]:
-        return np.asarray(
-            np.interp(np.asarray(values, float), [min(self.ticks), max(self.ticks)], [start, end])
-        )
+        return np.asarray(np.interp(np.asarray(values, float), [min(self.ticks), max(self.ticks)], [start, end]))
 
 
 def linear_axis(title: str, values: ArrayLike, least_step: float = 0) -> Axis:
@@ -40,9 +38,7 @@ def plot(x: Axis, y: Axis, lines: Mapping[str, tuple[ArrayLike, ArrayLike]]) -> 
     """Up to three named lines."""
     parts = [
         tag("text", x.title, x=(LEFT + RIGHT) / 2, y=HEIGHT - 6, text_anchor="middle"),
-        tag(
-            "text", y.title, transform=f"translate(12 {(TOP + BOTTOM) / 2}) rotate(-90)", text_anchor="middle"
-        ),
+        tag("text", y.title, transform=f"translate(12 {(TOP + BOTTOM) / 2}) rotate(-90)", text_anchor="middle"),
     ]
     for at, label in zip(x.place([*x.ticks], LEFT, RIGHT), x.ticks.values(), strict=True):
         parts.append(tag("line", x1=at, x2=at, y1=TOP, y2=BOTTOM))
@@ -53,13 +49,9 @@ def plot(x: Axis, y: Axis, lines: Mapping[str, tuple[ArrayLike, ArrayLike]]) -> 
     for number, (name, (xs, ys)) in enumerate(lines.items()):
         points = np.c_[x.place(xs, LEFT, RIGHT), y.place(ys, BOTTOM, TOP)].round()
         points = points[np.diff(points, axis=0, prepend=-1).any(1)]
-        path = " ".join(
-            f"{px:g},{py:g}" for px, py in [*points, *points[-1:]]
-        )  # twice, so a lone point shows
+        path = " ".join(f"{px:g},{py:g}" for px, py in [*points, *points[-1:]])  # twice, so a lone point shows
         key = LEFT + 125 * number
         parts.append(tag("polyline", points=path, class_=f"line-{number}"))
         parts.append(tag("polyline", points=f"{key},14 {key + 18},14", class_=f"line-{number}"))
         parts.append(tag("text", name, x=key + 23, y=18))
-    return tag(
-        "svg", *parts, viewBox=f"0 0 {WIDTH} {HEIGHT}", role="img", aria_label=f"{y.title} by {x.title}"
-    )
+    return tag("svg", *parts, viewBox=f"0 0 {WIDTH} {HEIGHT}", role="img", aria_label=f"{y.title} by {x.title}")

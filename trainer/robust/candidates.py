@@ -20,9 +20,7 @@ FRONT_END = FrontEnd(
         design.BandDesign(BANDS, 40, 7800, knee_hertz=1000, noise_subtracted=2, noise_residue=0.2, echo_db=6)
     ),
     # A mean that starts afresh every three seconds treats a long enrolment as it will treat a short clip.
-    design.design_features(
-        MATRIX, CANDIDATES, design.GateDesign(margin_db=7.5), prior_frames=50, mean_memory=300
-    ),
+    design.design_features(MATRIX, CANDIDATES, design.GateDesign(margin_db=7.5), prior_frames=50, mean_memory=300),
 )
 _ORDER_GAINS = 1, 10 / 4, 100 / 16  # The device's deltas, over a regression's.
 

@@ -44,9 +44,7 @@ def calibrate(
 ) -> Calibration:
     """Sets the curves. `settings.noisy_margin` is the whole lead over the others that a noisy room asks for."""
     settings = replace(settings, enrolment_gain=ENROLMENT_GAIN)
-    in_quiet = replace(
-        settings, room_margin=-0.99, noisy_margin=0, lone_margin=0, least_enrolment_seconds=0.01
-    )
+    in_quiet = replace(settings, room_margin=-0.99, noisy_margin=0, lone_margin=0, least_enrolment_seconds=0.01)
     model = replace(model, rule=quantize_rule(in_quiet))
     fullest = np.argsort([-voice.recorded.counts.sum() for voice in voices], kind="stable")[:MOST_SPEAKERS]
     count = min(FOLDS, len(fullest) // 2)
@@ -54,9 +52,7 @@ def calibrate(
 
     def try_fold(fold: NDArray[np.intp]) -> Floats:
         others = [voice for index, voice in enumerate(voices) if index not in fold]
-        return np.hstack(
-            [*_trials(replace(model, slopes=fit(others or voices)), [voices[index] for index in fold])]
-        )
+        return np.hstack([*_trials(replace(model, slopes=fit(others or voices)), [voices[index] for index in fold])])
 
     scores, same_speaker, same_recording = np.hstack([*map(try_fold, folds)])
     guests, own = scores[same_speaker == 0], scores[same_speaker > same_recording]
@@ -84,12 +80,9 @@ def _trials(model: Model, voices: Sequence[Voice]) -> Iterator[Floats]:
         heard.frames = int(heard.counts.sum()) // SHARES
         return heard
 
-    enrolments = [
-        np.flatnonzero(voice.recording == 0)[: max(len(voice.recording) - 1, 1)] for voice in voices
-    ]
+    enrolments = [np.flatnonzero(voice.recording == 0)[: max(len(voice.recording) - 1, 1)] for voice in voices]
     speakers = [
-        enroll(model, as_heard(voice.recorded, used), "", None)
-        for voice, used in zip(voices, enrolments, strict=True)
+        enroll(model, as_heard(voice.recorded, used), "", None) for voice, used in zip(voices, enrolments, strict=True)
     ]
     scorer = Scorer(model, [speaker for speaker in speakers if speaker])
     enrolled = np.flatnonzero([speaker is not None for speaker in speakers])  # The rest serve as guests.

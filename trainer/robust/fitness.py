@@ -42,9 +42,7 @@ class Clips:
 def _split(voice: list[Hearing], random: Generator) -> tuple[list[Hearing], list[Hearing]]:
     """What enrols a speaker, and what tries them: other recordings, or else the end of the only one, degraded."""
     first = voice[random.integers(len(voice))].recording
-    enrolment = [
-        hearing for hearing in voice if hearing.recording == first and hearing.channel is Channel.RECORDED
-    ]
+    enrolment = [hearing for hearing in voice if hearing.recording == first and hearing.channel is Channel.RECORDED]
     if others := [hearing for hearing in voice if hearing.recording != first]:
         return enrolment, [others[index] for index in random.permutation(len(others))[:TRIES_EACH]]
     kept = (len(enrolment) + 1) // 2
@@ -66,17 +64,13 @@ class Judge:
         """Up to `most` speakers are judged: first those with several recordings, who show how a voice changes."""
 
         def hear(some: Sequence[str], seconds: float) -> list[list[Hearing]]:
-            return on_all_cores(
-                partial(ear.hear, front_end, seconds=seconds, channels=PLAIN_AND_DEGRADED), some
-            )
+            return on_all_cores(partial(ear.hear, front_end, seconds=seconds, channels=PLAIN_AND_DEGRADED), some)
 
         random = ear.run.random(f"speakers for {ear.purpose}")
         names = [names[index] for index in random.permutation(len(names))]
         names.sort(key=lambda name: len({clip.recording for clip in ear.corpus.all_clips(name)}) == 1)
         judged = min(most, max(len(names) // 2, 2))
-        trials = [
-            trial for voice in hear(names[:judged], 22) if voice and all(trial := _split(voice, random))
-        ]
+        trials = [trial for voice in hear(names[:judged], 22) if voice and all(trial := _split(voice, random))]
         background = [voice for voice in hear(names[judged : 2 * judged] or names, 11) if voice]
         if len(trials) < 2 or not background:
             raise too_little_speech(ear.corpus)
@@ -105,16 +99,10 @@ class Judge:
 
         background = statistics(self.background).vectors()
         centre = background.mean(0)
-        nuisance = nuisance_directions(
-            background, self.background.speaker, min(NUISANCE, len(background) // 8)
-        )
-        speakers = without(
-            nuisance, statistics(self.enrolments).pooled(self.enrolments.speaker).vectors() - centre
-        )
+        nuisance = nuisance_directions(background, self.background.speaker, min(NUISANCE, len(background) // 8))
+        speakers = without(nuisance, statistics(self.enrolments).pooled(self.enrolments.speaker).vectors() - centre)
         cosines = (statistics(self.tries).vectors() - centre) @ speakers.T
         return float(log_softmax(SHARPNESS * cosines, 1)[np.arange(len(cosines)), self.tries.speaker].mean())
 
     def _sample(self) -> NDArray[np.int16]:
-        return self.background.features[
-            self.first_frame :: len(self.background.features) // CODEBOOK_FRAMES + 1
-        ]
+        return self.background.features[self.first_frame :: len(self.background.features) // CODEBOOK_FRAMES + 1]

@@ -59,15 +59,11 @@ class Ear:
             Channels(noises, rooms, room_odds=0.6, colour_db=0, hiss_snr_db=(5, 65), clatter_snr_db=(5, 30)),
         )
 
-    def hear(
-        self, front_end: FrontEnd, name: str, seconds: float, channels: Sequence[Channel]
-    ) -> list[Hearing]:
+    def hear(self, front_end: FrontEnd, name: str, seconds: float, channels: Sequence[Channel]) -> list[Hearing]:
         """About `seconds` of each of the speaker's first recordings, through each of `channels`."""
         clips = self.corpus.all_clips(name)
         recordings = list(dict.fromkeys(clip.recording for clip in clips))[:MOST_RECORDINGS]
-        pieces = cut(
-            [clip for clip in clips if clip.recording in recordings], seconds * len(recordings), self.run
-        )
+        pieces = cut([clip for clip in clips if clip.recording in recordings], seconds * len(recordings), self.run)
         random, hearings = self.run.random(f"{self.purpose} of {name}"), []
         for recording, group in groupby(pieces, key=lambda piece: piece[0]):
             utterances = [samples for _, samples in group]
@@ -83,9 +79,7 @@ class Ear:
             yield from utterances
         elif channel is Channel.RANDOM:
             for samples in utterances:
-                yield _microphone(
-                    self.channels.degrade(samples, random), random.random() < TELEPHONE_ODDS, random
-                )
+                yield _microphone(self.channels.degrade(samples, random), random.random() < TELEPHONE_ODDS, random)
         elif channel is Channel.NO_VOICE:
             for _ in utterances[::3]:
                 noise = self.channels.clatter(RATE * int(random.integers(1, 4)), random)
@@ -112,9 +106,7 @@ def _microphone(samples: Samples, by_telephone: bool, random: Generator) -> Samp
         response = signal.firwin2(255, hertz, 10 ** (gains_db / 20), fs=RATE)
         heard = signal.oaconvolve(heard, response.astype(np.float32), "same")
     if by_telephone:
-        heard = signal.sosfilt(
-            signal.ellip(10, 0.5, 80, random.uniform(3300, 3800), fs=RATE, output="sos"), heard
-        )
+        heard = signal.sosfilt(signal.ellip(10, 0.5, 80, random.uniform(3300, 3800), fs=RATE, output="sos"), heard)
     elif random.random() < LOW_PASS_ODDS:  # As converters and radio links do.
         edge, depth_db = RATE / 2 - random.triangular(400, 400, 4000), random.uniform(30, 80)
         heard = signal.sosfilt(signal.ellip(8, 0.5, depth_db, edge, fs=RATE, output="sos"), heard)

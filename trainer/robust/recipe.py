@@ -56,13 +56,8 @@ _ROBUST_RULE = quantize.Calibration(
     close_stranger_share=1.2,
     guest_rate=0.05,
 )
-_TINY_RULE = replace(
-    _ROBUST_RULE, noisy_margin=0.2, lone_margin=0.24, usual_closeness=0.06, close_stranger_share=0.75
-)
-SIZES = {
-    "robust": Size(48, 128, 13, 10, 0.11, _ROBUST_RULE),
-    "tiny": Size(32, 32, 7, 8, 0.05, _TINY_RULE),
-}
+_TINY_RULE = replace(_ROBUST_RULE, noisy_margin=0.2, lone_margin=0.24, usual_closeness=0.06, close_stranger_share=0.75)
+SIZES = {"robust": Size(48, 128, 13, 10, 0.11, _ROBUST_RULE), "tiny": Size(32, 32, 7, 8, 0.05, _TINY_RULE)}
 
 
 @dataclass(frozen=True)
@@ -75,12 +70,8 @@ class Plan:
 
 
 PLANS = {
-    "quick": Plan(
-        SearchPlan(6, 3), SearchPlan(6, 3, averaged=True), CodebookPlan(4, 2, 1, 2, 50_000), 24, 14
-    ),
-    "normal": Plan(
-        SearchPlan(16, 10), SearchPlan(14, 10, averaged=True), CodebookPlan(12, 3, 3, 4, 250_000), 100, 36
-    ),
+    "quick": Plan(SearchPlan(6, 3), SearchPlan(6, 3, averaged=True), CodebookPlan(4, 2, 1, 2, 50_000), 24, 14),
+    "normal": Plan(SearchPlan(16, 10), SearchPlan(14, 10, averaged=True), CodebookPlan(12, 3, 3, 4, 250_000), 100, 36),
     "full": Plan(SearchPlan(), SearchPlan(averaged=True), CodebookPlan(), 200, 36),
 }
 
@@ -172,9 +163,7 @@ class RobustRecipe:
     def _fit_slopes(self, voices: Sequence[Voice]) -> Slopes:
         return fit_slopes(voices, self.size.nuisance, self.size.voices, self.size.overshoot)
 
-    def _assemble(
-        self, columns: Columns, weights: Weights, codebook: Codebook, voices: Sequence[Voice]
-    ) -> Model:
+    def _assemble(self, columns: Columns, weights: Weights, codebook: Codebook, voices: Sequence[Voice]) -> Model:
         counts = np.sum([voice.recorded.counts.sum(0) for voice in voices], 0)
         return Model(
             design.select(self.front_end, columns),

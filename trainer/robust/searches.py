@@ -41,16 +41,9 @@ class Searches:
         judge, start = self.judge, rule_of_thumb_weights(self.judge.scale, columns)
         knots = weight_knots(columns) * start[:, None]
         fitness = partial(
-            _weighting_fitness,
-            judge,
-            judge.cells(columns, start, self.codewords),
-            self.codewords,
-            columns,
-            knots,
+            _weighting_fitness, judge, judge.cells(columns, start, self.codewords), self.codewords, columns, knots
         )
-        found = _between(
-            knots, weight_features(fitness, knots.shape[1], plan, self.run, np.ones(knots.shape[1]))
-        )
+        found = _between(knots, weight_features(fitness, knots.shape[1], plan, self.run, np.ones(knots.shape[1])))
         return found if self._holds("weighting", (columns, start), (columns, found)) else start
 
     def _holds(self, search: str, start: tuple[Columns, Weights], found: tuple[Columns, Weights]) -> bool:
@@ -71,22 +64,13 @@ def _selection_fitness(judge: Judge, cells: NDArray[np.integer], size: int, colu
 
 
 def _weighting_fitness(
-    judge: Judge,
-    cells: NDArray[np.integer],
-    size: int,
-    columns: Columns,
-    knots: NDArray[np.float64],
-    factors: Weights,
+    judge: Judge, cells: NDArray[np.integer], size: int, columns: Columns, knots: NDArray[np.float64], factors: Weights
 ) -> float:
     return judge.fitness(columns, _between(knots, factors), cells, size)
 
 
 def _gain(
-    judge: Judge,
-    size: int,
-    start: tuple[Columns, Weights],
-    found: tuple[Columns, Weights],
-    draw: NDArray[np.intp],
+    judge: Judge, size: int, start: tuple[Columns, Weights], found: tuple[Columns, Weights], draw: NDArray[np.intp]
 ) -> float:
     judge = judge.on_other_frames(int(draw[0]))
     before, after = (judge.fitness(*choice, judge.cells(*choice, size), size) for choice in (start, found))

@@ -26,8 +26,7 @@ class Statistics(NamedTuple):
         """The totals of the clips in each of the groups 0, 1, ..."""
         groups, sums = int(group.max()) + 1, self.sums.reshape(len(group), -1)
         return Statistics(
-            sum_rows(self.counts, group, groups),
-            sum_rows(sums, group, groups).reshape(-1, *self.sums.shape[1:]),
+            sum_rows(self.counts, group, groups), sum_rows(sums, group, groups).reshape(-1, *self.sums.shape[1:])
         )
 
     def vectors(self) -> Singles:
@@ -59,9 +58,7 @@ def gather(codebook: Codebook, frames: Frames, lengths: NDArray[np.intp]) -> Sta
 
 def leading_directions(rows: Singles, count: int) -> Singles:
     """The `count` orthonormal directions along which `rows` spread most, by subspace iteration."""
-    basis = np.random.default_rng(0).standard_normal(
-        (rows.shape[1], min(2 * count + 1, *rows.shape)), np.float32
-    )
+    basis = np.random.default_rng(0).standard_normal((rows.shape[1], min(2 * count + 1, *rows.shape)), np.float32)
     for _ in range(POWER_STEPS):
         basis = np.linalg.qr(((rows @ basis).T @ rows).T)[0]
     directions: Singles = np.linalg.svd(rows @ basis, full_matrices=False)[2][:count] @ basis.T

@@ -44,17 +44,13 @@ def read_words(folder: Path, front_end: FrontEnd, run: Run) -> dict[str, list[Sa
     for word, clips in groupby(find_clips(folder), lambda clip: clip.label):
         if len(words) == MAX_WORDS:
             raise LocutorError(f"{folder}: a model holds at most {MAX_WORDS} words")
-        if len(word.encode(errors="replace")) > MAX_NAME_BYTES or any(
-            "\ud800" <= c <= "\udfff" for c in word
-        ):
+        if len(word.encode(errors="replace")) > MAX_NAME_BYTES or any("\ud800" <= c <= "\udfff" for c in word):
             raise LocutorError(f"{folder}: the word {word!r} is not up to {MAX_NAME_BYTES} bytes of Unicode")
         paths = [clip.path for clip in clips]
         heard = (_usable(path, front_end, run) for path in paths[:: -(-len(paths) // MOST_CLIPS)])
         words[word] = [samples for samples in heard if samples is not None]
         if len(words[word]) < FOLDS:
-            raise LocutorError(
-                f"{folder}: each word needs {FOLDS} usable clips, and {word} has {len(words[word])}"
-            )
+            raise LocutorError(f"{folder}: each word needs {FOLDS} usable clips, and {word} has {len(words[word])}")
     return words
 
 

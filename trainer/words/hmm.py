@@ -29,15 +29,11 @@ class Counts:
 
     def __add__(self, other: "Counts") -> "Counts":
         return Counts(
-            self.frames + other.frames,
-            self.utterances + other.utterances,
-            self.log_likelihood + other.log_likelihood,
+            self.frames + other.frames, self.utterances + other.utterances, self.log_likelihood + other.log_likelihood
         )
 
 
-def even_counts(
-    utterances: Sequence[Labels], codewords: int, states: int, margins: tuple[int, int]
-) -> Counts:
+def even_counts(utterances: Sequence[Labels], codewords: int, states: int, margins: tuple[int, int]) -> Counts:
     """A start for Baum-Welch: `margins` frames at the two ends are background, and the states share the rest."""
     shares = []
     for labels in utterances:
@@ -112,6 +108,4 @@ def _one_hot(utterances: Sequence[Labels], codewords: int) -> csr_array:
     labels = np.concatenate(utterances)
     frames, streams = labels.shape
     columns = (labels + codewords * np.arange(streams)).ravel()
-    return csr_array(
-        (np.ones(labels.size), columns, streams * np.arange(frames + 1)), (frames, streams * codewords)
-    )
+    return csr_array((np.ones(labels.size), columns, streams * np.arange(frames + 1)), (frames, streams * codewords))
