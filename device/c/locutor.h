@@ -75,7 +75,7 @@ locutor_error locutor_open_speaker(const locutor *voice, const locutor_speaker *
 const char *locutor_speaker_name(const locutor_speaker *speaker);
 size_t locutor_speaker_size(const locutor_speaker *speaker);
 
-/* Chooses whom to tell apart: at most 65,535. The list is not copied. */
+/* Chooses whom to tell apart: at most 65,535. The list is not copied; call this again whenever it changes. */
 void locutor_set_speakers(locutor *voice, const locutor_speaker *const *list, size_t count);
 
 /* The guests, in a million, that may get a name. The model brings a default. */

@@ -63,7 +63,9 @@ class BandMeter:
         low = (strength & 0xFFFF) * self._ramp
         low >>= 16
         np.add((strength >> 16) * self._ramp, low, out=totals[1:, 1])
-        at_edges = totals.cumsum(0, out=totals)[settings.edges]
+        in_pairs = totals.reshape(BINS + 1, -1).view(np.int64)  # No total overflows, so two can share a word.
+        in_pairs.cumsum(0, out=in_pairs)
+        at_edges = totals[settings.edges]
         whole, rising = (at_edges[1:] - at_edges[:-1]).swapaxes(0, 1)
         sums = rising[:-1] + (whole[1:] >> 1) - rising[1:]
         voice = sums[settings.voice_start : settings.voice_stop]

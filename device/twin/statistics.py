@@ -61,7 +61,7 @@ class Statistics:
         totals = (membership @ x.reshape(frames, -1)).astype(np.int64)
         reach = np.abs(self.sums) + totals[:, width:] + counts * np.abs(self._from_codewords)
         before, self.sums = self.sums, self.sums + totals[:, :width] + counts * self._from_codewords
-        for k in np.unique(np.flatnonzero(reach > SUM_LIMIT) // width):
+        for k in set((np.flatnonzero(reach > SUM_LIMIT) // width).tolist()):
             (own,) = membership[k].nonzero()
             steps = membership[k, own, None] * (x[own, 0] + self._from_codewords[k])
             self.sums[k] = _add_in_turn(before[k], steps.astype(np.int64))
