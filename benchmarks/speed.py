@@ -62,7 +62,7 @@ def main():
             speeds = race(rivals, clips, rounds=5)
         mfcc, network = speeds.pop("librosa"), speeds.pop("resemblyzer", None)
         for name, speed in speeds.items():
-            against_network = f"{speed / network:.0f}" if network else ""
+            against_network = f"{speed / network:.3g}" if network else ""
             print(f"| {seconds} s | {speakers} | {name} | {speed:,.0f} | {speed / mfcc:.2f} | {against_network} |")
 
 

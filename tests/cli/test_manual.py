@@ -62,7 +62,9 @@ def test_readme(recordings, monkeypatch):
         line for block in examples("../README.md", "sh") for line in block.splitlines() if line.startswith("locutor")
     ]
     assert "clip.wav: alice" in subprocess.check_output(["sh", "-ec", "\n".join(script)], text=True)
-    assert Path("firmware/locutor.h").exists()
+    assert Path("voices-c/locutor.h").exists()
+    exec(*examples("../README.md", "python"), names := {})
+    assert names["result"].speaker == "alice"
 
 
 def test_every_link_leads_somewhere():
