@@ -7,7 +7,8 @@ import numpy as np
 import torch
 from sklearn.mixture import GaussianMixture
 
-with warnings.catch_warnings(action="ignore"):
+with warnings.catch_warnings():
+    warnings.simplefilter("ignore")  # It imports deprecated parts of SciPy.
     import resemblyzer
 
 

@@ -39,7 +39,7 @@ class NativeEngine:
         self.set_speakers(())
 
     def set_speakers(self, speakers: Sequence[Speaker]) -> None:
-        self._speakers = speakers
+        self._speakers = speakers  # C points into their bytes.
         self._list = ffi.new("locutor_speaker *[]", list(map(_record, speakers)))
         self._scores = ffi.new("int32_t[]", len(speakers))
         lib.locutor_set_speakers(self._voice, self._list, len(speakers))
