@@ -24,7 +24,7 @@ def record(device: str | None = None) -> Generator[NDArray[np.int16], None, None
     try:
         import sounddevice
     except ImportError:
-        raise AudioError("a microphone needs an extra: pip install 'locutor[mic]'") from None
+        raise AudioError("a microphone needs an extra: pip install '.[mic]' in Locutor's folder") from None
     except OSError:
         raise AudioError("a microphone needs the PortAudio library (on Debian, libportaudio2)") from None
 

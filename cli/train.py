@@ -95,7 +95,7 @@ def _workers(address: str | None) -> AbstractContextManager[Workers]:
     try:
         from locutor.trainer.cluster import cluster_workers
     except ModuleNotFoundError:
-        raise LocutorError("--cluster needs Dask: pip install 'locutor[cluster]'") from None
+        raise LocutorError("--cluster needs Dask: pip install '.[cluster]' in Locutor's folder") from None
     return cluster_workers(address)
 
 

@@ -23,7 +23,9 @@ class TfliteRecognizer:
         try:
             from ai_edge_litert.interpreter import Interpreter, OpResolverType
         except ImportError:
-            raise LocutorError(f"{path}: a TFLite model needs an extra: pip install 'locutor[tflite]'") from None
+            raise LocutorError(
+                f"{path}: a TFLite model needs an extra: pip install '.[tflite]' in Locutor's folder"
+            ) from None
         # The default delegate would save a fifth of the time, but announces itself on standard error.
         kernels = OpResolverType.BUILTIN_WITHOUT_DEFAULT_DELEGATES
         interpreter = Interpreter(model_content=data, experimental_op_resolver_type=kernels)
