@@ -2,7 +2,7 @@
 
 import os
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -42,6 +42,18 @@ def find_clips(folder: str | os.PathLike[str]) -> list[Clip]:
         # macOS spells "José" in file names with a separate accent; keyboards do not.
         clips.append(Clip(unicodedata.normalize("NFC", label), "/".join(recording), path))
     return sorted(clips, key=lambda clip: clip.label)
+
+
+def by_label(clips: Iterable[Clip]) -> dict[str, list[Clip]]:
+    groups: dict[str, list[Clip]] = {}
+    for clip in clips:
+        groups.setdefault(clip.label, []).append(clip)
+    return groups
+
+
+def find_paths(folder: str | os.PathLike[str]) -> dict[str, list[Path]]:
+    """The files of each label that `find_clips` finds."""
+    return {label: [clip.path for clip in clips] for label, clips in by_label(find_clips(folder)).items()}
 
 
 def _walk(folder: Path, above: tuple[Path, ...]) -> Iterator[Path]:

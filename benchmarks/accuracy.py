@@ -4,11 +4,8 @@ Each cell is error / equal error rate with everyone enrolled, then owners / gues
 Locutor decides by its default. A peer has none, so it gets the threshold that lets in 5% of guests on `clean`.
 """
 
-import argparse
-import os
-from pathlib import Path
-
 import numpy as np
+from arguments import speech_parser
 from homes import CONDITIONS, Decisions, default_decisions, enroll_all, homes_of, labelled, read_voices, scores_of
 
 from locutor.audio import find_clips, load
@@ -71,9 +68,8 @@ def make_peer(name, speech):
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = speech_parser(__doc__)
     parser.add_argument("systems", nargs="*", default=["robust", "tiny", *PEERS], help="peers, models or files")
-    parser.add_argument("--speech", type=Path, default=os.environ.get("LOCUTOR_SPEECH"))
     args = parser.parse_args()
     enrolments, tests = read_task(args.speech / "home")
     print("| System |", " | ".join(CONDITIONS), "|\n|---" + "|---" * len(CONDITIONS) + "|")

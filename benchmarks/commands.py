@@ -3,7 +3,6 @@
 Times are processor times, the best of several rounds in which the commands take turns.
 """
 
-import argparse
 import os
 import shutil
 import subprocess
@@ -15,6 +14,7 @@ from pathlib import Path
 import numpy as np
 import soundfile
 import soxr
+from arguments import speech_parser
 from homes import enroll_all, labelled, read_voices
 
 from locutor.audio import RATE
@@ -94,9 +94,8 @@ def measure(command, folder, models):
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = speech_parser(__doc__)
     parser.add_argument("base", nargs="?", default="robust")
-    parser.add_argument("--speech", type=Path, default=os.environ.get("LOCUTOR_SPEECH"))
     parser.add_argument("--only", default="", help="text that a command must hold")
     args = parser.parse_args()
     home = args.speech.resolve() / "home"

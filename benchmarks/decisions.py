@@ -1,10 +1,7 @@
 """How the default decision holds as homes, enrolments, clips and the guest rate vary."""
 
-import argparse
-import os
-from pathlib import Path
-
 import numpy as np
+from arguments import speech_parser
 from homes import default_decisions, enroll_all, labelled, read_voices
 
 from locutor.device import Recognizer
@@ -42,9 +39,8 @@ def show_confidence(model, clips):
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = speech_parser(__doc__)
     parser.add_argument("base", nargs="?", default="robust")
-    parser.add_argument("--speech", type=Path, default=os.environ.get("LOCUTOR_SPEECH"))
     args = parser.parse_args()
     home = args.speech / "home"
     enrolment, clean, same = (read_voices(home / part) for part in ("enrol", "clean", "same"))

@@ -1,11 +1,10 @@
 """What the papers' experiments share: their task, results that outlive an interruption, and intervals."""
 
-import argparse
-import os
 from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
+from arguments import speech_parser
 from threadpoolctl import threadpool_limits
 
 from locutor.audio import find_clips
@@ -20,8 +19,7 @@ STATICS = np.arange(13)  # the 12 cepstra and the energy
 
 class Experiment:
     def __init__(self, name, description):
-        parser = argparse.ArgumentParser(description=description)
-        parser.add_argument("--speech", type=Path, default=os.environ.get("LOCUTOR_SPEECH"))
+        parser = speech_parser(description)
         parser.add_argument(
             "--work", type=Path, default=Path("build", name), help="where it resumes from; delete it to start over"
         )

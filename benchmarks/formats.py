@@ -1,16 +1,14 @@
 """The same speech saved in many ways, over a telephone line, and through a microphone that all share."""
 
-import argparse
-import os
 import tempfile
 from dataclasses import replace
 from functools import partial
-from pathlib import Path
 
 import av
 import numpy as np
 import soundfile
 import soxr
+from arguments import speech_parser
 from homes import Decisions, default_decisions, enroll_all, homes_of, labelled, read_voices
 from scipy import signal
 
@@ -118,9 +116,8 @@ def show_shared(base, voices, clips):
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = speech_parser(__doc__)
     parser.add_argument("base", nargs="?", default="robust")
-    parser.add_argument("--speech", type=Path, default=os.environ.get("LOCUTOR_SPEECH"))
     args = parser.parse_args()
     voices, clips = read_voices(args.speech / "home/enrol"), labelled(read_voices(args.speech / "home/clean"))
     model = enroll_all(args.base, voices)

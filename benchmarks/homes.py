@@ -4,7 +4,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from locutor.audio import find_clips, load
+from locutor.audio import load
+from locutor.audio.folders import find_paths
 from locutor.device import Recognizer
 
 # Each condition, and the enrolment that it is scored against.
@@ -12,10 +13,7 @@ CONDITIONS = dict.fromkeys(("clean", "short", "far", "mic", "padded"), "enrol") 
 
 
 def read_voices(folder):
-    voices = {}
-    for clip in find_clips(folder):
-        voices.setdefault(clip.label, []).append(load(clip.path))
-    return voices
+    return {name: [*map(load, paths)] for name, paths in find_paths(folder).items()}
 
 
 def labelled(voices):

@@ -1,14 +1,12 @@
 """Listening to a stream, beside identifying the same clips one by one, in homes of five."""
 
-import argparse
-import os
 from collections import Counter
 from dataclasses import replace
 from itertools import cycle
-from pathlib import Path
 
 import numpy as np
 import streams
+from arguments import speech_parser
 from homes import enroll_all, homes_of, labelled, read_voices
 
 from locutor.audio import RATE
@@ -114,9 +112,8 @@ def measure(model, task, below_speech_db):
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = speech_parser(__doc__)
     parser.add_argument("model", nargs="?", default="robust", help="a built-in model or a file")
-    parser.add_argument("--speech", type=Path, default=os.environ.get("LOCUTOR_SPEECH"))
     args = parser.parse_args()
     task = args.speech / "home"
     model = enroll_all(args.model, read_voices(task / "enrol"))

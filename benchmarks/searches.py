@@ -3,13 +3,11 @@
 Each row is the mean over the seeds, of error / equal error rate in percent.
 """
 
-import argparse
-import os
 from dataclasses import replace
-from pathlib import Path
 
 import numpy as np
 from accuracy import closed_set, read_task
+from arguments import speech_parser
 from homes import CONDITIONS, enroll_all, scores_of
 from threadpoolctl import threadpool_limits
 
@@ -44,10 +42,9 @@ def figures(model, enrolments, tests):
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = speech_parser(__doc__)
     parser.add_argument("recipes", nargs="*", default=["robust", "tiny"])
     parser.add_argument("--seeds", type=int, default=2)
-    parser.add_argument("--speech", type=Path, default=os.environ.get("LOCUTOR_SPEECH"))
     args = parser.parse_args()
     corpus = Corpus.find(args.speech / "dev" / "base", noise=args.speech / "noise", rooms=args.speech / "rooms")
     task = read_task(args.speech / "dev" / "home")

@@ -3,14 +3,13 @@
 The rivals take turns, and each keeps its best processor time, so that other load falls on all alike.
 """
 
-import argparse
-import os
 import time
 from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import peers
+from arguments import speech_parser
 from homes import enroll_all, labelled, read_voices
 from threadpoolctl import threadpool_limits
 
@@ -36,9 +35,8 @@ def crowd(model, size):
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = speech_parser(__doc__)
     parser.add_argument("models", nargs="*", default=["robust", "tiny"], help="built-in models or files")
-    parser.add_argument("--speech", type=Path, default=os.environ.get("LOCUTOR_SPEECH"))
     args = parser.parse_args()
     voices = read_voices(args.speech / "home" / "enrol")
     speech = np.concatenate([clip for _, clip in labelled(read_voices(args.speech / "home" / "clean"))])

@@ -1,13 +1,12 @@
 """The exported TFLite graph beside the C runtime: agreement in homes of five, size, and speed on one core."""
 
-import argparse
-import os
 import tempfile
 import time
 from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
+from arguments import speech_parser
 from homes import enroll_all, homes_of, labelled, read_voices
 
 from locutor.device import Recognizer
@@ -41,9 +40,8 @@ def compare(model, clips, path):
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = speech_parser(__doc__)
     parser.add_argument("models", nargs="*", default=["robust", "tiny"], help="built-in models or files")
-    parser.add_argument("--speech", type=Path, default=os.environ.get("LOCUTOR_SPEECH"))
     args = parser.parse_args()
     voices = read_voices(args.speech / "home" / "enrol")
     clips = [clip for _, clip in labelled(read_voices(args.speech / "home" / "clean"))]

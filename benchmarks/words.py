@@ -1,12 +1,10 @@
 """The default word recogniser on unseen speakers: in quiet, noise, rooms and a stream, and on other speech."""
 
-import argparse
-import os
 from dataclasses import replace
-from pathlib import Path
 
 import numpy as np
 import streams
+from arguments import speech_parser
 from homes import labelled, read_voices
 from scipy.signal import fftconvolve
 
@@ -107,8 +105,7 @@ def rejection(host, train, test):
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--speech", type=Path, default=os.environ.get("LOCUTOR_SPEECH"))
+    parser = speech_parser(__doc__)
     parser.add_argument("--base", default="robust", help="a built-in model or a file")
     parser.add_argument("--seeds", type=int, default=3)
     args = parser.parse_args()

@@ -1,11 +1,9 @@
 """The GA+LVQ paper's experiment: word error with each codebook designer, on 12 cepstra and one codebook."""
 
-import argparse
-import os
 from dataclasses import replace
-from pathlib import Path
 
 import numpy as np
+from arguments import speech_parser
 from homes import labelled, read_voices
 
 from locutor.device import stages
@@ -46,8 +44,7 @@ def measure(design, train, test, seed):
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--speech", type=Path, default=os.environ.get("LOCUTOR_SPEECH"))
+    parser = speech_parser(__doc__)
     parser.add_argument("--seeds", type=int, default=5)
     args = parser.parse_args()
     train, test = (read_voices(args.speech / "words" / part) for part in ("train", "test"))

@@ -4,13 +4,11 @@ The rivals take turns, and each keeps its best processor time. hmmlearn is hande
 while Locutor starts from the audio. The second row calls hmmlearn's compiled loop with none of its Python.
 """
 
-import argparse
-import os
 import time
 from dataclasses import replace
-from pathlib import Path
 
 import numpy as np
+from arguments import speech_parser
 from hmmlearn import _hmmc
 from hmmlearn.base import BaseHMM
 from homes import labelled, read_voices
@@ -46,8 +44,7 @@ class Chain(BaseHMM):
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--speech", type=Path, default=os.environ.get("LOCUTOR_SPEECH"))
+    parser = speech_parser(__doc__)
     parser.add_argument("--base", default="robust", help="a built-in model or a file")
     args = parser.parse_args()
     train, test = (read_voices(args.speech / "words" / part) for part in ("train", "test"))

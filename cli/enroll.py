@@ -7,8 +7,8 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from locutor.audio import find_clips, stream
-from locutor.audio.folders import SUFFIXES
+from locutor.audio import stream
+from locutor.audio.folders import SUFFIXES, find_paths
 from locutor.cli.files import audio_files, locked
 from locutor.cli.options import add_base, add_device, add_model, add_runtime, open_or_start
 from locutor.cli.terminal import complain, say
@@ -74,10 +74,7 @@ def _voices(args: argparse.Namespace, fail: Callable[[str, AudioError], None]) -
         return {args.name: audio_files(args.audio, fail)}
     if args.name is not None or not args.data:
         raise LocutorError("give either a NAME and its AUDIO or --mic, or --from DATA")
-    voices: dict[str, list[Path]] = {}
-    for clip in find_clips(args.data):
-        voices.setdefault(clip.label, []).append(clip.path)
-    return voices
+    return find_paths(args.data)
 
 
 def _record(args: argparse.Namespace) -> NDArray[np.int16]:

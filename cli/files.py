@@ -7,7 +7,9 @@ from pathlib import Path
 
 from locutor.audio import find_audio
 from locutor.cli.terminal import complain
-from locutor.device.errors import AudioError, LocutorError
+from locutor.device import Model
+from locutor.device.errors import AudioError, LocutorError, ModelError
+from locutor.device.saving import replace_file
 
 
 def audio_files(paths: Iterable[str], fail: Callable[[str, AudioError], None]) -> Iterator[str]:
@@ -37,3 +39,10 @@ def locked(model: Path) -> Iterator[None]:
         yield
     finally:
         lock.release()
+
+
+def write_model(path: Path, model: Model) -> None:
+    try:
+        replace_file(path, model.to_bytes())
+    except OSError as error:
+        raise ModelError(f"{path}: not saved: {error.strerror}") from None

@@ -10,11 +10,10 @@ from dataclasses import fields
 from pathlib import Path
 from typing import get_args
 
-from locutor.cli.files import locked
+from locutor.cli.files import locked, write_model
 from locutor.cli.terminal import complain, say
 from locutor.device import Model
 from locutor.device.errors import LocutorError, ModelError
-from locutor.device.saving import replace_file
 from locutor.export.front_end import feature_names
 from locutor.trainer import report
 from locutor.trainer.checkpoints import checkpoints_for
@@ -117,7 +116,4 @@ def _check_output(args: argparse.Namespace) -> None:
 def _save(model: Model, args: argparse.Namespace) -> None:
     with locked(args.output):
         _check_output(args)  # someone may have enrolled there in the meantime
-        try:
-            replace_file(args.output, model.to_bytes())
-        except OSError as error:
-            raise ModelError(f"{args.output}: not saved: {error.strerror}") from None
+        write_model(args.output, model)

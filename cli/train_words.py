@@ -10,13 +10,12 @@ from pathlib import Path
 from typing import get_args
 
 from locutor.audio import find_audio, load
-from locutor.cli.files import locked
+from locutor.cli.files import locked, write_model
 from locutor.cli.options import add_base, open_or_start
 from locutor.cli.terminal import complain, say
 from locutor.cli.train import whole_number
 from locutor.device import Model
-from locutor.device.errors import LocutorError, ModelError
-from locutor.device.saving import replace_file
+from locutor.device.errors import LocutorError
 from locutor.trainer.channel import Channels, Samples
 from locutor.trainer.ga_lvq import Method
 from locutor.trainer.run import Run
@@ -55,10 +54,7 @@ def run(args: argparse.Namespace) -> int:
         if model.identity != host.identity:
             raise LocutorError(f"{args.output}: became another model during the training; train again")
         _check_none_lost(model, clips, args)
-        try:
-            replace_file(args.output, replace(model, words=words).to_bytes())
-        except OSError as error:
-            raise ModelError(f"{args.output}: not saved: {error.strerror}") from None
+        write_model(args.output, replace(model, words=words))
     say(f"{args.output}: {len(clips)} words in {words.flash_bytes:,} bytes, {len(model.speakers)} speakers")
     return int(bool(training.skipped))
 

@@ -5,7 +5,8 @@ from importlib.resources import files
 
 import numpy as np
 
-from locutor.audio import find_clips, load
+from locutor.audio import load
+from locutor.audio.folders import find_paths
 from locutor.device import Model, stages
 from locutor.device.front_end import FrontEnd
 from locutor.device.model import Notes
@@ -14,10 +15,8 @@ from locutor.export import quantize
 
 
 def load_voices(part):
-    voices = {}
-    for clip in find_clips(files("locutor.cli") / "demo_voices" / part):
-        voices.setdefault(clip.label, []).append(load(clip.path))
-    return voices
+    folder = files("locutor.cli") / "demo_voices" / part
+    return {name: [*map(load, paths)] for name, paths in find_paths(folder).items()}
 
 
 def label_model(voices):

@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from locutor.audio import RATE, Clip, find_audio, find_clips, stream
+from locutor.audio.folders import by_label
 from locutor.device.errors import AudioError, LocutorError
 from locutor.trainer.run import Run
 
@@ -52,11 +53,11 @@ class Corpus:
 
     @cached_property
     def speakers(self) -> dict[str, list[Clip]]:
-        return _by_speaker(self.clips)
+        return by_label(self.clips)
 
     @cached_property
     def _validators(self) -> dict[str, list[Clip]]:
-        return _by_speaker(self.validation)
+        return by_label(self.validation)
 
     def all_clips(self, name: str) -> list[Clip]:
         """A speaker's clips, and after them any for validation, as other recordings."""
@@ -115,10 +116,3 @@ def _beginning(path: Path, most: int, run: Run) -> Samples:
         if (count := count + len(chunk)) >= most:
             break
     return np.concatenate(chunks)[:most]
-
-
-def _by_speaker(clips: Sequence[Clip]) -> dict[str, list[Clip]]:
-    groups = defaultdict(list)
-    for clip in clips:
-        groups[clip.label].append(clip)
-    return dict(groups)

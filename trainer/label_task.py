@@ -1,6 +1,5 @@
 """The selection paper's task: name each validation utterance from speakers' frequencies of labels."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -15,28 +14,12 @@ from locutor.trainer.corpus import Corpus, Samples
 from locutor.trainer.run import Run, on_all_cores
 from locutor.trainer.scale import Scale
 from locutor.trainer.trials import too_little_speech
+from locutor.trainer.utterances import Utterances
 
 SMOOTHING = 1  # added to each count
 TEMPERATURE = 16  # Sounds outlast frames, so a sum over frames overstates the evidence.
 SECONDS_EACH = 60  # A corpus too large to search on whole gives up speakers before it gives up this.
 LEAST_FRAMES = 30
-
-
-@dataclass(frozen=True)
-class Utterances:
-    """The features of many utterances, end to end."""
-
-    features: NDArray[np.int16]  # (frames, candidates)
-    lengths: NDArray[np.intp]  # (utterances,) in frames
-    speaker: NDArray[np.intp]  # (utterances,)
-    speakers: int
-
-    @classmethod
-    def of(cls, voices: Sequence[Sequence[NDArray[np.int16]]]) -> "Utterances":
-        """From each speaker's list of (frames, candidates)."""
-        flat = [utterance for voice in voices for utterance in voice]
-        speaker = np.arange(len(voices)).repeat([len(voice) for voice in voices])
-        return cls(np.concatenate(flat), np.array([len(utterance) for utterance in flat]), speaker, len(voices))
 
 
 @dataclass(frozen=True)

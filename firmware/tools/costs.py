@@ -7,7 +7,8 @@ from pathlib import Path
 
 from emulation import FIRMWARE, Build
 
-from locutor.audio import find_clips, load
+from locutor.audio import load
+from locutor.audio.folders import find_paths
 from locutor.device import Model, Recognizer
 
 DEMO_VOICES = Path(str(files("locutor.cli") / "demo_voices/train"))
@@ -21,9 +22,7 @@ def compiler_version() -> str:
 def measure(target: str, base: Model, folder: Path, voices: Path = DEMO_VOICES) -> dict[str, int]:
     """With the first five speakers of `voices` enrolled, and the first of them speaking for up to 4 s."""
     build = Build(target, folder, () if base.words else ("CFLAGS=-O2 -DLOCUTOR_NO_WORDS",))
-    clips: dict[str, list[Path]] = {}
-    for clip in find_clips(voices):
-        clips.setdefault(clip.label, []).append(clip.path)
+    clips = find_paths(voices)
     home = Recognizer.new(base)
     for name in list(clips)[:5]:
         home.enroll(name, *map(load, clips[name][:3]))

@@ -16,6 +16,7 @@ from locutor.trainer.robust.vectors import Statistics, gather, nuisance_directio
 from locutor.trainer.run import on_all_cores
 from locutor.trainer.scale import Scale
 from locutor.trainer.trials import too_little_speech
+from locutor.trainer.utterances import Utterances
 
 Columns = NDArray[np.intp]
 
@@ -26,17 +27,8 @@ TRIES_EACH = 16
 SHARPNESS = 45
 
 
-@dataclass(frozen=True)
-class Clips:
-    features: NDArray[np.int16]  # (frames, candidates), end to end
-    lengths: NDArray[np.intp]
-    speaker: NDArray[np.intp]
-
-    @classmethod
-    def of(cls, voices: Sequence[list[Hearing]]) -> "Clips":
-        parts = [hearing.features for voice in voices for hearing in voice]
-        speaker = np.repeat(np.arange(len(voices)), [*map(len, voices)])
-        return cls(np.concatenate(parts), np.array([*map(len, parts)]), speaker)
+def _features(voices: Sequence[list[Hearing]]) -> Utterances:
+    return Utterances.of([[hearing.features for hearing in voice] for voice in voices])
 
 
 def _split(voice: list[Hearing], random: Generator) -> tuple[list[Hearing], list[Hearing]]:
@@ -54,9 +46,9 @@ class Judge:
     """The codebook and the nuisance come from `background`; the speakers who are judged have no part in them."""
 
     scale: Scale
-    background: Clips
-    enrolments: Clips
-    tries: Clips
+    background: Utterances
+    enrolments: Utterances
+    tries: Utterances
     first_frame: int = 0  # Of the sample of the background that makes codebooks.
 
     @classmethod
@@ -74,8 +66,8 @@ class Judge:
         background = [voice for voice in hear(names[judged : 2 * judged] or names, 11) if voice]
         if len(trials) < 2 or not background:
             raise too_little_speech(ear.corpus)
-        clips, (enrolments, tries) = Clips.of(background), zip(*trials, strict=True)
-        return cls(Scale.of(clips.features), clips, Clips.of(enrolments), Clips.of(tries))
+        clips, (enrolments, tries) = _features(background), zip(*trials, strict=True)
+        return cls(Scale.of(clips.features), clips, _features(enrolments), _features(tries))
 
     def on_other_frames(self, draw: int) -> "Judge":
         return replace(self, first_frame=draw)
@@ -94,7 +86,7 @@ class Judge:
         sizes = np.maximum(np.bincount(cells, minlength=size), 1)[:, None]
         codebook = lloyd(to_int8(sum_rows(sample.astype(np.int32), cells, size) / sizes), sample, 1)
 
-        def statistics(clips: Clips) -> Statistics:
+        def statistics(clips: Utterances) -> Statistics:
             return gather(codebook, self.scale.frames(clips.features, columns, weights), clips.lengths)
 
         background = statistics(self.background).vectors()

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
-from itertools import chain, groupby
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
@@ -11,7 +11,8 @@ import soxr
 from numpy.random import Generator
 from numpy.typing import NDArray
 
-from locutor.audio import RATE, find_clips
+from locutor.audio import RATE
+from locutor.audio.folders import find_paths
 from locutor.device.constants import MAX_NAME_BYTES, MAX_WORDS
 from locutor.device.errors import AudioError, LocutorError
 from locutor.device.front_end import FrontEnd
@@ -41,12 +42,11 @@ Folds = list[list[list[Example]]]  # by fold, then by word
 def read_words(folder: Path, front_end: FrontEnd, run: Run) -> dict[str, list[Samples]]:
     """The clips of each word that are fit to train on. `run.skipped` names the others."""
     words: dict[str, list[Samples]] = {}
-    for word, clips in groupby(find_clips(folder), lambda clip: clip.label):
+    for word, paths in find_paths(folder).items():
         if len(words) == MAX_WORDS:
             raise LocutorError(f"{folder}: a model holds at most {MAX_WORDS} words")
         if len(word.encode(errors="replace")) > MAX_NAME_BYTES or any("\ud800" <= c <= "\udfff" for c in word):
             raise LocutorError(f"{folder}: the word {word!r} is not up to {MAX_NAME_BYTES} bytes of Unicode")
-        paths = [clip.path for clip in clips]
         heard = (_usable(path, front_end, run) for path in paths[:: -(-len(paths) // MOST_CLIPS)])
         words[word] = [samples for samples in heard if samples is not None]
         if len(words[word]) < FOLDS:
