@@ -4,11 +4,10 @@ import argparse
 from dataclasses import replace
 from pathlib import Path
 
-from locutor.cli.files import locked
+from locutor.cli.files import locked, write_model
 from locutor.cli.options import add_model
 from locutor.cli.terminal import complain, say
 from locutor.device import Model, ModelError
-from locutor.device.saving import replace_file
 from locutor.export.store_dump import stored_speakers
 
 
@@ -28,7 +27,7 @@ def run(args: argparse.Namespace) -> int:
             merged = replace(model, speakers=tuple((speakers | taken).values()))
         except ModelError as error:
             raise ModelError(f"{args.dump}: {error}") from None
-        replace_file(args.model, merged.to_bytes())
+        write_model(args.model, merged)
 
     clashes = [speaker.name for speaker in stored if speaker.name not in taken]
     for name, speaker in taken.items():

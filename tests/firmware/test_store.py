@@ -1,5 +1,6 @@
 """The flash store, over a simulated flash that enforces the rules of real ones and loses power."""
 
+import errno
 import re
 import subprocess
 from dataclasses import replace
@@ -226,3 +227,16 @@ def test_read_store_adds_speakers_and_loses_none(device, home, home_of, tmp_path
     device.cells.tofile(dump)
     assert read(home_of("tiny")) == (1, ())
     assert "dump.bin: holds no speaker store" in capsys.readouterr().err
+
+
+def test_read_store_names_the_model_that_a_full_disk_kept_it_from_saving(device, home, tmp_path, capsys, monkeypatch):
+    def full_disk(_):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    dump, path = tmp_path / "dump.bin", tmp_path / "home.lct"
+    device.cells.tofile(dump)
+    path.write_bytes(before := replace(home, speakers=()).to_bytes())
+    monkeypatch.setattr("os.fsync", full_disk)
+    assert main(["read-store", str(path), str(dump)]) == 1
+    assert capsys.readouterr().err == f"locutor: {path}: not saved: No space left on device\n"
+    assert path.read_bytes() == before
