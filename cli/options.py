@@ -73,6 +73,6 @@ def open_identifier(args: argparse.Namespace) -> "Identifier":
 
 def share(text: str) -> float:
     value = float(text[:-1]) / 100 if text.endswith("%") else float(text)
-    if not 0 < value < 1:
+    if not 0 < value <= 1:
         raise argparse.ArgumentTypeError(f"{text} is not a share: write 0.05 or 5%")
     return value

@@ -61,7 +61,7 @@ class Recognizer:
 
     @guest_rate.setter
     def guest_rate(self, rate: float) -> None:
-        if not 1 / MILLION <= rate < 1:
+        if not 1 / MILLION <= rate <= 1:
             raise LocutorError(f"a guest rate lies between 0.000001 and 1, not at {rate:g}")
         self._model = replace(self._model, rule=replace(self._model.rule, guests_per_million=round(rate * MILLION)))
 
@@ -119,11 +119,16 @@ class Recognizer:
         if (path := path or self._path) is None:
             raise LocutorError("this recogniser has no file yet: give `save` a path")
         target, model = Path(path).resolve(), self._model
-        theirs = Model.load(path) if target.exists() and target.stat().st_size else None
-        try:
-            if theirs:
+
+        def merged() -> bytes:
+            nonlocal model
+            if target.exists() and target.stat().st_size:
+                theirs = Model.from_bytes(target.read_bytes())
                 model = merge(model, theirs, self._saved if target == self._path else None)
-            replace_file(target, model.to_bytes())
+            return model.to_bytes()
+
+        try:
+            replace_file(target, merged)
         except (ModelError, OSError) as error:
             raise ModelError(f"{path}: not saved: {getattr(error, 'strerror', error)}") from None
         if model.words is not self._model.words:

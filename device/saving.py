@@ -1,30 +1,95 @@
-"""Replaces a file so that a crash or a full disk leaves either the old one or the new, whole."""
+"""Replaces a file so that a crash, a full disk or another program's save leaves the old one or the new, whole."""
 
+import errno
 import glob
 import os
-import shutil
+import stat
+import sys
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
+if sys.platform != "win32":
+    import fcntl
 
-def replace_file(path: Path, data: bytes) -> None:
+
+def replace_file(path: Path, content: bytes | Callable[[], bytes]) -> None:
+    """A new file is private to its owner, and an old one keeps its owner and mode.
+
+    A function as `content` is called while other saves wait, so what it reads in the file is still there at the end.
+    """
     target = path.resolve()
-    # A killed save leaves its draft behind, with voices in it that may since have been removed.
-    for stale in target.parent.glob(f".{glob.escape(target.name)}.{'[0-9a-f]' * 8}.draft"):
-        stale.unlink(missing_ok=True)
-    draft = target.with_name(f".{target.name}.{os.urandom(4).hex()}.draft")
-    try:
-        with draft.open("xb") as file:
-            if target.exists():
-                shutil.copymode(target, draft)
-            file.write(data)
-            file.flush()
-            os.fsync(file.fileno())
-        draft.replace(target)
-    finally:
-        draft.unlink(missing_ok=True)
-    if os.name == "posix":  # Elsewhere a folder cannot be opened, and the rename needs no sync.
-        folder = os.open(target.parent, os.O_RDONLY)
+    with _locked(target):
+        data = content() if callable(content) else content
+        old = target.stat() if target.exists() else None
+        if old and not (old.st_mode & 0o222 and os.access(target, os.W_OK)):  # A rename would not ask.
+            raise PermissionError(errno.EACCES, "it is read-only")
+        # A killed save leaves its draft behind, with voices in it that may since have been removed.
+        for stale in target.parent.glob(f".{glob.escape(target.name)}.{'[0-9a-f]' * 8}.draft"):
+            stale.unlink()
+        draft = target.with_name(f".{target.name}.{os.urandom(4).hex()}.draft")
         try:
-            os.fsync(folder)
+            with open(draft, "xb", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
+                if old:
+                    _inherit(file.fileno(), old)
+                file.write(data)
+                file.flush()
+                _sync(file.fileno())
+            draft.replace(target)
         finally:
-            os.close(folder)
+            draft.unlink(missing_ok=True)
+    # The file is replaced by now, whatever happens here. Windows and some network folders cannot sync a folder.
+    with suppress(OSError), _opened(target.parent) as folder:
+        _sync(folder)
+
+
+@contextmanager
+def _opened(path: Path, flags: int = os.O_RDONLY) -> Iterator[int]:
+    descriptor = os.open(path, flags)
+    try:
+        yield descriptor
+    finally:
+        os.close(descriptor)
+
+
+@contextmanager
+def _locked(target: Path) -> Iterator[None]:
+    """One save at a time, across threads and programs. Nothing of the lock outlives its holder, even a killed one."""
+    if sys.platform == "win32":
+        lock, flags = target.with_name(f".{target.name}.saving"), os.O_CREAT | os.O_EXCL | os.O_TEMPORARY
+        while True:
+            try:
+                descriptor = os.open(lock, flags)
+                break
+            except FileExistsError:
+                time.sleep(0.01)
+        try:
+            yield
+        finally:
+            os.close(descriptor)
+    else:
+        # The folder stays while the file is replaced. A drop box cannot be opened, but a folder above it can.
+        with _opened(next(folder for folder in target.parents if os.access(folder, os.R_OK))) as descriptor:
+            fcntl.flock(descriptor, fcntl.LOCK_EX)
+            try:
+                yield
+            finally:
+                fcntl.flock(descriptor, fcntl.LOCK_UN)  # Closing is not enough if another thread has forked.
+
+
+def _inherit(descriptor: int, old: os.stat_result) -> None:
+    if sys.platform != "win32":
+        # Only root may give a file away, and a FAT drive has neither owners nor modes.
+        for owner, group in (-1, old.st_gid), (old.st_uid, -1):
+            with suppress(OSError):
+                os.fchown(descriptor, owner, group)
+        with suppress(PermissionError):
+            os.fchmod(descriptor, stat.S_IMODE(old.st_mode))
+
+
+def _sync(descriptor: int) -> None:
+    os.fsync(descriptor)
+    if sys.platform == "darwin":  # There, fsync leaves the data in the drive's cache.
+        with suppress(OSError):  # Network drives do not offer this.
+            fcntl.fcntl(descriptor, fcntl.F_FULLFSYNC)

@@ -18,7 +18,7 @@ def write_export(path: Path, content: bytes | Mapping[str, bytes], source: Path,
         _check_way(file, source, replace)
     for file, data in changed.items():
         try:
-            file.parent.mkdir(parents=True, exist_ok=True)
+            file.parent.mkdir(0o700, parents=True, exist_ok=True)
             replace_file(file, data)
         except OSError as error:
             raise LocutorError(f"{file}: not written: {error.strerror}") from None
