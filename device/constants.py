@@ -1,5 +1,7 @@
 """The numbers and tables that every runtime shares. `export.c_constants` writes them out for C."""
 
+from functools import cache
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -12,6 +14,13 @@ HOP = 160
 FRAMES_PER_SECOND = SAMPLE_RATE // HOP
 BLOCK = 80  # Frames and hops are whole blocks, so each sample's energy is summed once.
 BINS = 256
+
+LOWEST_RATE = 8000
+HIGHEST_RATE = 96000
+FLOAT_HEADROOM = 2  # Resampling and decoding overshoot 1 a little; far beyond it, the scale is another.
+SINC_ZEROS = 32  # The resampler's reach to each side, in samples of the slower rate,
+SINC_STEPS = 64  # ...and its table's entries for each.
+FILTER_BANK = 4096  # Taps times phases.
 
 OCTAVE = 256  # Levels are log2 of power, in these steps.
 ENERGY_BITS = 29  # A frame scaled to just under this energy cannot overflow a 16-bit unitary FFT.
@@ -73,6 +82,14 @@ def _q15(values: NDArray[np.float64]) -> NDArray[np.int16]:
 def _twiddles(turns: NDArray[np.float64]) -> NDArray[np.int16]:
     """Cosine and sine in a last axis."""
     return _q15(np.stack([np.cos(2 * np.pi * turns), np.sin(2 * np.pi * turns)], axis=-1))
+
+
+@cache
+def sinc() -> NDArray[np.int16]:
+    """Half of the resampler's low-pass: flat to 90% of the slower rate's band, and 70 dB down from 104%."""
+    times, cutoff = np.arange(SINC_ZEROS * SINC_STEPS + 1) / SINC_STEPS, 0.97
+    taper = np.kaiser(2 * len(times) - 1, 7)[-len(times) :] * (times < SINC_ZEROS)
+    return _q15(cutoff * np.sinc(cutoff * times) * taper)
 
 
 WINDOW = _q15(np.hamming(FRAME))

@@ -27,6 +27,10 @@ class Heard(NamedTuple):
     final: bool
 
 
+class Resampler(Protocol):
+    def push(self, samples: NDArray[np.int16]) -> NDArray[np.int16]: ...
+
+
 class Engine(Protocol):
     def set_speakers(self, speakers: Sequence[Speaker]) -> None: ...
     def set_guest_rate(self, per_million: int) -> None: ...

@@ -6,8 +6,11 @@ from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
+from numpy.typing import NDArray
+
 from locutor.device.answers import Enrolment, Event, Result, Status
-from locutor.device.constants import FRAMES_PER_SECOND, OCTAVE
+from locutor.device.constants import FRAMES_PER_SECOND, OCTAVE, SAMPLE_RATE
 from locutor.device.engine import Decision, Engine, Heard
 from locutor.device.errors import EnrolmentError, LocutorError, ModelError
 from locutor.device.model import Model
@@ -21,7 +24,7 @@ BUILT_IN_MODELS = ("robust", "tiny")
 
 
 class Recognizer:
-    """Audio is 16 kHz mono: an int16 array, a float array within -1 to 1, or an iterable of such chunks.
+    """Audio is mono, at `rate`: an int16 array, a float array within -1 to 1, or an iterable of such chunks.
 
     Several threads may identify, verify and listen at once. Change speakers from one thread at a time.
     """
@@ -65,24 +68,24 @@ class Recognizer:
             raise LocutorError(f"a guest rate lies between 0.000001 and 1, not at {rate:g}")
         self._model = replace(self._model, rule=replace(self._model.rule, guests_per_million=round(rate * MILLION)))
 
-    def identify(self, audio: Audio) -> Result:
+    def identify(self, audio: Audio, rate: int = SAMPLE_RATE) -> Result:
         model = self._model
         with self._engine(model) as engine:
-            return _result(_hear(engine, audio), model)
+            return _result(_hear(engine, chunks(audio, rate, self.runtime)), model)
 
-    def verify(self, name: str, audio: Audio) -> Result:
+    def verify(self, name: str, audio: Audio, rate: int = SAMPLE_RATE) -> Result:
         """A `match` only if `identify` would give this name."""
         name = self._enrolled(name).name
-        result = self.identify(audio)
+        result = self.identify(audio, rate)
         if result.speaker in (name, None):
             return result
         return replace(result, status=Status.UNKNOWN, speaker=None)
 
-    def listen(self, audio: Audio) -> Iterator[Event]:
+    def listen(self, audio: Audio, rate: int = SAMPLE_RATE) -> Iterator[Event]:
         """Finds utterances in a stream of any length, and answers for each as soon as it can."""
         model = self._model
         with self._engine(model) as engine:
-            for chunk in chunks(audio):
+            for chunk in chunks(audio, rate, self.runtime):
                 if model is not self._model:
                     _update(engine, model := self._model)
                 for heard in engine.listen(chunk):
@@ -90,12 +93,12 @@ class Recognizer:
             if last := engine.stop_listening():
                 yield _event(last, model)
 
-    def enroll(self, name: str, *utterances: Audio) -> Enrolment:
+    def enroll(self, name: str, *utterances: Audio, rate: int = SAMPLE_RATE) -> Enrolment:
         """Adds a speaker, or more speech to one who is enrolled. `save` keeps the change."""
         model, name = self._model, canonical_name(name)
         speakers = dict(zip(model.names, model.speakers, strict=True))
         with self._engine(model) as engine:
-            decision = _hear(engine, *utterances)
+            decision = _hear(engine, *(chunks(each, rate, self.runtime) for each in utterances))
             speaker = engine.enroll(name, speakers.get(name))
         if speaker is None:
             least = model.rule.least_frames if name in speakers else model.rule.least_enrolment
@@ -160,9 +163,9 @@ def _update(engine: Engine, model: Model) -> None:
     engine.set_guest_rate(model.rule.guests_per_million)
 
 
-def _hear(engine: Engine, *utterances: Audio) -> Decision:
+def _hear(engine: Engine, *utterances: Iterator[NDArray[np.int16]]) -> Decision:
     for utterance in utterances:
-        for chunk in chunks(utterance):
+        for chunk in utterance:
             engine.feed(chunk)
         engine.end_utterance()
     return engine.identify()

@@ -3,7 +3,7 @@
 from importlib.util import find_spec
 from typing import Literal, TypeAlias
 
-from locutor.device.engine import Engine
+from locutor.device.engine import Engine, Resampler
 from locutor.device.errors import LocutorError
 from locutor.device.model import Model
 
@@ -32,3 +32,13 @@ def make_engine(model: Model, runtime: RuntimeName) -> Engine:
     from locutor.device.twin.locutor import TwinEngine
 
     return TwinEngine(model)
+
+
+def make_resampler(rate: int, runtime: RuntimeName) -> Resampler:
+    if runtime == "c":
+        from locutor.device.native.resampler import NativeResampler
+
+        return NativeResampler(rate)
+    from locutor.device.twin.resampler import TwinResampler
+
+    return TwinResampler(rate)

@@ -25,17 +25,22 @@ def _header() -> str:
         *(f"#define LCT_{name} {value}" for name, value in numbers.items()),
         "\n/* Aligned so that kernels can load two values at once. */\ntypedef union {\n    struct {",
         *(f"        int16_t {name}[{table.size}];" for name, table in _tables().items()),
-        "    } q15;\n    uint32_t alignment;\n} lct_table_set;\n\nextern const lct_table_set lct_tables;\n\n#endif\n",
+        "    } q15;\n    uint32_t alignment;\n} lct_table_set;\n\nextern const lct_table_set lct_tables;",
+        f"extern const int16_t lct_sinc[{constants.sinc().size}];\n\n#endif\n",
     ]
     return _BANNER + "\n".join(lines)
+
+
+def _items(table: NDArray[np.int16], indent: int) -> str:
+    return textwrap.indent(textwrap.fill(", ".join(map(str, table.ravel())), 100), " " * indent)
 
 
 def _source() -> str:
     lines = ['#include "constants.h"\n\nconst lct_table_set lct_tables = {{']
     for name, table in _tables().items():
-        items = textwrap.fill(", ".join(map(str, table.ravel())), 100)
-        lines += [f"    .{name} = {{", textwrap.indent(items, " " * 8), "    },"]
-    return _BANNER + "\n".join([*lines, "}};\n"])
+        lines += [f"    .{name} = {{", _items(table, indent=8), "    },"]
+    lines += ["}};\n\nconst int16_t lct_sinc[] = {", _items(constants.sinc(), indent=4), "};\n"]
+    return _BANNER + "\n".join(lines)
 
 
 def generated_files() -> dict[str, str]:

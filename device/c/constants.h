@@ -12,6 +12,12 @@
 #define LCT_FRAMES_PER_SECOND 100
 #define LCT_BLOCK 80
 #define LCT_BINS 256
+#define LCT_LOWEST_RATE 8000
+#define LCT_HIGHEST_RATE 96000
+#define LCT_FLOAT_HEADROOM 2
+#define LCT_SINC_ZEROS 32
+#define LCT_SINC_STEPS 64
+#define LCT_FILTER_BANK 4096
 #define LCT_OCTAVE 256
 #define LCT_ENERGY_BITS 29
 #define LCT_NOISE_BLOCK 4
@@ -71,5 +77,6 @@ typedef union {
 } lct_table_set;
 
 extern const lct_table_set lct_tables;
+extern const int16_t lct_sinc[2049];
 
 #endif

@@ -17,6 +17,8 @@ const char *locutor_error_text(locutor_error error) {
         case LOCUTOR_OTHER_MODEL: return "enrolled on another model";
         case LOCUTOR_BAD_NAME: return "a name has 1 to 255 bytes";
         case LOCUTOR_TOO_LITTLE_SPEECH: return "too little speech";
+        case LOCUTOR_BAD_RATE: return "not 8 to 96 kHz";
+        case LOCUTOR_BAD_SAMPLES: return "floats beyond 1";
     }
     return "?";
 }

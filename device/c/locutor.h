@@ -7,7 +7,8 @@
  *     locutor_identify(voice, &result, NULL);
  *     locutor_reset(voice);                       before the next person speaks
  *
- * Audio is 16 kHz mono. A `locutor` serves one thread at a time; any number may share one model. */
+ * Audio is 16 kHz mono; locutor_audio.h converts floats and other rates.
+ * A `locutor` serves one thread at a time; any number may share one model. */
 #ifndef LOCUTOR_H
 #define LOCUTOR_H
 
@@ -33,7 +34,9 @@ typedef enum {
     LOCUTOR_NO_ROOM,
     LOCUTOR_OTHER_MODEL, /* The speaker enrolled on another model, and must enrol again. */
     LOCUTOR_BAD_NAME,
-    LOCUTOR_TOO_LITTLE_SPEECH
+    LOCUTOR_TOO_LITTLE_SPEECH,
+    LOCUTOR_BAD_RATE, /* These two are of locutor_audio.h. */
+    LOCUTOR_BAD_SAMPLES
 } locutor_error;
 
 typedef enum { LOCUTOR_MATCH, LOCUTOR_UNKNOWN, LOCUTOR_TOO_SHORT, LOCUTOR_NO_SPEECH } locutor_status;

@@ -1,5 +1,7 @@
 #include <stdlib.h>
+#include <string.h>
 
+#include "locutor_audio.h"
 #include "state.h"
 
 #include "batch.h"
@@ -8,6 +10,13 @@
 const char *batch_kernel_name(int rank) { return lct_kernel_set(rank) ? lct_kernel_set(rank)->name : NULL; }
 
 void batch_use_kernels(locutor *voice, int rank) { voice->kernels = lct_kernel_set(rank); }
+
+size_t batch_resample(int16_t *out, locutor_resampler *resampler, locutor_audio *audio) {
+    size_t made = 0;
+    for (; audio->count && locutor_resample(resampler, audio) == LOCUTOR_OK; made += resampler->count)
+        memcpy(out + made, resampler->pcm, resampler->count * sizeof *out);
+    return made;
+}
 
 long batch_extract(int16_t *out, const void *sections, size_t size, const int16_t *pcm, size_t samples, int rank) {
     const lct_kernels *kernels = lct_kernel_set(rank);

@@ -5,6 +5,9 @@ const char *batch_kernel_name(int rank);
 
 void batch_use_kernels(locutor *voice, int rank);
 
+/* Returns the number of samples written. It stops at any that it refuses. */
+size_t batch_resample(int16_t *out, locutor_resampler *resampler, locutor_audio *audio);
+
 /* `sections` is BAND then FEAT. Returns the number of frames written, or -1. */
 long batch_extract(int16_t *out, const void *sections, size_t size, const int16_t *pcm, size_t samples, int rank);
 
