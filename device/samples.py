@@ -15,7 +15,7 @@ from locutor.device.runtimes import RuntimeName, make_resampler
 Audio: TypeAlias = NDArray[Any] | Iterable[NDArray[Any]]
 
 
-def chunks(audio: Audio, rate: int, runtime: RuntimeName) -> Iterator[NDArray[np.int16]]:
+def chunks(audio: Audio, rate: float = SAMPLE_RATE, runtime: RuntimeName = "numpy") -> Iterator[NDArray[np.int16]]:
     """One array of mono samples, or any number of them in turn."""
     if isinstance(audio, str | bytes | PathLike):
         raise AudioError("expected samples: read a file with locutor.audio.load, or raw PCM with numpy.frombuffer")

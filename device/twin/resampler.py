@@ -37,7 +37,7 @@ class TwinResampler:
         self._held = held = np.concatenate([self._held, samples])
         if len(held) < taps:
             return samples[:0]
-        times = np.arange(self._fraction, (len(held) - taps + 1) * SAMPLE_RATE, self._rate, np.int64)
+        times = np.arange(self._fraction, (len(held) - taps + 1) * SAMPLE_RATE, self._rate, dtype=np.int64)
         after = self._fraction + len(times) * self._rate
         self._held, self._fraction = held[after // SAMPLE_RATE :], after % SAMPLE_RATE
         windows = sliding_window_view(held, taps)[times // SAMPLE_RATE]
