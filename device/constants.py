@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 MAGIC = b"\x89LCT"
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 SAMPLE_RATE = 16000
 FRAME = 400

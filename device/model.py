@@ -33,6 +33,10 @@ class Notes(Record):
     credits: str = text(4096)
 
 
+_KINDS = Bands, Features, Codebook, Tables, Slopes, Rule, Notes, Vocabulary, Speaker
+_KNOWN_TAGS = (*(kind.TAG for kind in _KINDS), Speaker.FORMAT_1_TAG)
+
+
 @dataclass(frozen=True)
 class Model:
     front_end: FrontEnd
@@ -43,6 +47,7 @@ class Model:
     slopes: Slopes | None = None
     speakers: tuple[Speaker, ...] = ()
     words: Words | None = None
+    unknown_sections: tuple[bytes, ...] = ()  # A later release's, kept as they came.
 
     def __post_init__(self) -> None:
         require(len(self.codebook.gain) == self.front_end.features.count, "the codebook does not fit the features")
@@ -88,13 +93,15 @@ class Model:
 
     def to_bytes(self) -> bytes:
         words = (self.words.vocabulary, self.words.features) if self.words else ()
-        rest = self.rule, self.notes, *words, *self.speakers
-        body = b"".join([self._foundation, *(record.section for record in rest)])
+        middle = (record.section for record in (self.rule, self.notes, *words))
+        speakers = (speaker.section for speaker in self.speakers)
+        body = b"".join([self._foundation, *middle, *self.unknown_sections, *speakers])
         return _HEADER.pack(MAGIC, FORMAT_VERSION, _HEADER.size + len(body), zlib.crc32(body)) + body
 
     @staticmethod
     def from_bytes(data: bytes) -> "Model":
-        sections = deque(split_sections(_checked_body(data)))
+        everything = split_sections(_checked_body(data))
+        sections = deque(section for section in everything if section[:4] in _KNOWN_TAGS)
 
         def take(kind: type[R]) -> R:
             return kind.read(sections.popleft() if sections else b"")
@@ -111,6 +118,7 @@ class Model:
             notes=take(Notes),
             words=Words(vocabulary, take(Features)) if (vocabulary := take_if_there(Vocabulary)) else None,
             speakers=tuple(map(Speaker.read, sections)),
+            unknown_sections=tuple(bytes(section) for section in everything if section[:4] not in _KNOWN_TAGS),
         )
 
     @staticmethod
@@ -135,8 +143,9 @@ def _checked_body(data: bytes) -> memoryview:
     if len(data) < _HEADER.size:
         raise ModelError("truncated: it ends inside its header")
     _, version, size, crc = _HEADER.unpack_from(data)
-    if version != FORMAT_VERSION:
+    if version > FORMAT_VERSION:
         raise ModelError(f"format version {version} needs a newer Locutor: this one reads {FORMAT_VERSION}")
+    require(version > 0, "there is no format version 0")
     if len(data) != size:
         raise ModelError(f"{'truncated' if len(data) < size else 'damaged'}: it has {len(data)} bytes, not {size}")
     body = memoryview(data)[_HEADER.size :]

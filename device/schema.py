@@ -114,16 +114,21 @@ def text(longest: int) -> Any:
     return field(metadata={"kind": _Text(longest)})
 
 
+def section_of(tag: bytes, body: bytes) -> bytes:
+    return tag + struct.pack("<i", len(body)) + body
+
+
 @dataclass(frozen=True, eq=False)
 class Record:
     """One section of a model file. Subclasses declare their fields in file order."""
 
     TAG: ClassVar[bytes]
 
+    unknown_fields: bytes = field(default=b"", kw_only=True, repr=False)  # A later release's, kept as they came.
+
     def __post_init__(self) -> None:
-        for spec in fields(self):
-            label = f"{type(self).__name__}.{spec.name}"
-            object.__setattr__(self, spec.name, spec.metadata["kind"].check(getattr(self, spec.name), label))
+        for name, kind in self._kinds():
+            object.__setattr__(self, name, kind.check(getattr(self, name), f"{type(self).__name__}.{name}"))
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, type(self)) and self.section == other.section
@@ -131,8 +136,7 @@ class Record:
     @cached_property
     def section(self) -> bytes:
         """The record as a file holds it: tag, size and fields."""
-        body = b"".join(spec.metadata["kind"].write(getattr(self, spec.name)) for spec in fields(self))
-        return self.TAG + struct.pack("<i", len(body)) + body
+        return section_of(self.TAG, self._body())
 
     @classmethod
     def read(cls: type[R], section: bytes | memoryview) -> R:
@@ -140,14 +144,26 @@ class Record:
         reader = _Reader(section)
         require(reader.take(4) == cls.TAG, f"the {cls.TAG.decode()} section is missing")
         require(reader.number() == len(reader.rest), f"the {cls.TAG.decode()} section has the wrong size")
-        values = [spec.metadata["kind"].read(reader) for spec in fields(cls)]
-        require(not reader.rest, f"the {cls.TAG.decode()} section is too long")
-        return cls(*values)
+        return cls._from_body(reader.rest)
+
+    @classmethod
+    def _kinds(cls) -> list[tuple[str, Any]]:
+        return [(spec.name, spec.metadata["kind"]) for spec in fields(cls) if spec.metadata]
+
+    def _body(self) -> bytes:
+        return b"".join([*(kind.write(getattr(self, name)) for name, kind in self._kinds()), self.unknown_fields])
+
+    @classmethod
+    def _from_body(cls: type[R], body: bytes | memoryview) -> R:
+        reader = _Reader(body)
+        return cls(*[kind.read(reader) for _, kind in cls._kinds()], unknown_fields=bytes(reader.rest))
 
 
 def split_sections(data: bytes | memoryview) -> list[memoryview]:
     reader, sections = _Reader(data), []
     while start := reader.rest:
         reader.take(4)
-        sections.append(start[: 8 + len(reader.take(reader.number()))])
+        size = len(reader.take(reader.number()))
+        require(size % 4 == 0, "a section's size is not a multiple of 4")
+        sections.append(start[: 8 + size])
     return sections

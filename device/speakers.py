@@ -1,6 +1,9 @@
 """The sections of a model that say how voices are summed up, and that hold the enrolled ones."""
 
+import struct
+import zlib
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,7 +18,7 @@ from locutor.device.constants import (
     MAX_SLOPE_UNIT,
     NEIGHBOURS,
 )
-from locutor.device.schema import INT32_MAX, Record, array, number, require, text
+from locutor.device.schema import INT32_MAX, Record, array, number, require, section_of, text
 
 _PER_CODEWORD = range(1, MAX_CODEWORDS + 1)
 
@@ -38,7 +41,10 @@ class Tables(Record):
 
 @dataclass(frozen=True, eq=False)
 class Speaker(Record):
-    TAG = b"SPKR"
+    """The same bytes serve in a model file, in RAM and in a flash store. They end with their own CRC."""
+
+    TAG = b"SPK2"
+    FORMAT_1_TAG = b"SPKR"  # The same fields, without the CRC.
 
     identity: int = number(-INT32_MAX - 1)  # That of the model on which they enrolled.
     name: str = text(MAX_NAME_BYTES)
@@ -53,6 +59,19 @@ class Speaker(Record):
     slopes: NDArray[np.int8] = array(np.int8, range(MAX_CODEWORDS * MAX_FEATURES + 1))
     lengths: NDArray[np.uint8] = array(np.uint8, range(MAX_CODEWORDS + 1))  # log2 of each codeword's sums, in 8ths.
     nuisance: NDArray[np.int16] = array(np.int16, range(MAX_NUISANCE + 1))  # What was taken out, Q15.
+
+    @cached_property
+    def section(self) -> bytes:
+        sealed = section_of(self.TAG, self._body() + bytes(4))[:-4]
+        return sealed + struct.pack("<I", zlib.crc32(sealed))
+
+    @classmethod
+    def read(cls, section: bytes | memoryview) -> "Speaker":
+        if section[:4] == cls.FORMAT_1_TAG:
+            return cls._from_body(section[8:])
+        require(section[:4] == cls.TAG, "this is not a speaker's record")
+        require(section[-4:] == struct.pack("<I", zlib.crc32(section[:-4])), "a speaker's checksum is wrong")
+        return cls._from_body(section[8:-4])
 
     @property
     def seconds(self) -> float:

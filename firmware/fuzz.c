@@ -14,14 +14,14 @@ static void *copy_of(const void *bytes, size_t size) { return memcpy(malloc(size
 
 /* Returns where the speakers start, in words. */
 static size_t repair(uint32_t *model, size_t words) {
-    size_t speakers = words, at = MODEL_HEADER;
-    uint32_t identity = 0;
-    for (; at + 3 <= words; at += 2 + (size_t)model[at + 1] / 4) {
-        if (model[at] == LCT_TAG('R', 'U', 'L', 'E'))
-            identity = lct_crc32(0, model + MODEL_HEADER, 4 * (at - MODEL_HEADER));
-        if (model[at] != LCT_SPEAKER_TAG) continue;
-        model[at + 2] = identity;
-        if (at < speakers) speakers = at;
+    size_t speakers = words;
+    uint32_t crc, identity;
+    lct_reader sections = {(const uint8_t *)(model + MODEL_HEADER), 4 * (words - MODEL_HEADER), true};
+    lct_checksums(sections, &crc, &identity);
+    for (locutor_speaker *record; (record = (locutor_speaker *)lct_next_speaker(&sections)) != NULL;) {
+        if (record->size) record->identity = identity;
+        if (record->tag == LCT_SPEAKER_TAG) lct_speaker_seal(record);
+        if (speakers == words) speakers = (size_t)((uint32_t *)record - model);
     }
     model[3] = lct_crc32(0, model + MODEL_HEADER, 4 * (words - MODEL_HEADER));
     return speakers;

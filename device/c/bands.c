@@ -13,7 +13,7 @@ bool lct_bands_read(lct_band_settings *settings, lct_reader *model) {
     settings->noise_rise = (int16_t)lct_read_number(&section, 0, 1024);
     settings->echo_drop = (int16_t)lct_read_number(&section, 0, INT16_MAX);
     settings->noise_table = lct_read_bytes(&section, LCT_NOISE_STEPS * sizeof(int16_t));
-    if (!lct_read_whole(&section)) return false;
+    if (!section.ok) return false;
 
     for (int band = 0; band <= settings->count; band++) {
         if (settings->edges[band] > settings->edges[band + 1]) return false;

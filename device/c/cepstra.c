@@ -19,7 +19,7 @@ bool lct_features_read(lct_feature_settings *settings, lct_reader *model, int ba
     mean->prior_frames = lct_read_number(&section, 0, 256);
     mean->memory = lct_read_number(&section, 64, 32768);
     mean->look_ahead = lct_read_number(&section, 0, 1024);
-    if (!lct_read_whole(&section)) return false;
+    if (!section.ok) return false;
 
     for (int i = 0; i < mean->count; i++) {
         if (settings->source[i] >= settings->matrix.rows || settings->order[i] > 2) return false;

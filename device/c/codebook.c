@@ -8,7 +8,7 @@ bool lct_codebook_read(lct_codebook *codebook, lct_reader *model, int features) 
     int codewords = lct_read_number(&section, LCT_LANES, LCT_MAX_CODEWORDS);
     codebook->bias = lct_read_bytes(&section, (size_t)codewords * sizeof(int32_t));
     lct_read_matrix(&section, &codebook->planes, codewords, features);
-    return lct_read_whole(&section) && codewords % LCT_LANES == 0 &&
+    return section.ok && codewords % LCT_LANES == 0 &&
            lct_all_within(codebook->planes.blocks, 2 * codewords * codebook->planes.pairs, -2 * LCT_FEATURE_LIMIT,
                           2 * LCT_FEATURE_LIMIT);
 }

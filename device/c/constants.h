@@ -5,7 +5,7 @@
 #include <stdint.h>
 
 #define LCT_MAGIC 0x54434c89u
-#define LCT_FORMAT_VERSION 1
+#define LCT_FORMAT_VERSION 2
 #define LCT_SAMPLE_RATE 16000
 #define LCT_FRAME 400
 #define LCT_HOP 160

@@ -69,6 +69,7 @@ locutor_error locutor_enroll(locutor *voice, void *record, size_t room, const ch
     ((lct_speaker_numbers *)made.numbers)->frames = lct_min(statistics->frames, LCT_COUNT_LIMIT);
     write_table((int8_t *)made.table, statistics, settings);
     if (settings->width) lct_write_slopes(voice, &made);
+    lct_speaker_seal(record);
     locutor_reset(voice);
     return LOCUTOR_OK;
 }

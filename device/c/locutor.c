@@ -11,6 +11,7 @@ const char *locutor_error_text(locutor_error error) {
         case LOCUTOR_OK: return "no error";
         case LOCUTOR_NOT_A_MODEL: return "not a Locutor model";
         case LOCUTOR_NEWER_FORMAT: return "the model needs a newer runtime";
+        case LOCUTOR_OLDER_FORMAT: return "the model is of an older format: export it again";
         case LOCUTOR_DAMAGED: return "truncated or damaged";
         case LOCUTOR_MISALIGNED: return "misaligned";
         case LOCUTOR_NO_ROOM: return "not enough room";
@@ -70,17 +71,17 @@ locutor_error locutor_open(locutor **voice, void *memory, size_t memory_size, co
 
 size_t locutor_model_speakers(const locutor *voice, const locutor_speaker **list, size_t room) {
     size_t count = 0;
-    for (lct_reader rest = voice->model.speakers; rest.left && (!list || count < room); count++) {
-        if (list) list[count] = (const void *)rest.next;
-        lct_read_section(&rest, LCT_SPEAKER_TAG);
+    lct_reader rest = voice->model.speakers;
+    for (const locutor_speaker *record; (!list || count < room) && (record = lct_next_speaker(&rest)) != NULL;
+         count++) {
+        if (list) list[count] = record;
     }
     return count;
 }
 
 locutor_error locutor_open_speaker(const locutor *voice, const locutor_speaker **speaker, const void *record,
                                    size_t size) {
-    lct_reader reader = {record, size, true};
-    locutor_error error = (uintptr_t)record % 4 ? LOCUTOR_MISALIGNED : lct_speaker_check(&reader, &voice->model);
+    locutor_error error = (uintptr_t)record % 4 ? LOCUTOR_MISALIGNED : lct_speaker_check(record, size, &voice->model);
     *speaker = error == LOCUTOR_OK ? record : NULL;
     return error;
 }

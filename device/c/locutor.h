@@ -35,6 +35,7 @@ typedef enum {
     LOCUTOR_OTHER_MODEL, /* The speaker enrolled on another model, and must enrol again. */
     LOCUTOR_BAD_NAME,
     LOCUTOR_TOO_LITTLE_SPEECH,
+    LOCUTOR_OLDER_FORMAT, /* `locutor export` writes the model afresh, with all its speakers. */
     LOCUTOR_BAD_RATE, /* These two are of locutor_audio.h. */
     LOCUTOR_BAD_SAMPLES
 } locutor_error;

@@ -19,6 +19,28 @@ uint32_t lct_crc32(uint32_t crc, const void *bytes, size_t size) {
     return ~crc;
 }
 
+/* Whether speakers' records depend on a section that comes before the rule. */
+static bool is_foundation(uint32_t tag) {
+    return tag == LCT_TAG('B', 'A', 'N', 'D') || tag == LCT_TAG('F', 'E', 'A', 'T') ||
+           tag == LCT_TAG('B', 'O', 'O', 'K') || tag == LCT_TAG('T', 'A', 'B', 'L') || tag == LCT_SLOPES_TAG;
+}
+
+bool lct_checksums(lct_reader sections, uint32_t *crc, uint32_t *identity) {
+    *crc = *identity = 0;
+    for (bool before_rule = true; sections.left;) {
+        const uint8_t *start = sections.next;
+        uint32_t tag, crc_before = *crc;
+        if (!lct_next_section(&sections, &tag).ok) return false;
+        size_t size = (size_t)(sections.next - start);
+        *crc = lct_crc32(*crc, start, size);
+        before_rule &= tag != LCT_RULE_TAG;
+        /* The foundation usually comes first, and then needs no second pass. */
+        if (before_rule && is_foundation(tag))
+            *identity = *identity == crc_before ? *crc : lct_crc32(*identity, start, size);
+    }
+    return true;
+}
+
 static bool read_foundation(lct_model *model, lct_reader *reader) {
     return lct_bands_read(&model->bands, reader) &&
            lct_features_read(&model->features, reader, model->bands.count, LCT_MAX_FEATURES) &&
@@ -29,14 +51,14 @@ static bool read_foundation(lct_model *model, lct_reader *reader) {
 
 static bool read_rest(lct_model *model, lct_reader *reader) {
     if (!lct_rule_read(&model->rule, reader)) return false;
-    lct_read_section(reader, LCT_TAG('N', 'O', 'T', 'E'));
-    model->words = lct_section_is_next(reader, LCT_WORDS_TAG) ? reader->next : NULL;
+    if (!lct_read_section(reader, LCT_TAG('N', 'O', 'T', 'E')).ok) return false;
+    model->words = lct_has_section(reader, LCT_WORDS_TAG) ? reader->next : NULL;
     if (model->words && !lct_words_check(reader, model->bands.count)) return false;
     model->speakers = *reader;
-    while (reader->ok && reader->left) {
-        if (lct_speaker_check(reader, model) != LOCUTOR_OK) return false;
+    for (const locutor_speaker *record; (record = lct_next_speaker(reader)) != NULL;) {
+        if (lct_speaker_check(record, locutor_speaker_size(record), model) != LOCUTOR_OK) return false;
     }
-    return reader->ok;
+    return true;
 }
 
 locutor_error lct_model_read(lct_model *model, const void *bytes, size_t size) {
@@ -44,13 +66,12 @@ locutor_error lct_model_read(lct_model *model, const void *bytes, size_t size) {
     lct_reader reader = {bytes, size, true};
     const uint32_t *header = lct_read_bytes(&reader, HEADER_WORDS * sizeof *header);
     if (!header || header[MAGIC] != LCT_MAGIC) return LOCUTOR_NOT_A_MODEL;
-    if (header[VERSION] != LCT_FORMAT_VERSION) return LOCUTOR_NEWER_FORMAT;
+    if (header[VERSION] != LCT_FORMAT_VERSION)
+        return header[VERSION] < LCT_FORMAT_VERSION ? LOCUTOR_OLDER_FORMAT : LOCUTOR_NEWER_FORMAT;
     if (header[SIZE] > size || header[SIZE] < HEADER_WORDS * sizeof *header) return LOCUTOR_DAMAGED;
     reader.left -= size - header[SIZE];
 
-    const uint8_t *foundation = reader.next;
-    if (!read_foundation(model, &reader)) return LOCUTOR_DAMAGED;
-    model->identity = lct_crc32(0, foundation, (size_t)(reader.next - foundation));
-    bool whole = lct_crc32(model->identity, reader.next, reader.left) == header[CRC];
-    return whole && read_rest(model, &reader) ? LOCUTOR_OK : LOCUTOR_DAMAGED;
+    uint32_t crc;
+    bool whole = lct_checksums(reader, &crc, &model->identity) && crc == header[CRC];
+    return whole && read_foundation(model, &reader) && read_rest(model, &reader) ? LOCUTOR_OK : LOCUTOR_DAMAGED;
 }

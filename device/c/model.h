@@ -22,6 +22,9 @@ typedef struct {
 
 locutor_error lct_model_read(lct_model *model, const void *bytes, size_t size);
 
+/* The CRC of all the sections, and that of those on which speakers depend. False if one is cut short. */
+bool lct_checksums(lct_reader sections, uint32_t *crc, uint32_t *identity);
+
 /* As zlib's: pass 0 at first, then the result so far. */
 uint32_t lct_crc32(uint32_t crc, const void *bytes, size_t size);
 

@@ -29,20 +29,26 @@ void lct_read_matrix(lct_reader *reader, lct_matrix *matrix, int rows, int colum
     matrix->blocks = lct_read_vector(reader, matrix->pairs, (size_t)blocks * LCT_LANES * 2 * sizeof(int16_t));
 }
 
-bool lct_section_is_next(const lct_reader *reader, uint32_t tag) {
-    lct_reader copy = *reader;
-    const uint32_t *found = lct_read_bytes(&copy, sizeof *found);
-    return found && *found == tag;
-}
-
-lct_reader lct_read_section(lct_reader *reader, uint32_t tag) {
+lct_reader lct_next_section(lct_reader *reader, uint32_t *tag) {
     lct_reader section;
-    if (!lct_section_is_next(reader, tag)) reader->ok = false;
-    lct_read_bytes(reader, sizeof tag);
+    *tag = (uint32_t)lct_read_number(reader, INT32_MIN, INT32_MAX);
     section.left = (size_t)lct_read_number(reader, 0, INT32_MAX);
+    if (section.left % 4) reader->ok = false;
     section.next = lct_read_bytes(reader, section.left);
     section.ok = reader->ok;
     return section;
+}
+
+lct_reader lct_read_section(lct_reader *reader, uint32_t tag) {
+    for (uint32_t found;;) {
+        lct_reader section = lct_next_section(reader, &found);
+        if (found == tag || !section.ok) return section;
+    }
+}
+
+bool lct_has_section(const lct_reader *reader, uint32_t tag) {
+    lct_reader ahead = *reader;
+    return lct_read_section(&ahead, tag).ok;
 }
 
 bool lct_all_within(const int16_t *values, int count, int32_t low, int32_t high) {

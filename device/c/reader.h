@@ -22,11 +22,12 @@ int32_t lct_read_number(lct_reader *reader, int32_t low, int32_t high);
 /* An array whose stored length must be `count`. */
 const void *lct_read_vector(lct_reader *reader, int32_t count, size_t item_size);
 void lct_read_matrix(lct_reader *reader, lct_matrix *matrix, int rows, int columns);
-bool lct_section_is_next(const lct_reader *reader, uint32_t tag);
-/* Steps over the section with this tag, and returns a reader of its fields. */
+/* Steps over the next section, whatever it is. Returns a reader of its fields. */
+lct_reader lct_next_section(lct_reader *reader, uint32_t *tag);
+/* The same for the next section with this tag. Sections before it, and fields after the ones that its parser
+ * knows, may be a later release's, and are passed over. */
 lct_reader lct_read_section(lct_reader *reader, uint32_t tag);
-
-static inline bool lct_read_whole(const lct_reader *reader) { return reader->ok && reader->left == 0; }
+bool lct_has_section(const lct_reader *reader, uint32_t tag);
 
 bool lct_all_within(const int16_t *values, int count, int32_t low, int32_t high);
 

@@ -3,13 +3,13 @@
 #include "fixed.h"
 
 bool lct_rule_read(const lct_rule **rule, lct_reader *model) {
-    lct_reader section = lct_read_section(model, LCT_TAG('R', 'U', 'L', 'E'));
+    lct_reader section = lct_read_section(model, LCT_RULE_TAG);
     *rule = (const void *)section.next;
     lct_read_number(&section, 1, LCT_MILLION);
     for (int i = 0; i < 3; i++) lct_read_number(&section, 1, LCT_COUNT_LIMIT);
     for (int i = 0; i < 9; i++) lct_read_number(&section, -INT16_MAX, INT16_MAX);
     lct_read_bytes(&section, sizeof **rule - offsetof(lct_rule, clip_gain));
-    return lct_read_whole(&section);
+    return section.ok;
 }
 
 static int32_t follow(const lct_curve curve, int32_t log_argument) {

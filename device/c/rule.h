@@ -4,6 +4,7 @@
 
 #include "reader.h"
 
+#define LCT_RULE_TAG LCT_TAG('R', 'U', 'L', 'E')
 #define LCT_MILLION 1000000
 
 /* Point i is the value at 2 to the power i. */

@@ -3,11 +3,10 @@
 #include "fixed.h"
 
 bool lct_slopes_read(lct_slope_settings *settings, lct_reader *model, lct_table_settings *tables, int features) {
-    const uint32_t tag = LCT_TAG('S', 'L', 'O', 'P');
     settings->directions = settings->nuisance = tables->width = 0;
-    if (!lct_section_is_next(model, tag)) return true;
+    if (!lct_has_section(model, LCT_SLOPES_TAG)) return true;
 
-    lct_reader section = lct_read_section(model, tag);
+    lct_reader section = lct_read_section(model, LCT_SLOPES_TAG);
     int codewords = tables->codewords, width = tables->width = (features + 1) & ~1;
     settings->relevance = lct_read_number(&section, 1, 2048);
     settings->overshoot = lct_read_number(&section, 0, INT16_MAX);
@@ -24,7 +23,7 @@ bool lct_slopes_read(lct_slope_settings *settings, lct_reader *model, lct_table_
     settings->probes = lct_read_vector(&section, codewords, LCT_PROBES * sizeof(int16_t));
     settings->probe_bias = (const void *)section.next;
     for (int i = 0; i < LCT_PROBES; i++) lct_read_number(&section, -(1 << 24), 1 << 24);
-    return lct_read_whole(&section);
+    return section.ok;
 }
 
 int32_t lct_log_energy(const int16_t *row, int width) {

@@ -4,6 +4,8 @@
 
 #include "statistics.h"
 
+#define LCT_SLOPES_TAG LCT_TAG('S', 'L', 'O', 'P')
+
 enum { LCT_NOISINESS, LCT_ODDNESS, LCT_VOICELESSNESS, LCT_DIN, LCT_PROBES };
 
 /* The directions are the centre, then the nuisance ones, then the voice ones. A model without slopes has

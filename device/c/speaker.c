@@ -20,8 +20,30 @@ static size_t item_size(int array) { return array == NUISANCE ? sizeof(int16_t) 
 
 static size_t padded(size_t size) { return (size + 3) & ~(size_t)3; }
 
-locutor_error lct_speaker_check(lct_reader *reader, const lct_model *model) {
-    lct_reader section = lct_read_section(reader, LCT_SPEAKER_TAG);
+static bool is_speaker(uint32_t tag) { return tag == LCT_SPEAKER_TAG || tag == LCT_FORMAT_1_SPEAKER_TAG; }
+
+const locutor_speaker *lct_next_speaker(lct_reader *sections) {
+    for (uint32_t tag;;) {
+        const void *start = sections->next;
+        if (!lct_next_section(sections, &tag).ok) return NULL;
+        if (is_speaker(tag)) return start;
+    }
+}
+
+static size_t words_before_crc(const void *record) { return locutor_speaker_size(record) / 4 - 1; }
+
+static uint32_t crc_of(const void *record) { return lct_crc32(0, record, 4 * words_before_crc(record)); }
+
+void lct_speaker_seal(void *record) { ((uint32_t *)record)[words_before_crc(record)] = crc_of(record); }
+
+locutor_error lct_speaker_check(const void *record, size_t room, const lct_model *model) {
+    uint32_t tag;
+    lct_reader reader = {record, room, true}, section = lct_next_section(&reader, &tag);
+    if (!section.ok || !section.left || !is_speaker(tag)) return LOCUTOR_DAMAGED;
+    if (tag == LCT_SPEAKER_TAG) {
+        if (((const uint32_t *)record)[words_before_crc(record)] != crc_of(record)) return LOCUTOR_DAMAGED;
+        section.left -= sizeof(uint32_t);
+    }
     const uint32_t *identity = lct_read_bytes(&section, sizeof *identity);
     int32_t name_size = lct_read_number(&section, 1, LCT_MAX_NAME_BYTES + 1);
     const char *name = lct_read_bytes(&section, (size_t)name_size);
@@ -36,7 +58,7 @@ locutor_error lct_speaker_check(lct_reader *reader, const lct_model *model) {
     lct_read_number(&section, INT16_MIN, INT16_MAX);
     for (int array = 0; array < ARRAYS; array++)
         lct_read_vector(&section, array_length(model, array), item_size(array));
-    return lct_read_whole(&section) ? LOCUTOR_OK : LOCUTOR_DAMAGED;
+    return section.ok ? LOCUTOR_OK : LOCUTOR_DAMAGED;
 }
 
 lct_speaker lct_speaker_view(const locutor_speaker *record, const lct_model *model) {
@@ -58,6 +80,7 @@ size_t lct_speaker_lay_out(void *memory, const lct_model *model, const char *nam
         if (length) *length = array_length(model, array);
         lct_allot(&arena, array_length(model, array), item_size(array));
     }
+    lct_allot(&arena, 1, sizeof(uint32_t)); /* The CRC. */
     if (memory) {
         locutor_speaker *head = memory;
         uint32_t size = (uint32_t)(arena.used - offsetof(locutor_speaker, identity));

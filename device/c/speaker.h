@@ -1,10 +1,11 @@
-/* A speaker's record: one SPKR section, the same in a model file, in RAM and in a flash store. */
+/* A speaker's record: one section, the same in a model file, in RAM and in a flash store. */
 #ifndef LCT_SPEAKER_H
 #define LCT_SPEAKER_H
 
 #include "model.h"
 
-#define LCT_SPEAKER_TAG LCT_TAG('S', 'P', 'K', 'R')
+#define LCT_SPEAKER_TAG LCT_TAG('S', 'P', 'K', '2')
+#define LCT_FORMAT_1_SPEAKER_TAG LCT_TAG('S', 'P', 'K', 'R') /* The same fields, without the closing CRC. */
 
 /* The record's start. Its name and its tables follow. */
 struct locutor_speaker {
@@ -23,11 +24,17 @@ typedef struct {
     const int16_t *nuisance;
 } lct_speaker;
 
-/* Steps over a record, and says whether it is whole and of this model. */
-locutor_error lct_speaker_check(lct_reader *reader, const lct_model *model);
+/* Steps over the next record among any sections, without checking it. NULL if there is none. */
+const locutor_speaker *lct_next_speaker(lct_reader *sections);
+
+/* Whether a record lies within `room` bytes, whole, and is of this model. */
+locutor_error lct_speaker_check(const void *record, size_t room, const lct_model *model);
 lct_speaker lct_speaker_view(const locutor_speaker *record, const lct_model *model);
 
 /* Lays a blank record out in zeroed memory, or with none just measures it. Returns its size. */
 size_t lct_speaker_lay_out(void *memory, const lct_model *model, const char *name);
+
+/* Writes the CRC of a record that is otherwise complete. */
+void lct_speaker_seal(void *record);
 
 #endif

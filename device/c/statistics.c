@@ -11,7 +11,7 @@ bool lct_table_settings_read(lct_table_settings *settings, lct_reader *model, co
     settings->sharpness = lct_read_number(&section, 0, INT16_MAX);
     settings->smoothing = lct_read_number(&section, 1, 1024);
     settings->background = lct_read_vector(&section, settings->codewords, sizeof(int16_t));
-    return lct_read_whole(&section) && settings->neighbours != 2 &&
+    return section.ok && settings->neighbours != 2 &&
            lct_all_within(settings->background, settings->codewords, -8192, 0);
 }
 

@@ -60,7 +60,7 @@ static bool read_vocabulary(vocabulary *v, lct_reader *model) {
     v->limit = lct_read_number(&section, -(1 << 24), 1 << 24);
     int letters = lct_read_number(&section, 1, 1 << 16), names = 0;
     v->spelling = lct_read_bytes(&section, (size_t)letters);
-    if (!lct_read_whole(&section) || codewords % LCT_LANES || v->spelling[letters - 1]) return false;
+    if (!section.ok || codewords % LCT_LANES || v->spelling[letters - 1]) return false;
 
     for (int word = 0; word < v->count; word++) {
         if (v->passage[word] != lct_saturate(v->passage[word])) return false;

@@ -7,7 +7,8 @@ import pytest
 
 from locutor.device import Model, ModelError, Recognizer
 from locutor.device.native._runtime import ffi, lib
-from locutor.device.schema import split_sections
+from locutor.device.schema import section_of, split_sections
+from locutor.device.speakers import Speaker
 
 
 def c_error(data):
@@ -36,6 +37,7 @@ def test_a_model_survives_its_bytes(home):
         (lambda data: data[:9], "truncated", "NOT_A_MODEL"),
         (lambda data: data[:-4], "truncated", "DAMAGED"),
         (lambda data: data[:4] + b"\x07" + data[5:], "version 7 needs a newer Locutor", "NEWER_FORMAT"),
+        (lambda data: data[:4] + b"\x00" + data[5:], "version 0", "OLDER_FORMAT"),
         (lambda data: data[:-9] + bytes([data[-9] ^ 1]) + data[-8:], "checksum", "DAMAGED"),
     ],
 )
@@ -45,6 +47,38 @@ def test_a_spoilt_file_is_refused_by_name(home, tmp_path, spoil, problem, error)
     with pytest.raises(ModelError, match=rf"home\.lct: .*{problem}"):
         Recognizer.open(tmp_path / "home.lct")
     assert c_error(data) == getattr(lib, f"LOCUTOR_{error}")
+
+
+def with_body(data, body):
+    return data[:8] + struct.pack("<II", 16 + len(body), zlib.crc32(body)) + body
+
+
+def test_a_later_releases_sections_and_fields_are_skipped_and_kept(home, voice):
+    news = {"unknown_fields": b"more"}
+    speakers = tuple(replace(speaker, **news) for speaker in home.speakers)
+    data = replace(home, rule=replace(home.rule, **news), speakers=speakers).to_bytes()
+    extra = section_of(b"XTRA", b"12345678")
+    data = with_body(data, extra + b"".join(bytes(section) + extra for section in split_sections(data[16:])))
+    later = Model.from_bytes(data)
+    assert later.to_bytes().count(extra) == data.count(extra)
+    assert later.to_bytes().count(b"more") == data.count(b"more")
+    assert Recognizer(later).identify(voice) == Recognizer(home).identify(voice)
+
+    memory, opened = ffi.new("uint64_t[]", 2**15), ffi.new("locutor **")
+    assert lib.locutor_open(opened, memory, ffi.sizeof(memory), data, len(data)) == lib.LOCUTOR_OK
+    assert lib.locutor_model_speakers(opened[0], ffi.NULL, 0) == len(home.speakers)
+
+
+def test_a_record_with_any_wrong_bit_is_refused(home):
+    data, memory, opened = home.to_bytes(), ffi.new("uint64_t[]", 2**15), ffi.new("locutor **")
+    lib.locutor_open(opened, memory, ffi.sizeof(memory), data, len(data))
+    record, rng = home.speakers[0].section, np.random.default_rng(0)
+    for bit in [*range(8 * 24), *rng.integers(8 * len(record), size=50), 8 * len(record) - 1]:
+        spoilt = (int.from_bytes(record, "little") ^ 1 << int(bit)).to_bytes(len(record), "little")
+        error = lib.locutor_open_speaker(opened[0], ffi.new("locutor_speaker **"), spoilt, len(spoilt))
+        assert error == lib.LOCUTOR_DAMAGED
+        with pytest.raises(ModelError):
+            Speaker.read(spoilt)
 
 
 def test_c_and_python_accept_the_same_files(base):

@@ -13,8 +13,8 @@ FROZEN = Path(__file__).with_name("frozen")
 ANSWERS = json.loads((FROZEN / "answers.json").read_text("utf-8"))
 
 
-def test_every_version_has_a_frozen_model():
-    assert {name.split("-")[0] for name in ANSWERS} == {f"v{number + 1}" for number in range(FORMAT_VERSION)}
+def test_every_earlier_version_has_a_frozen_model():
+    assert {name.split("-")[0] for name in ANSWERS} == {f"v{number}" for number in range(1, FORMAT_VERSION)}
 
 
 @pytest.mark.parametrize("runtime", ["c", "numpy"])
