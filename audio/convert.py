@@ -3,15 +3,20 @@
 import io
 import math
 import os
+import warnings
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from itertools import chain, islice
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from locutor.audio.decode import Block, blocks, seekable
-from locutor.device.errors import AudioError
+from locutor.audio.block import Block
+from locutor.audio.decode import blocks, seekable
+from locutor.audio.mix import Floats, Mix
+from locutor.audio.source import Segment
+from locutor.device.errors import AudioError, AudioWarning
 
 RATE = 16000
 FULL_SCALE = 32768
@@ -21,35 +26,60 @@ HELD_BLOCKS = 16  # a longer file is decoded twice rather than held in memory
 
 
 def load(path: str | os.PathLike[str]) -> NDArray[np.int16]:
-    """All of a file (`-` is standard input) as (samples,). Raises an `AudioError` that names the file."""
+    """All of a file (`-` is standard input) or a `Segment` as (samples,).
+
+    Raises an `AudioError` that names a file with nothing usable. An `AudioWarning` says how much of one was skipped.
+    """
     return np.concatenate([np.empty(0, np.int16), *stream(path)])
 
 
 def stream(path: str | os.PathLike[str]) -> Iterator[NDArray[np.int16]]:
     """The samples of `load` in chunks of a few seconds, in constant memory."""
+    name, start, end = (
+        (str(path), path.start, path.end) if isinstance(path, Segment) else (os.fspath(path), 0, math.inf)
+    )
+    with errors_named(name), io.FileIO(0 if name == "-" else path, closefd=name != "-") as file:
+        yield from convert(file, name, start, end)
+
+
+def convert(source: io.RawIOBase, name: str, start: float = 0, end: float = math.inf) -> Iterator[NDArray[np.int16]]:
+    with seekable(source) as file:
+        rest = usable(blocks(file, start, end), name)
+        held = list(islice(rest, HELD_BLOCKS))
+        first, rate, _ = held[0]
+        if rate == RATE and first.shape[1] == 1 and first.dtype == np.int16:
+            yield from (block.samples[:, 0] for block in chain(held, rest))
+            return
+
+        weights, offset = _plan_mix(chain(held, rest))
+        again = held if len(held) < HELD_BLOCKS else blocks(file, start, end)
+        yield from to_pcm((np.einsum("c,cn->n", weights, channels(block)) - offset for block in again), rate)
+
+
+@contextmanager
+def errors_named(name: str) -> Iterator[None]:
     try:
-        with seekable(path) as file:
-            yield from _convert(file)
+        yield
     except AudioError as error:
-        raise AudioError(f"{os.fspath(path)}: {error}") from None
+        raise AudioError(f"{name}: {error}") from None
     except OSError as error:
-        raise AudioError(f"{os.fspath(path)}: {error.strerror}") from None
+        raise AudioError(f"{name}: {error.strerror}") from None
 
 
-def _convert(file: io.FileIO) -> Iterator[NDArray[np.int16]]:
-    rest = blocks(file)
-    held = list(islice(rest, HELD_BLOCKS))
-    if not held:
-        raise AudioError("holds no samples")
-    first, rate = held[0]
-    if rate == RATE and first.shape[1] == 1 and first.dtype == np.int16:
-        yield from (block.samples[:, 0] for block in chain(held, rest))
-        return
-
-    weights, offset = _plan_mix(chain(held, rest))
-    again = held if len(held) < HELD_BLOCKS else blocks(file)
-    mono = (np.einsum("c,cn->n", weights, _channels(block)) - offset for block in again)
-    yield from to_pcm(mono, rate)
+def usable(recording: Iterable[Block], name: str) -> Iterator[Block]:
+    """The blocks that hold samples. At the end it warns of what was skipped, or raises if that is everything."""
+    seconds, skipped, decoded = 0.0, 0.0, False
+    for block in recording:
+        length = len(block.samples) / block.rate
+        seconds, skipped = seconds + max(length, block.skipped), skipped + block.skipped
+        if length:
+            decoded = decoded or not block.skipped or bool(block.samples.any())
+            yield block
+    if not decoded:
+        raise AudioError("holds no audio that can be decoded" if skipped else "holds no samples")
+    if skipped:
+        message = f"{name}: skipped {max(skipped, 0.01):.2f} s of {seconds:.2f} s that could not be decoded"
+        warnings.warn(message, AudioWarning, stacklevel=1)
 
 
 def to_pcm(mono: Iterable[NDArray[Any]], rate: int) -> Iterator[NDArray[np.int16]]:
@@ -58,7 +88,7 @@ def to_pcm(mono: Iterable[NDArray[Any]], rate: int) -> Iterator[NDArray[np.int16
         yield np.rint(chunk).clip(-FULL_SCALE, FULL_SCALE - 1).astype(np.int16)
 
 
-def _channels(block: Block) -> NDArray[np.float64]:
+def channels(block: Block) -> Floats:
     """(channels, frames), in steps of a 16-bit sample."""
     x = block.samples.T.astype(np.float64, order="C")
     if block.samples.dtype != np.int16:
@@ -66,34 +96,23 @@ def _channels(block: Block) -> NDArray[np.float64]:
     return x
 
 
-def _plan_mix(recording: Iterable[Block]) -> tuple[NDArray[np.float64], float]:
+def _plan_mix(recording: Iterable[Block]) -> tuple[Floats, float]:
     """Each channel's weight in the mix, and the offset to take from that mix."""
-    frames, whole_steps = 0, True
-    for block in recording:
-        x = _channels(block)
-        if not frames:
-            origin = x[:, :1].copy()  # sums about a sample keep their precision under a large offset
-            low, high = origin[:, 0], origin[:, 0]
-            sums, products = np.zeros(len(x)), np.zeros((len(x), len(x)))
+    whole_steps = True
+    for number, block in enumerate(recording):
+        x = channels(block)
+        if not number:
+            mix, low, high = Mix(x, block.rate), x[:, 0], x[:, 0]
         whole_steps = whole_steps and block.rate == RATE and np.array_equal(x, np.rint(x))
         low, high = np.minimum(low, x.min(1)), np.maximum(high, x.max(1))
-        if not np.isfinite([low, high]).all():
-            raise AudioError("holds samples that are not finite numbers")
-        x -= origin
-        frames += x.shape[1]
-        sums += x.sum(1)
-        products += np.einsum("an,bn->ab", x, x)  # `@` would wake BLAS threads, at several times the cost
-    covariance = products / frames - np.outer(sums, sums) / frames**2
-    means, levels = origin[:, 0] + sums / frames, np.sqrt(covariance.diagonal().clip(0))
-
-    # A plain average would halve speech beside a silent channel, and cancel it beside an inverted one.
-    with_loudest = covariance[(levels >= 0.99 * levels.max()).argmax()]
-    weights = np.where(with_loudest < 0, -levels, levels) / (levels.sum() or 1)
+        mix.add(x)
+    weights = mix.weights()
     if whole_steps and low.min() >= -FULL_SCALE and high.max() < FULL_SCALE:
-        return weights, 0  # a lossless copy of 16-bit audio gives the original back
+        # A lossless copy of 16-bit audio gives the original back.
+        return weights / max(np.abs(weights) @ np.maximum(high, -low) / FULL_SCALE, 1), 0
 
     # The runtime ignores offset and level, so they change only where 16 bits would not hold the speech.
-    offsets = np.where(np.abs(means) > levels, means, 0)
+    offsets = np.where(np.abs(mix.means) > mix.levels, mix.means, 0)
     peak = np.abs(weights) @ np.maximum(high - offsets, offsets - low) / FULL_SCALE
     if peak and not QUIET <= peak <= LOUD:
         weights *= 2.0 ** math.floor(math.log2(LOUD / peak))

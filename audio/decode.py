@@ -1,41 +1,30 @@
-"""A file's own samples, at its own rate: WAV through libsndfile and all else through FFmpeg."""
+"""A file's own samples, at its own rate: an ordinary WAV through libsndfile, and all else through FFmpeg."""
 
 import io
+import math
 import os
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
-from itertools import chain
-from typing import Any, NamedTuple
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
 
+import numpy as np
 import soundfile
-from numpy.typing import NDArray
 
+from locutor.audio.block import Block, check_limits
 from locutor.device.errors import AudioError
 
-MIN_RATE, MAX_RATE = 8000, 384_000
-MAX_CHANNELS = 32
-MAX_HOURS = 24
 MAX_PIPED_BYTES = 4 << 30
 BLOCK_FRAMES = 1 << 16
-
-# FFmpeg also opens playlists, which would let a file send it to other files or to the network.
-CONTAINERS = "aac,aiff,amr,asf,au,caf,flac,matroska,mov,mp3,nistsphere,ogg,w64,wav"
-
-
-class Block(NamedTuple):
-    samples: NDArray[Any]  # (frames, channels): int16 where the file is, else float32 with full scale at 1
-    rate: int
+LARGEST_SAMPLE = 2.0**32  # floats may be on the scale of any integer; beyond that they are stray bytes
+DAMAGE_SECONDS = 0.01  # dropped around such a sample, since half of all stray bytes pass for samples
 
 
 @contextmanager
-def seekable(path: str | os.PathLike[str]) -> Iterator[io.FileIO]:
-    """The file, or standard input for `-`. A pipe is copied to disk, because M4A cannot be read in order."""
+def seekable(file: io.RawIOBase) -> Iterator[io.FileIO]:
+    """The file itself, or a pipe's content copied to disk, because M4A cannot be read in order."""
+    if file.isatty():
+        raise AudioError("is a terminal, not audio")
     with ExitStack() as stack:
-        piped = os.fspath(path) == "-"
-        file = stack.enter_context(io.FileIO(0 if piped else path, closefd=not piped))
-        if file.isatty():
-            raise AudioError("is a terminal, not audio")
-        if not file.seekable():
+        if not (isinstance(file, io.FileIO) and file.seekable()):
             import tempfile
 
             copy = stack.enter_context(tempfile.TemporaryFile())
@@ -48,59 +37,52 @@ def seekable(path: str | os.PathLike[str]) -> Iterator[io.FileIO]:
         yield file
 
 
-def blocks(file: io.FileIO) -> Iterator[Block]:
-    """Decode from the start. Raises an `AudioError` that gives the cause; the caller adds the name."""
+def blocks(file: io.FileIO, start: float = 0, end: float = math.inf) -> Iterator[Block]:
+    """The audio between two times. Raises an `AudioError` that gives the cause; the caller adds the name."""
     file.seek(0)
     magic = file.read(4)
     file.seek(0)
     if not magic:
         raise AudioError("the file is empty")
-    return _wav_blocks(file) if magic in (b"RIFF", b"RIFX", b"RF64") else _ffmpeg_blocks(file)
+    # Importing FFmpeg would add half to the time of a command on a short WAV.
+    if magic in (b"RIFF", b"RIFX", b"RF64") and (wav := _ordinary_wav(file)):
+        return finite(_wav_blocks(wav, start, end))
+    from locutor.audio.ffmpeg import file_blocks
+
+    file.seek(0)
+    return finite(file_blocks(file, start, end, BLOCK_FRAMES))
 
 
-def _check_limits(rate: int, channels: int, frames: float) -> None:
-    if not MIN_RATE <= rate <= MAX_RATE:
-        raise AudioError(f"its sample rate of {rate} Hz is outside {MIN_RATE} to {MAX_RATE} Hz")
-    if channels > MAX_CHANNELS:
-        raise AudioError(f"has {channels} channels, and the limit is {MAX_CHANNELS}")
-    if frames > MAX_HOURS * 3600 * rate:
-        raise AudioError(f"is longer than the limit of {MAX_HOURS} hours")
+def finite(recording: Iterable[Block]) -> Iterator[Block]:
+    """With silence in place of floats that are no sound, beside which all speech would be too faint to hear."""
+    for samples, rate, skipped in recording:
+        if samples.dtype.kind == "f" and not np.abs(samples).max(initial=0) <= LARGEST_SAMPLE:
+            stretch = np.arange(len(samples)) // round(rate * DAMAGE_SECONDS)
+            damaged = np.isin(stretch, stretch[~(np.abs(samples) <= LARGEST_SAMPLE).all(1)])
+            samples, skipped = np.where(damaged[:, None], np.float32(0), samples), skipped + damaged.sum() / rate
+        yield Block(samples, rate, skipped)
 
 
-def _wav_blocks(file: io.FileIO) -> Iterator[Block]:
-    try:
+def _ordinary_wav(file: io.FileIO) -> soundfile.SoundFile | None:
+    """None for one with a damaged header, no stated length or MP3 inside."""
+    with suppress(soundfile.LibsndfileError):
         # libsndfile closes a descriptor that it fails to read, whatever it is told, so it gets its own.
-        with soundfile.SoundFile(os.dup(file.fileno())) as wav:
-            _check_limits(wav.samplerate, wav.channels, wav.frames)
-            dtype = "int16" if wav.subtype == "PCM_16" else "float32"
-            while len(samples := wav.read(BLOCK_FRAMES, dtype, always_2d=True)):
-                yield Block(samples, wav.samplerate)
-    except soundfile.LibsndfileError as error:
-        raise AudioError(f"cannot be read as WAV: {error.error_string.rstrip('.')}") from None
+        wav = soundfile.SoundFile(os.dup(file.fileno()))
+        if wav.frames and wav.seekable() and not wav.subtype.startswith("MPEG"):
+            return wav
+        wav.close()
+    return None
 
 
-def _ffmpeg_blocks(file: io.FileIO) -> Iterator[Block]:
-    import av
-
-    # Before version 19, PyAV refuses a file whose tags are not UTF-8 unless it is told otherwise.
-    lenient: dict[str, Any] = {"metadata_errors": "ignore"} if int(av.__version__.split(".")[0]) < 19 else {}
-    try:
-        container = av.open(file, "r", container_options={"format_whitelist": CONTAINERS}, **lenient)
-    except (av.FFmpegError, OSError):
-        raise AudioError("is not audio in a known format, or its header is damaged") from None
-    with container:
-        if not container.streams.audio:
-            raise AudioError("has no audio track")
-        seconds = (container.duration or 0) / av.time_base
-        to_float = av.AudioResampler("flt", frame_size=BLOCK_FRAMES)
-        frames = 0
+def _wav_blocks(wav: soundfile.SoundFile, start: float, end: float) -> Iterator[Block]:
+    with wav:
+        check_limits(wav.samplerate, wav.channels, wav.frames)
+        at, stop = (round(min(time * wav.samplerate, wav.frames)) for time in (start, end))
+        dtype = "int16" if wav.subtype == "PCM_16" else "float32"
         try:
-            for decoded in chain(container.decode(audio=0), [None]):
-                for frame in to_float.resample(decoded):
-                    frames += frame.samples
-                    _check_limits(frame.rate, frame.layout.nb_channels, max(frames, seconds * frame.rate))
-                    yield Block(frame.to_ndarray().reshape(frame.samples, -1), frame.rate)
-        except av.FFmpegError as error:
-            raise AudioError(f"is damaged or cut short: {error.strerror}") from None
-        except ValueError:
-            raise AudioError("changes its sample rate or channels part-way") from None
+            wav.seek(at)
+            while len(samples := wav.read(min(BLOCK_FRAMES, stop - at), dtype, always_2d=True)):
+                at += len(samples)
+                yield Block(samples, wav.samplerate)
+        except soundfile.LibsndfileError as error:
+            raise AudioError(f"cannot be read as WAV: {error.error_string.rstrip('.')}") from None

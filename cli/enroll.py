@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from locutor.audio import stream
+from locutor.audio import Source, stream
 from locutor.audio.folders import SUFFIXES, find_paths
 from locutor.cli.files import audio_files, locked
 from locutor.cli.options import add_base, add_device, add_model, add_runtime, open_or_start
@@ -23,7 +23,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("name", metavar="NAME", nargs="?", help="who is speaking")
     parser.add_argument("audio", metavar="AUDIO", nargs="*", help="files, folders, or - for standard input")
     parser.add_argument(
-        "--from", dest="data", metavar="DATA", type=Path, help="a folder with a subfolder for each speaker"
+        "--from", dest="data", metavar="DATA", type=Path, help="a folder with a subfolder for each speaker, or a list"
     )
     parser.add_argument("--mic", action="store_true", help="record NAME at the microphone, with guidance")
     add_device(parser)
@@ -38,7 +38,7 @@ def run(args: argparse.Namespace) -> int:
         failures.append(source)
         complain(str(error))
 
-    def read(path: str | Path) -> Iterator[NDArray[np.int16]]:
+    def read(path: str | Source) -> Iterator[NDArray[np.int16]]:
         try:
             yield from stream(path)
         except AudioError as error:
@@ -67,7 +67,7 @@ def run(args: argparse.Namespace) -> int:
     return int(bool(failures))
 
 
-def _voices(args: argparse.Namespace, fail: Callable[[str, AudioError], None]) -> Mapping[str, Iterable[str | Path]]:
+def _voices(args: argparse.Namespace, fail: Callable[[str, AudioError], None]) -> Mapping[str, Iterable[str | Source]]:
     if args.name and args.name.lower().endswith(SUFFIXES) and Path(args.name).exists():
         raise LocutorError(f"{args.name}: is audio where a name belongs: write MODEL NAME AUDIO")
     if args.audio and not args.data:

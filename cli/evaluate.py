@@ -30,7 +30,7 @@ def run(args: argparse.Namespace) -> int:
         raise LocutorError(f"{args.model}: has no words; `train-words` adds them to a .lct model")
     if args.report:
         report.check_destination(args.report)
-    evaluation = evaluate(recognizer, find_clips(args.data))
+    evaluation = evaluate(recognizer, find_clips(args.data, "word" if args.words else "speaker"))
     for problem in evaluation.unreadable:
         complain(problem)
 

@@ -25,7 +25,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "audio",
         metavar="AUDIO",
         nargs="?",
-        help="a file, or - for raw 16-bit mono PCM at 16 kHz on standard input; default: the microphone",
+        help="a file, or - for standard input, which also takes raw 16-bit mono PCM at 16 kHz; default: the microphone",
     )
     add_device(parser)
     parser.add_argument("--json", action="store_true", help="print a line of JSON for each event")

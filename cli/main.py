@@ -10,11 +10,12 @@ import argparse
 import io
 import os
 import sys
+import warnings
 from collections.abc import Sequence
 from importlib import import_module
 
 from locutor.cli.terminal import complain
-from locutor.device.errors import LocutorError
+from locutor.device.errors import AudioWarning, LocutorError
 
 # Each is a module here with `add_arguments(parser)` and `run(args)`, which returns the exit code.
 # Only the one that is called is imported, so that `identify` never waits for the trainer's libraries.
@@ -39,7 +40,10 @@ def main(argv: Sequence[str] | None = None) -> int:
         if isinstance(stream, io.TextIOWrapper):  # a name must not fail for the terminal's encoding
             stream.reconfigure(errors="backslashreplace", line_buffering=True)
     try:
-        return _run(sys.argv[1:] if argv is None else argv)
+        with warnings.catch_warnings():
+            warnings.simplefilter("default", AudioWarning)  # once for a file, however often it is read
+            warnings.showwarning = lambda message, *_, **__: complain(str(message))
+            return _run(sys.argv[1:] if argv is None else argv)
     except BrokenPipeError:  # the reader has had enough, as `head` does
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 141

@@ -27,7 +27,12 @@ from locutor.trainer.trials import validate
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("data", metavar="DATA", type=Path, help="a subfolder for each speaker, and below it one for each recording")
+    add(
+        "data",
+        metavar="DATA",
+        type=Path,
+        help="a folder with a subfolder for each speaker, a CSV or TSV list, or Kaldi data",
+    )
     add("-o", "--output", metavar="MODEL", type=Path, required=True, help="the .lct file to write")
     add("--force", action="store_true", help="replace MODEL if it exists, with everyone enrolled in it")
     add("--recipe", choices=RECIPES, default=Options.recipe, help="default: %(default)s")

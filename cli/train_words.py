@@ -26,7 +26,12 @@ from locutor.trainer.words.train import train_words
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("data", metavar="DATA", type=Path, help="a subfolder for each word")
+    add(
+        "data",
+        metavar="DATA",
+        type=Path,
+        help="a folder with a subfolder for each word, a CSV or TSV list, or Kaldi data",
+    )
     add("-o", "--output", metavar="MODEL", type=Path, required=True, help="the .lct file to add the words to")
     add_base(parser)
     add("--force", action="store_true", help="let MODEL lose the words that it has and DATA lacks")

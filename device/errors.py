@@ -13,5 +13,9 @@ class AudioError(LocutorError):
     """Audio that cannot be read, or samples in a form that the runtime does not take."""
 
 
+class AudioWarning(UserWarning):
+    """Part of a recording could not be decoded, and the rest was used."""
+
+
 class EnrolmentError(LocutorError):
     """A speaker who cannot be enrolled, found or removed."""

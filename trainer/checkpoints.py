@@ -21,10 +21,12 @@ def checkpoints_for(output: Path, corpus: Corpus, options: Options, seed: int) -
 
 def _fingerprint(corpus: Corpus, options: Options, seed: int) -> str:
     digest = hashlib.sha256(repr((options, seed, version("locutor"), version("numpy"))).encode())
+    for clip in (*corpus.clips, *corpus.validation):  # a list may give the same files other labels or times
+        digest.update(ascii(clip).encode())
     clips = [clip.path for clip in corpus.clips], [clip.path for clip in corpus.validation]
     code = sorted(Path(__file__).parent.rglob("*.py"))  # a checkout changes without a new version
     for paths in (*clips, corpus.noise, corpus.rooms, code):
-        for path in paths:
+        for path in map(Path, paths):
             with suppress(OSError):  # reading it will name the problem
                 status = path.stat()
                 digest.update(ascii((str(path.absolute()), status.st_size, status.st_mtime_ns)).encode())

@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from locutor.audio import RATE, Clip, find_audio, find_clips, stream
+from locutor.audio import RATE, Clip, Source, find_audio, find_clips, stream
 from locutor.audio.folders import by_label
 from locutor.device.errors import AudioError, LocutorError
 from locutor.trainer.run import Run
@@ -101,7 +101,7 @@ def cut(clips: Sequence[Clip], seconds: float, run: Run) -> Iterator[tuple[int, 
                     yield recording, utterance
 
 
-def read(path: Path, run: Run) -> Iterator[Samples]:
+def read(path: Source, run: Run) -> Iterator[Samples]:
     """A file's samples in chunks, as far as it can be read."""
     try:
         yield from stream(path)
@@ -109,7 +109,7 @@ def read(path: Path, run: Run) -> Iterator[Samples]:
         run.skip(error)
 
 
-def _beginning(path: Path, most: int, run: Run) -> Samples:
+def _beginning(path: Source, most: int, run: Run) -> Samples:
     chunks, count = [np.zeros(0, np.int16)], 0
     for chunk in read(path, run):
         chunks.append(chunk)

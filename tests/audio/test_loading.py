@@ -2,38 +2,15 @@ import os
 import threading
 import tracemalloc
 
-import av
 import numpy as np
 import pytest
 import soundfile
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from sounds import chord, clarity, encode, speech
 
-from locutor.audio import RATE, decode, load, stream
+from locutor.audio import RATE, Segment, decode, load, stream
 from locutor.device.errors import AudioError
-
-
-def chord(rate=RATE, seconds=1.0):
-    """The same sound at any rate, without a resampler."""
-    t = np.arange(round(rate * seconds)) / rate
-    return sum(np.sin(2 * np.pi * hertz * t) for hertz in (211, 587, 1303)) * np.sin(np.pi * t) ** 2 / 8
-
-
-def clarity(samples):
-    """How far the chord stands above all else in `samples`, in dB, at the best gain and delay."""
-    wanted = chord()
-    heard = np.r_[samples - samples.mean(), np.zeros(RATE)]
-    match = np.abs(np.correlate(heard[: RATE + 1200], wanted)).max() ** 2 / (wanted @ wanted)
-    return 10 * np.log10(match / (heard @ heard - match))
-
-
-def encode(path, codec, rate):
-    with av.open(path, "w") as container:
-        track = container.add_stream(codec, rate=rate, layout="stereo")
-        frame = av.AudioFrame.from_ndarray(np.float32([chord(rate)] * 2), "fltp", "stereo")
-        frame.rate, frame.pts = rate, 0
-        container.mux([*track.encode(frame), *track.encode()])
-    return path
 
 
 @pytest.fixture
@@ -81,6 +58,25 @@ def test_what_one_channel_alone_holds_is_kept(write):
     assert min(clarity(samples[:RATE]), clarity(samples[RATE:])) > 60
 
 
+@pytest.mark.parametrize("noise", ["hiss", "hum", "dither"])
+@pytest.mark.parametrize("side", [1, -1])
+def test_steady_noise_on_one_channel_is_left_out(write, noise, side):
+    voice, random = speech(), np.random.default_rng(0)
+    other = {
+        "hiss": random.normal(0, 8000, len(voice)),
+        "hum": 20000 * np.sin(2 * np.pi * 50 / RATE * np.arange(len(voice))),
+        "dither": random.random(len(voice)) < 0.001,
+    }[noise]
+    stereo = np.c_[voice, other.clip(-32767, 32767).astype(np.int16)][:, ::side]
+    assert np.abs(load(write(stereo, subtype="PCM_16")) - voice).max() <= (noise == "dither")
+
+
+def test_a_noisy_copy_of_the_speech_does_not_spoil_a_clean_one(write):
+    voice = speech() / 32768
+    noisy = 4 * (voice + np.random.default_rng(0).normal(0, voice.std() / 2, len(voice)))
+    assert np.corrcoef(load(write(np.c_[noisy, voice])), voice)[0, 1] > 0.999
+
+
 @pytest.mark.parametrize(
     ("name", "codec", "rate"),
     [("a.mp3", "mp3", 44100), ("a.m4a", "aac", 44100), ("a.webm", "libopus", 48000), ("a.opus", "libopus", 48000)],
@@ -93,6 +89,21 @@ def test_compressed_formats_by_content_and_through_a_pipe(tmp_path, name, codec,
     np.testing.assert_array_equal(load(tmp_path / "pipe"), load(path))
 
 
+@pytest.mark.parametrize(
+    ("name", "codec"),
+    [("a.wav", "pcm_s16le"), ("a.flac", "flac"), ("a.mp3", "mp3"), ("a.m4a", "aac"), ("a.opus", "libopus")],
+)
+@pytest.mark.parametrize(("start", "end"), [(0.5, 1.25), (5.5, 7), (6, np.inf)])
+def test_a_segment_is_that_stretch_of_the_file(tmp_path, name, codec, start, end):
+    path = encode(tmp_path / name, codec, RATE, np.resize(speech() / 32768, 8 * RATE))
+    whole, part = load(path), load(Segment(path, start, end))
+    assert len(part) == pytest.approx(min(end * RATE, len(whole)) - start * RATE, abs=2)
+    wanted = whole[round(start * RATE) :][: len(part)]
+    assert np.corrcoef(part[: len(wanted)], wanted)[0, 1] > 0.99
+    with pytest.raises(AudioError, match=rf"{name}\[20:21\]: "):
+        load(Segment(path, 20, 21))
+
+
 def test_tags_in_an_old_encoding(tmp_path):
     path = encode(tmp_path / "a.flac", "flac", RATE)
     before = load(path)
@@ -101,7 +112,7 @@ def test_tags_in_an_old_encoding(tmp_path):
     np.testing.assert_array_equal(load(path), before)
 
 
-@pytest.mark.parametrize("size", [0x7FFFFFFF, 0xFFFFFFFF])
+@pytest.mark.parametrize("size", [0, 0x7FFFFFFF, 0xFFFFFFFF])
 def test_wav_whose_writer_never_filled_in_the_length(write, size):
     path = write(chord(), subtype="PCM_16")
     whole, data = load(path), bytearray(path.read_bytes())
@@ -130,7 +141,7 @@ def test_long_files_stream_in_constant_memory(write, monkeypatch):
         (np.zeros(9), 768000, "768000 Hz"),
         (np.zeros((9, 33)), RATE, "33 channels"),
         (np.zeros(0), RATE, "no samples"),
-        (np.array([0, np.nan]), RATE, "not finite"),
+        (np.array([np.nan]), RATE, "no audio that can be decoded"),
     ],
 )
 def test_limits(write, samples, rate, cause):
@@ -151,7 +162,7 @@ def test_more_than_a_day_is_refused(write):
     [
         (b"", "empty"),
         (b"some notes\n" * 99, "not audio"),
-        (b"RIFF\0\0\0\0WAVEfmt ", "cannot be read as WAV"),
+        (b"RIFF\0\0\0\0WAVEfmt ", "header is damaged"),
         (b"ffconcat version 1.0\nfile a.wav\n", "not audio"),
         (None, "No such file"),
     ],
@@ -171,6 +182,7 @@ def sound_file(request, tmp_path_factory):
     return path
 
 
+@pytest.mark.filterwarnings("ignore::locutor.device.errors.AudioWarning")
 @settings(derandomize=True, deadline=None, max_examples=40, database=None)
 @given(length=st.integers(0, 9000), damage=st.dictionaries(st.integers(0, 300), st.integers(0, 255)))
 def test_damaged_files_decode_or_are_named(sound_file, length, damage):

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 import soundfile
 
-from locutor.audio import load
+from locutor.audio import find_clips, load
 from locutor.cli.main import COMMANDS
 from locutor.device import Model, Recognizer
 
@@ -145,3 +145,15 @@ def test_a_reader_that_leaves_early_causes_no_traceback():
         process.stdout.close()
         assert process.stderr.read() == b""
     assert process.returncode == 141
+
+
+def test_a_list_serves_wherever_a_folder_does(locutor):
+    for part in ("train", "test"):
+        rows = [f"{clip.label};{clip.path}\n" for clip in find_clips(part)]
+        Path(f"{part}.csv").write_text("speaker;path\n" + "".join(reversed(rows)))
+    for command in ("enroll {}.lct --from {}", "train {1} -o {0}-trained.lct"):
+        assert locutor(*command.format("folder", "train").split()).code == 0
+        assert locutor(*command.format("list", "train.csv").split()).code == 0
+    assert Path("list.lct").read_bytes() == Path("folder.lct").read_bytes()
+    assert Path("list-trained.lct").read_bytes() == Path("folder-trained.lct").read_bytes()
+    assert locutor("evaluate", "home.lct", "test.csv") == locutor("evaluate", "home.lct", "test")

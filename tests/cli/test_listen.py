@@ -14,6 +14,7 @@ import numpy as np
 import pytest
 import soundfile
 import soxr
+from sounds import encode
 
 from locutor.audio import RATE, find_audio, load
 from locutor.audio.pipe import piped
@@ -93,12 +94,52 @@ def test_a_pipe_may_split_samples_and_may_carry_wav():
 
 
 @pytest.mark.parametrize(
-    "data",
-    [wav(np.zeros((99, 2))), wav(QUIET, subtype="FLOAT"), wav(QUIET, format="FLAC"), wav(QUIET, 100), b"RIFF"],
-    ids=["stereo", "float", "flac", "rate", "cut"],
+    ("name", "codec", "rate", "options"),
+    [
+        ("a.wav", "pcm_s16le", 96000, {}),  # an extensible header
+        ("a.wav", "pcm_f32le", 44100, {}),
+        ("a.mp3", "mp3", 44100, {}),
+        ("a.mp3", "mp3", RATE, {"id3v2_version": "0", "write_xing": "0"}),
+        ("a.aac", "aac", 44100, {}),
+        ("a.webm", "libopus", 48000, {}),
+        ("a.ts", "aac", RATE, {}),
+    ],
 )
-def test_a_pipe_never_takes_another_format_for_pcm(data):
-    with pytest.raises(AudioError, match="standard input: takes raw"):
+def test_encoded_audio_is_answered_while_the_pipe_is_still_open(household, name, codec, rate, options):
+    sound = soxr.resample(talk("carol", "alice") / 32768, RATE, rate)
+    data = encode(Path(name), codec, rate, sound, **options).read_bytes()
+    with running(*LOCUTOR, "listen", household, "-", "--json") as process:
+        process.stdin.write(data)
+        process.stdin.flush()
+        assert [next_final(process)["speaker"] for _ in range(2)] == ["carol", "alice"]
+        process.send_signal(signal.SIGINT)
+        assert (process.wait(), process.stderr.read()) == (130, b"")
+
+
+@pytest.mark.parametrize(("name", "codec", "lost"), [("a.mp3", "mp3", 333), ("a.aac", "aac", 333), ("a.m4a", "aac", 0)])
+def test_a_pipe_may_start_mid_stream_or_keep_its_index_at_the_end(household, name, codec, lost):
+    data = encode(Path(name), codec, RATE, talk("bob") / 32768).read_bytes()
+    assert Recognizer.open(household).identify(through_pipe(data[lost:])).speaker == "bob"
+
+
+def test_a_pipe_leaves_out_a_hissing_channel(household):
+    voice = talk("bob")
+    hiss = np.random.default_rng(0).integers(-20000, 20000, len(voice), np.int16)
+    assert np.array_equal(through_pipe(wav(np.c_[hiss, voice]))[RATE:], voice[RATE:])
+
+
+@pytest.mark.parametrize("first", [b"\xff\xff", b"\xff\xfb\x90\x00", b"\xff\xf1\x50\x80"])
+@pytest.mark.parametrize("gain", [1, 0.001])
+def test_raw_pcm_is_not_taken_for_the_mp3_or_aac_that_it_starts_like(household, first, gain):
+    data = first + (talk("bob") * gain).astype(np.int16).tobytes()
+    assert through_pipe(data).tobytes() == data
+
+
+@pytest.mark.parametrize(
+    ("data", "cause"), [(wav(QUIET, 100), "100 Hz"), (b"RIFF", "header is damaged")], ids=["rate", "cut"]
+)
+def test_a_pipe_never_takes_a_bad_file_for_pcm(data, cause):
+    with pytest.raises(AudioError, match=f"standard input: .*{cause}"):
         through_pipe(data)
 
 

@@ -56,6 +56,18 @@ def test_the_example_answers_as_python_does(example, model_file, voice, tmp_path
     assert {Status.MATCH, Status.NO_SPEECH} <= {answer["status"] for answer in expected}
 
 
+def test_the_example_reads_extensible_and_unfinished_wav(example, model_file, voice, tmp_path):
+    soundfile.write(tmp_path / "extensible.wav", voice, RATE, format="WAVEX")
+    soundfile.write(tmp_path / "plain.wav", voice, RATE)
+    plain = (tmp_path / "plain.wav").read_bytes()
+    (tmp_path / "unfinished.wav").write_bytes(plain[:40] + bytes(4) + plain[44:])
+    (tmp_path / "unsized.wav").write_bytes(plain[:4] + bytes(4) + plain[8:40] + b"\xff" * 4 + plain[44:])
+    answers = run(*example, "extensible.wav", "unfinished.wav", "unsized.wav", cwd=tmp_path, check=True).stdout
+    scores = Recognizer.open(model_file).identify(voice).scores
+    assert scores
+    assert [json.loads(line)["scores"] for line in answers.splitlines()] == [scores] * 3
+
+
 def test_the_example_names_what_it_cannot_read_and_goes_on(example, voice, tmp_path):
     soundfile.write(tmp_path / "good.wav", voice, RATE)
     soundfile.write(tmp_path / "fast.wav", voice, 44100)

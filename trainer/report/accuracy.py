@@ -118,6 +118,6 @@ def _worst_clips(evaluation: Evaluation) -> list[Element]:
         likeliest = evaluation.speakers[evaluation.scores[i].argmax()] if result.scores else ""
         shown = [f"{score:.2f}" if np.isfinite(score) else "" for score in (best[i], own[i])]
         speaker = tag("span", clip.label, tag("i", "" if evaluation.owners[i] else " (guest)"))
-        rows.append([str(Path(clip.recording, clip.path.name)), speaker, answer, likeliest, *shown])
+        rows.append([str(Path(clip.recording, Path(str(clip.path)).name)), speaker, answer, likeliest, *shown])
     note = f"{len(rows)} of {len(wrong)} wrong answers: the surest wrong names, then the least recognised owners."
     return [tag("p", note), table(["Clip", "Speaker", "Answer", "Likeliest", "Its score", "Own score"], rows)]

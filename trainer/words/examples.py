@@ -11,7 +11,7 @@ import soxr
 from numpy.random import Generator
 from numpy.typing import NDArray
 
-from locutor.audio import RATE
+from locutor.audio import RATE, Source
 from locutor.audio.folders import find_paths
 from locutor.device.constants import MAX_NAME_BYTES, MAX_WORDS
 from locutor.device.errors import AudioError, LocutorError
@@ -42,7 +42,7 @@ Folds = list[list[list[Example]]]  # by fold, then by word
 def read_words(folder: Path, front_end: FrontEnd, run: Run) -> dict[str, list[Samples]]:
     """The clips of each word that are fit to train on. `run.skipped` names the others."""
     words: dict[str, list[Samples]] = {}
-    for word, paths in find_paths(folder).items():
+    for word, paths in find_paths(folder, "word").items():
         if len(words) == MAX_WORDS:
             raise LocutorError(f"{folder}: a model holds at most {MAX_WORDS} words")
         if len(word.encode(errors="replace")) > MAX_NAME_BYTES or any("\ud800" <= c <= "\udfff" for c in word):
@@ -76,7 +76,7 @@ def make_folds(
     return folds
 
 
-def _usable(path: Path, front_end: FrontEnd, run: Run) -> Samples | None:
+def _usable(path: Source, front_end: FrontEnd, run: Run) -> Samples | None:
     samples, skipped = np.zeros(0, np.int16), len(run.skipped)
     for chunk in read(path, run):
         samples = np.concatenate([samples, chunk])

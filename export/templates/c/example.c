@@ -33,7 +33,7 @@ static const char *find_samples(FILE *wav, uint32_t *count) {
         }
         for (uint32_t left = chunk.size + chunk.size % 2; left && fgetc(wav) != EOF;) left--;
     }
-    *count = chunk.size / 2;
+    *count = chunk.size ? chunk.size / 2 : UINT32_MAX; /* A recorder that was stopped leaves 0. */
     if (format.rate != 16000 || format.channels != 1) return "not 16 kHz mono";
     return format.bits == 16 && (format.coding == PCM || format.coding == EXTENSIBLE) ? NULL
                                                                                       : "not 16-bit PCM";

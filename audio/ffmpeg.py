@@ -1,0 +1,163 @@
+"""Decoding through FFmpeg's libraries. As in a player, a bad packet costs only itself."""
+
+import io
+import math
+from collections.abc import Iterable, Iterator
+from itertools import chain, groupby
+from typing import Any
+
+import av
+import numpy as np
+from av.container import InputContainer
+
+from locutor.audio.block import Block, check_limits
+from locutor.device.errors import AudioError
+
+# FFmpeg also opens playlists, which would let a file send it to other files or to the network. So it gets an open
+# file and never a name, only containers that hold their own audio, and no protocol with which to open anything else.
+CONFINEMENT = {
+    "format_whitelist": "aac,ac3,aiff,amr,ape,asf,au,avi,caf,dss,dts,eac3,flac,flv,g722,gsm,loas,matroska,mov,mp3,"
+    "mpeg,mpegts,nistsphere,ogg,oma,qcp,rm,tta,voc,w64,wav,wv",
+    "protocol_whitelist": "none",
+}
+# Answer from the first packets, and pass over a WAV's length, which a live recorder can only make up.
+LIVE = {"formatprobesize": "8192", "probesize": "4096", "max_probe_packets": "1", "ignore_length": "1"}
+STATE_THEIR_LENGTH = {"flac", "matroska", "mov", "ogg", "tta", "wv"}  # of the others, FFmpeg may guess it
+JITTER_SECONDS = 0.2  # timestamps and lengths may be out by this much with nothing lost
+LONGEST_GAP_SECONDS = 60  # a longer leap is a damaged or restarted clock
+RUN_UP_SECONDS = 1  # decoded before a segment, since a packet depends on earlier ones
+MOST_ERRORS = 100  # in a row, after which a container has nothing more to give
+LOSSY_PEAK = 2  # beyond this, a lossy codec has decoded damage
+
+
+def file_blocks(file: io.FileIO, start: float, end: float, block_frames: int) -> Iterator[Block]:
+    with _open(file) as container:
+        track = _track(container)
+        stated = _stated_seconds(container)
+        origin = float((track.start_time or 0) * (track.time_base or 0))
+        if sought := start > RUN_UP_SECONDS:
+            try:
+                container.seek(round((origin + start - RUN_UP_SECONDS) * av.time_base))
+            except av.FFmpegError:
+                raise AudioError(f"cannot be read from {start:g} s on") from None
+        frames = _frames(container)
+        if (first := next(frames, None)) is None:
+            return
+        at = first.time - origin if sought and isinstance(first, av.AudioFrame) and first.time is not None else 0
+        for samples, rate, skipped in _blocks(chain([first], frames), track, block_frames):
+            length = len(samples) / rate
+            check_limits(rate, samples.shape[1], (at + length) * rate)
+            if at + length > start:
+                low, high = (round(min(max(time - at, 0), length) * rate) for time in (start, end))
+                yield Block(samples[low:high], rate, min(skipped, (high - low) / rate))
+            if (at := at + length) >= end:
+                return
+        if (missing := min(stated, end) - max(at, start)) > JITTER_SECONDS:
+            yield Block(np.zeros((0, track.layout.nb_channels), np.float32), track.rate, missing)
+
+
+def live_blocks(pipe: io.RawIOBase) -> Iterator[Block]:
+    """A block for each packet, as soon as it arrives."""
+    with _open(pipe, **LIVE) as container:
+        yield from _blocks(_frames(container), _track(container), None)
+
+
+def decodes(start: bytes) -> bool:
+    """Whether these bytes begin encoded audio. FFmpeg takes much raw PCM for MP3, but then finds few good packets."""
+    try:
+        with _open(io.BytesIO(start)) as container:
+            _track(container)
+            good = [isinstance(frame, av.AudioFrame) for frame in _frames(container)]
+    except AudioError:
+        return False
+    return sum(good) > good.count(False) + 1
+
+
+def _open(file: io.IOBase, **options: str) -> InputContainer:
+    # Before version 19, PyAV refuses a file whose tags are not UTF-8 unless it is told otherwise.
+    lenient: dict[str, Any] = {"metadata_errors": "ignore"} if int(av.__version__.split(".")[0]) < 19 else {}
+    try:
+        container: InputContainer = av.open(file, "r", container_options=CONFINEMENT | options, **lenient)
+    except (av.FFmpegError, OSError):
+        raise AudioError("is not audio in a known format, or its header is damaged") from None
+    return container
+
+
+def _track(container: InputContainer) -> av.AudioStream:
+    if not container.streams.audio:
+        raise AudioError("has no audio track")
+    track = container.streams.audio[0]
+    if not track.codec_context or not track.rate or not track.layout.nb_channels:
+        raise AudioError("holds no audio that can be decoded")
+    check_limits(track.rate, track.layout.nb_channels, 0)
+    return track
+
+
+def _stated_seconds(container: InputContainer) -> float:
+    """0 where the container does not say, or where its length may be a video's."""
+    track = container.streams.audio[0]
+    if container.format.name.split(",")[0] not in STATE_THEIR_LENGTH:
+        return 0
+    if track.duration and track.time_base:
+        return float(track.duration * track.time_base)
+    return ((container.duration or 0) - (container.start_time or 0)) / av.time_base * (len(container.streams) == 1)
+
+
+def _packets(container: InputContainer) -> Iterator["av.Packet[Any]"]:
+    errors = 0
+    while errors < MOST_ERRORS:
+        try:
+            for packet in container.demux(audio=0):
+                errors = 0
+                yield packet
+            return
+        except (av.FFmpegError, OSError):  # the second is for a damaged offset, to which no file can seek
+            errors += 1
+
+
+def _frames(container: InputContainer) -> Iterator[av.AudioFrame | float]:
+    """Frames, and between them the seconds that the decoder rejected or that the timestamps show to be missing."""
+    due = -math.inf  # when the next frame should begin
+    for packet in _packets(container):
+        try:
+            frames = packet.decode()
+        except av.FFmpegError:
+            due += (lost := _packet_seconds(packet))
+            yield lost
+            continue
+        for frame in frames:
+            if frame.time is not None:
+                gap = frame.time - due
+                if JITTER_SECONDS < gap < LONGEST_GAP_SECONDS:
+                    yield gap
+                due = due if -LONGEST_GAP_SECONDS < gap < 0 else frame.time
+            due += frame.samples / frame.rate
+            yield frame
+
+
+def _packet_seconds(packet: "av.Packet[Any]") -> float:
+    """In a bare stream such as MP3, a whole damaged stretch comes as one packet, and only its size tells how long."""
+    stated = float((packet.duration or 0) * (packet.time_base or 0))
+    by_size = 8 * packet.size / (packet.stream.codec_context.bit_rate or math.inf)
+    return min(by_size if by_size > 2 * stated else stated, LONGEST_GAP_SECONDS)
+
+
+def _blocks(frames: Iterable[Any], track: av.AudioStream, size: int | None) -> Iterator[Block]:
+    """All in the track's first rate and channels, which change in files that were joined, and in damaged frames."""
+    rate, layout, lossy = track.rate, track.layout, not track.codec_context.codec.lossless
+    for form, run in groupby(frames, _form):
+        if form is None:
+            for seconds in run:
+                yield Block(np.zeros((round(seconds * rate), layout.nb_channels), np.float32), rate, seconds)
+            continue
+        resampler = av.AudioResampler("flt", layout, rate, frame_size=size)
+        try:
+            for frame in chain.from_iterable(map(resampler.resample, chain(run, [None]))):
+                samples = frame.to_ndarray().reshape(frame.samples, -1)
+                yield Block(samples.clip(-LOSSY_PEAK, LOSSY_PEAK) if lossy else samples, rate)
+        except av.FFmpegError as error:
+            raise AudioError(f"its samples cannot be converted: {error.strerror}") from None
+
+
+def _form(frame: av.AudioFrame | float) -> tuple[str, str, int] | None:
+    return (frame.format.name, frame.layout.name, frame.rate) if isinstance(frame, av.AudioFrame) else None
