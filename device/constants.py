@@ -68,6 +68,19 @@ STREAM_DOUBT = 16  # Voicelessness counts this many times over in a stream, wher
 EARLY_STEP = 25  # How often to try for an early answer,
 EARLY_STRICTNESS = 4  # ...at a guest rate this many times lower, since each try is another chance.
 
+# Catching mistakes in an enrolment.
+SEGMENT_TICK = 8000  # Samples. So often, it looks whether a segment is complete:
+SEGMENT_FRAMES = 100  # ...whether it has this much speech.
+MAX_SEGMENTS = 48  # Are judged together.
+POWER_ITERATIONS = 24
+DISTINCT_PERCENT = 33  # Two sides of a recording are distinct if so much less like each other than like themselves.
+SAME_VOICE_GUESTS = 300_000  # In a million. Speech that is unknown even at this guest rate is someone else's.
+VOICED_PER_VOICELESS = 4  # What is left beside noise is noise too, unless it has so many frames to each voiceless one.
+FINGERPRINT_BITS = 12  # One sample in 2**12 gives a fingerprint of the audio: four a second.
+SEGMENT_FINGERPRINTS = 16
+MAX_FINGERPRINTS = 4096  # Of one person.
+MAX_RECORD_WORDS = 2**16
+
 MAX_WORDS = 256
 MAX_STREAMS = 16  # So many costs of 4 bits add up within a byte.
 MAX_STATES = 32  # Of one word.

@@ -4,7 +4,8 @@ import os
 import struct
 import zlib
 from collections import deque
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 
@@ -15,7 +16,7 @@ from locutor.device.front_end import Bands, Features, FrontEnd
 from locutor.device.rule import Rule
 from locutor.device.schema import R, Record, require, split_sections, text
 from locutor.device.slopes import Slopes
-from locutor.device.speakers import Speaker, Tables
+from locutor.device.speakers import History, Speaker, Tables
 from locutor.device.words import Vocabulary, Words
 
 _HEADER = struct.Struct("<4sIII")  # Magic, version, file size, CRC of the rest.
@@ -34,7 +35,7 @@ class Notes(Record):
 
 
 _KINDS = Bands, Features, Codebook, Tables, Slopes, Rule, Notes, Vocabulary, Speaker
-_KNOWN_TAGS = (*(kind.TAG for kind in _KINDS), Speaker.FORMAT_1_TAG)
+_KNOWN_TAGS = (*(kind.TAG for kind in _KINDS), Speaker.FORMAT_1_TAG, History.TAG)
 
 
 @dataclass(frozen=True)
@@ -48,6 +49,7 @@ class Model:
     speakers: tuple[Speaker, ...] = ()
     words: Words | None = None
     unknown_sections: tuple[bytes, ...] = ()  # A later release's, kept as they came.
+    histories: Mapping[bytes, History] = field(default_factory=dict, repr=False)  # By their speakers' sections.
 
     def __post_init__(self) -> None:
         require(len(self.codebook.gain) == self.front_end.features.count, "the codebook does not fit the features")
@@ -57,6 +59,8 @@ class Model:
         require(len(self.speakers) <= MAX_SPEAKERS, f"it has more than {MAX_SPEAKERS} speakers")
         require(len(set(self.names)) == len(self.speakers), "two speakers share a name")
         require(all(map(self.fits, self.speakers)), "a speaker was enrolled on another model")
+        kept = {each.section: history for each in self.speakers if (history := self.history_of(each))}
+        object.__setattr__(self, "histories", kept)  # Nothing stays of a speaker who has gone.
         if self.words:
             FrontEnd(self.front_end.bands, self.words.features)  # Checks that they fit.
 
@@ -83,6 +87,13 @@ class Model:
         shape = len(speaker.table), len(speaker.slopes), len(speaker.lengths), len(speaker.nuisance)
         return speaker.identity == self.identity and shape == self._record_shape
 
+    def history_of(self, speaker: Speaker) -> History | None:
+        return self.histories.get(speaker.section) if self.histories else None
+
+    def without_histories(self) -> "Model":
+        """All that recognition needs, which is what devices get."""
+        return replace(self, histories={})
+
     def ram_bytes(self, pointer_size: int = 4) -> int:
         """What locutor_memory_size returns, by default on a 32-bit processor. The stack comes on top."""
         codewords, sums, gains, _ = self._record_shape
@@ -94,7 +105,7 @@ class Model:
     def to_bytes(self) -> bytes:
         words = (self.words.vocabulary, self.words.features) if self.words else ()
         middle = (record.section for record in (self.rule, self.notes, *words))
-        speakers = (speaker.section for speaker in self.speakers)
+        speakers = (record.section for each in self.speakers for record in (each, self.history_of(each)) if record)
         body = b"".join([self._foundation, *middle, *self.unknown_sections, *speakers])
         return _HEADER.pack(MAGIC, FORMAT_VERSION, _HEADER.size + len(body), zlib.crc32(body)) + body
 
@@ -109,7 +120,7 @@ class Model:
         def take_if_there(kind: type[R]) -> R | None:
             return take(kind) if sections and sections[0][:4] == kind.TAG else None
 
-        return Model(
+        base = Model(
             front_end=FrontEnd(take(Bands), take(Features)),
             codebook=take(Codebook),
             tables=take(Tables),
@@ -117,9 +128,14 @@ class Model:
             rule=take(Rule),
             notes=take(Notes),
             words=Words(vocabulary, take(Features)) if (vocabulary := take_if_there(Vocabulary)) else None,
-            speakers=tuple(map(Speaker.read, sections)),
             unknown_sections=tuple(bytes(section) for section in everything if section[:4] not in _KNOWN_TAGS),
         )
+        speakers, histories = [], {}
+        while sections:
+            speakers.append(Speaker.read(sections.popleft()))
+            if history := take_if_there(History):
+                histories[speakers[-1].section] = history
+        return replace(base, speakers=tuple(speakers), histories=histories)
 
     @staticmethod
     def load(path: str | os.PathLike[str]) -> "Model":

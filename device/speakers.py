@@ -13,8 +13,10 @@ from locutor.device.constants import (
     FRAMES_PER_SECOND,
     MAX_CODEWORDS,
     MAX_FEATURES,
+    MAX_FINGERPRINTS,
     MAX_NAME_BYTES,
     MAX_NUISANCE,
+    MAX_RECORD_WORDS,
     MAX_SLOPE_UNIT,
     NEIGHBOURS,
 )
@@ -77,3 +79,14 @@ class Speaker(Record):
     def seconds(self) -> float:
         """Of the speech that they enrolled with."""
         return self.frames / FRAMES_PER_SECOND
+
+
+@dataclass(frozen=True, eq=False)
+class History(Record):
+    """What a roster knows of the speaker whose record it follows. Recognition needs none of it."""
+
+    TAG = b"HIST"
+
+    undo_fingerprints: int = number(-1, MAX_FINGERPRINTS)  # Before the last enrolment; -1 if that cannot be undone.
+    fingerprints: NDArray[np.uint32] = array(np.uint32, range(MAX_FINGERPRINTS + 1))  # Of the audio enrolled.
+    before: NDArray[np.uint32] = array(np.uint32, range(MAX_RECORD_WORDS + 1))  # The record then, if there was one.

@@ -40,36 +40,41 @@ static void write_table(int8_t *table, const lct_statistics *statistics, const l
     }
 }
 
-static bool is_no_voice(locutor *voice) {
+int32_t lct_voicelessness_q15(locutor *voice) {
     const lct_model *model = &voice->model;
-    if (!model->slopes.directions) return false;
+    if (!model->slopes.directions) return 0;
     lct_vector vector = lct_vector_of(&voice->statistics, &model->slopes, &model->tables, voice->gains);
-    return vector.probes_q15[LCT_VOICELESSNESS] > LCT_MOST_VOICELESSNESS;
+    return vector.probes_q15[LCT_VOICELESSNESS];
+}
+
+void lct_recall(locutor *voice, const locutor_speaker *speaker) {
+    lct_speaker recalled = lct_speaker_view(speaker, &voice->model);
+    recall_counts(&voice->statistics, &voice->model.tables, &recalled);
+    if (voice->model.tables.width) lct_recall_sums(voice, &recalled);
+}
+
+void lct_write_speaker(locutor *voice, void *record, const char *name) {
+    lct_speaker_lay_out(memset(record, 0, locutor_record_size(voice, name)), &voice->model, name);
+    lct_speaker made = lct_speaker_view(record, &voice->model); /* The record is ours to write. */
+    ((lct_speaker_numbers *)made.numbers)->frames = lct_min(voice->statistics.frames, LCT_COUNT_LIMIT);
+    write_table((int8_t *)made.table, &voice->statistics, &voice->model.tables);
+    if (voice->model.tables.width) lct_write_slopes(voice, &made);
+    lct_speaker_seal(record);
 }
 
 locutor_error locutor_enroll(locutor *voice, void *record, size_t room, const char *name,
                              const locutor_speaker *earlier) {
-    const lct_table_settings *settings = &voice->model.tables;
     const lct_rule *rule = voice->model.rule;
-    lct_statistics *statistics = &voice->statistics;
-    size_t name_size = strlen(name) + 1, size = locutor_record_size(voice, name);
+    size_t name_size = strlen(name) + 1;
     if (name_size == 1 || name_size > LCT_MAX_NAME_BYTES + 1) return LOCUTOR_BAD_NAME;
     if ((uintptr_t)record % 4) return LOCUTOR_MISALIGNED;
-    if (room < size) return LOCUTOR_NO_ROOM;
-    if (statistics->frames < (earlier ? rule->least_frames : rule->least_enrolment) || is_no_voice(voice))
+    if (room < locutor_record_size(voice, name)) return LOCUTOR_NO_ROOM;
+    if (voice->statistics.frames < (earlier ? rule->least_frames : rule->least_enrolment))
         return LOCUTOR_TOO_LITTLE_SPEECH;
+    if (lct_voicelessness_q15(voice) > LCT_MOST_VOICELESSNESS) return LOCUTOR_NOT_SPEECH;
 
-    if (earlier) {
-        lct_speaker before = lct_speaker_view(earlier, &voice->model);
-        recall_counts(statistics, settings, &before);
-        if (settings->width) lct_recall_sums(voice, &before);
-    }
-    lct_speaker_lay_out(memset(record, 0, size), &voice->model, name);
-    lct_speaker made = lct_speaker_view(record, &voice->model); /* The record is ours to write. */
-    ((lct_speaker_numbers *)made.numbers)->frames = lct_min(statistics->frames, LCT_COUNT_LIMIT);
-    write_table((int8_t *)made.table, statistics, settings);
-    if (settings->width) lct_write_slopes(voice, &made);
-    lct_speaker_seal(record);
+    if (earlier) lct_recall(voice, earlier);
+    lct_write_speaker(voice, record, name);
     locutor_reset(voice);
     return LOCUTOR_OK;
 }

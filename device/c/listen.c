@@ -16,8 +16,7 @@ static void finish(locutor *voice, locutor_event *event, int32_t *scores_q8) {
         locutor_identify(voice, &event->result, scores_q8);
         report(&voice->listener, LOCUTOR_FINAL, event);
     }
-    lct_statistics_reset(&voice->statistics, &voice->model.tables);
-    if (voice->words) lct_words_reset(voice->words);
+    lct_forget(voice);
     voice->listener.speaking = voice->listener.answered = false;
 }
 

@@ -20,8 +20,9 @@ const char *locutor_error_text(locutor_error error) {
         case LOCUTOR_TOO_LITTLE_SPEECH: return "too little speech";
         case LOCUTOR_BAD_RATE: return "not 8 to 96 kHz";
         case LOCUTOR_BAD_SAMPLES: return "floats beyond 1";
+        case LOCUTOR_NOT_SPEECH: return "not speech";
+        default: return "refused";
     }
-    return "?";
 }
 
 const char *locutor_status_text(locutor_status status) {
@@ -44,6 +45,11 @@ static size_t lay_out(locutor *voice, void *memory) {
     voice->narrow_counts = lct_allot(&arena, model->tables.codewords, sizeof(int16_t));
     voice->gains = lct_allot(&arena, model->slopes.directions ? model->tables.codewords : 0, sizeof(int32_t));
     return arena.used;
+}
+
+size_t lct_memory_size(const lct_model *model) {
+    locutor voice = {.model = *model};
+    return lay_out(&voice, NULL);
 }
 
 size_t locutor_memory_size(const void *model, size_t model_size) {
@@ -96,11 +102,15 @@ void locutor_set_guest_rate(locutor *voice, int32_t per_million) {
     voice->guests_per_million = lct_clamp(per_million, 1, LCT_MILLION);
 }
 
+void lct_forget(locutor *voice) {
+    lct_statistics_reset(&voice->statistics, &voice->model.tables);
+    if (voice->words) lct_words_reset(voice->words);
+}
+
 void locutor_reset(locutor *voice) {
     lct_bands_reset(&voice->bands, &voice->model.bands);
     lct_features_reset(&voice->features, &voice->model.features);
-    lct_statistics_reset(&voice->statistics, &voice->model.tables);
-    if (voice->words) lct_words_reset(voice->words);
+    lct_forget(voice);
     memset(&voice->listener, 0, sizeof voice->listener);
 }
 

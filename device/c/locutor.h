@@ -36,8 +36,19 @@ typedef enum {
     LOCUTOR_BAD_NAME,
     LOCUTOR_TOO_LITTLE_SPEECH,
     LOCUTOR_OLDER_FORMAT, /* `locutor export` writes the model afresh, with all its speakers. */
-    LOCUTOR_BAD_RATE, /* These two are of locutor_audio.h. */
-    LOCUTOR_BAD_SAMPLES
+    LOCUTOR_NOT_SPEECH,
+    /* Of locutor_audio.h. */
+    LOCUTOR_BAD_RATE,
+    LOCUTOR_BAD_SAMPLES,
+    /* Of locutor_roster.h. */
+    LOCUTOR_NO_SUCH_NAME,
+    LOCUTOR_NAME_TAKEN,
+    LOCUTOR_NOTHING_TO_UNDO,
+    LOCUTOR_BAD_GUEST_RATE,
+    LOCUTOR_NOT_ENROLLING,
+    LOCUTOR_OTHER_VOICE,
+    LOCUTOR_SEVERAL_VOICES,
+    LOCUTOR_REPEATED
 } locutor_error;
 
 typedef enum { LOCUTOR_MATCH, LOCUTOR_UNKNOWN, LOCUTOR_TOO_SHORT, LOCUTOR_NO_SPEECH } locutor_status;

@@ -30,6 +30,20 @@ lct_frame_kind lct_hear_frame(locutor *voice, lct_pcm *pcm);
 /* Takes in the frames that the feature stage still holds, and starts it afresh. */
 void lct_drain(locutor *voice);
 
+/* Forgets the speech that it has heard, but not the room or the frames still on their way. */
+void lct_forget(locutor *voice);
+
+size_t lct_memory_size(const lct_model *model);
+
+/* 0 for a voice, and for any sound on a model without slopes. Needs at least one frame. */
+int32_t lct_voicelessness_q15(locutor *voice);
+
+/* Adds the speech that made a record to what it has heard. */
+void lct_recall(locutor *voice, const locutor_speaker *speaker);
+
+/* Writes what it has heard, and uses that up. Needs at least one frame. */
+void lct_write_speaker(locutor *voice, void *record, const char *name);
+
 void lct_decide(locutor *voice, int32_t guests_per_million, locutor_result *result, int32_t *scores_q8);
 
 #endif

@@ -64,7 +64,7 @@ class NativeEngine:
         record = ffi.new("char[]", lib.locutor_record_size(self._voice, name.encode()))
         before = _record(earlier) if earlier else ffi.NULL
         error = lib.locutor_enroll(self._voice, record, len(record), name.encode(), before)
-        if error == lib.LOCUTOR_TOO_LITTLE_SPEECH:
+        if error in (lib.LOCUTOR_TOO_LITTLE_SPEECH, lib.LOCUTOR_NOT_SPEECH):
             return None
         _check(error)
         return Speaker.read(ffi.buffer(record)[:])

@@ -1,5 +1,7 @@
 """Statistics -> a speaker's record."""
 
+from copy import copy
+
 import numpy as np
 
 from locutor.device.constants import COUNT_LIMIT, MOST_VOICELESSNESS, SHARES, TABLE_STEP_BITS
@@ -25,19 +27,34 @@ def _table(settings: Tables, counts: Ints, frames: int) -> Ints:
     return clamp(round_shift(log_share - settings.background, TABLE_STEP_BITS), -127, 127)
 
 
-def enroll(model: Model, statistics: Statistics, name: str, earlier: Speaker | None) -> Speaker | None:
+def voicelessness(model: Model, statistics: Statistics) -> int:
+    """Q15. 0 for a voice, and for any sound on a model without slopes."""
+    if not model.slopes:
+        return 0
+    return int(Vector(model.slopes, statistics.counts, statistics.sums, statistics.frames).voicelessness)
+
+
+def recall(model: Model, statistics: Statistics, speaker: Speaker) -> None:
+    """Adds the speech that made a record."""
+    statistics.counts = statistics.counts + _recall_counts(model.tables, speaker)
+    statistics.frames += speaker.frames
+    if model.slopes:
+        statistics.sums = recall_sums(model.slopes, statistics.sums, speaker)
+
+
+def write_speaker(model: Model, statistics: Statistics, name: str) -> Speaker:
     counts, sums, frames = statistics.counts, statistics.sums, statistics.frames
-    if frames < (model.rule.least_frames if earlier else model.rule.least_enrolment):
-        return None
-    if model.slopes and Vector(model.slopes, counts, sums, frames).voicelessness > MOST_VOICELESSNESS:
-        return None
-    if earlier:
-        counts, frames = counts + _recall_counts(model.tables, earlier), frames + earlier.frames
     table = _table(model.tables, counts, frames).astype(np.int8)
     no_slopes = np.empty(0, np.int8), np.empty(0, np.uint8), np.empty(0, np.int16)
     speaker = Speaker(model.identity, name, min(frames, COUNT_LIMIT), 0, 0, 0, 0, 0, table, *no_slopes)
-    if not model.slopes:
-        return speaker
+    return with_slopes(speaker, model.slopes, counts, sums, frames) if model.slopes else speaker
+
+
+def enroll(model: Model, statistics: Statistics, name: str, earlier: Speaker | None) -> Speaker | None:
+    if statistics.frames < (model.rule.least_frames if earlier else model.rule.least_enrolment):
+        return None
+    if voicelessness(model, statistics) > MOST_VOICELESSNESS:
+        return None
     if earlier:
-        sums = recall_sums(model.slopes, sums, earlier)
-    return with_slopes(speaker, model.slopes, counts, sums, frames)
+        recall(model, statistics := copy(statistics), earlier)
+    return write_speaker(model, statistics, name)
