@@ -38,7 +38,7 @@ def stream(path: str | os.PathLike[str]) -> Iterator[NDArray[np.int16]]:
     name, start, end = (
         (str(path), path.start, path.end) if isinstance(path, Segment) else (os.fspath(path), 0, math.inf)
     )
-    with errors_named(name), io.FileIO(0 if name == "-" else path, closefd=name != "-") as file:
+    with errors_named(name), io.FileIO(0 if name == "-" else os.fspath(path), closefd=name != "-") as file:
         yield from convert(file, name, start, end)
 
 

@@ -3,18 +3,21 @@
 import io
 import math
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from itertools import chain, groupby
+from pathlib import Path
 from typing import Any
 
 import av
 import numpy as np
+from av.audio.stream import AudioStream
 from av.container import InputContainer
 
 from locutor.audio.block import Block, check_limits
 from locutor.device.errors import AudioError
 
 # FFmpeg also opens playlists, which would let a file send it to other files or to the network. So it gets an open
-# file and never a name, only containers that hold their own audio, and no protocol with which to open anything else.
+# file and never a path, only containers that hold their own audio, and no protocol with which to open anything else.
 CONFINEMENT = {
     "format_whitelist": "aac,ac3,aiff,amr,ape,asf,au,avi,caf,dss,dts,eac3,flac,flv,g722,gsm,loas,matroska,mov,mp3,"
     "mpeg,mpegts,nistsphere,ogg,oma,qcp,rm,tta,voc,w64,wav,wv",
@@ -36,10 +39,8 @@ def file_blocks(file: io.FileIO, start: float, end: float, block_frames: int) ->
         stated = _stated_seconds(container)
         origin = float((track.start_time or 0) * (track.time_base or 0))
         if sought := start > RUN_UP_SECONDS:
-            try:
+            with suppress(av.FFmpegError):  # wherever it ends up, the first frame says where that is
                 container.seek(round((origin + start - RUN_UP_SECONDS) * av.time_base))
-            except av.FFmpegError:
-                raise AudioError(f"cannot be read from {start:g} s on") from None
         frames = _frames(container)
         if (first := next(frames, None)) is None:
             return
@@ -73,17 +74,31 @@ def decodes(start: bytes) -> bool:
     return sum(good) > good.count(False) + 1
 
 
+class _Input:
+    """A file for PyAV, which would keep the error of a seek to a damaged offset and raise it in some later call."""
+
+    def __init__(self, file: io.IOBase) -> None:
+        self._file, self.read, self.tell, self.seekable = file, file.read, file.tell, file.seekable
+        self.name = "audio" + Path(str(getattr(file, "name", ""))).suffix  # all that tells bare GSM or G.722
+
+    def seek(self, offset: int, whence: int) -> int:
+        try:
+            return self._file.seek(offset, whence)
+        except (OSError, ValueError, OverflowError):
+            return -1
+
+
 def _open(file: io.IOBase, **options: str) -> InputContainer:
     # Before version 19, PyAV refuses a file whose tags are not UTF-8 unless it is told otherwise.
     lenient: dict[str, Any] = {"metadata_errors": "ignore"} if int(av.__version__.split(".")[0]) < 19 else {}
     try:
-        container: InputContainer = av.open(file, "r", container_options=CONFINEMENT | options, **lenient)
-    except (av.FFmpegError, OSError):
+        container: InputContainer = av.open(_Input(file), "r", container_options=CONFINEMENT | options, **lenient)
+    except av.FFmpegError:
         raise AudioError("is not audio in a known format, or its header is damaged") from None
     return container
 
 
-def _track(container: InputContainer) -> av.AudioStream:
+def _track(container: InputContainer) -> AudioStream:
     if not container.streams.audio:
         raise AudioError("has no audio track")
     track = container.streams.audio[0]
@@ -111,7 +126,7 @@ def _packets(container: InputContainer) -> Iterator["av.Packet[Any]"]:
                 errors = 0
                 yield packet
             return
-        except (av.FFmpegError, OSError):  # the second is for a damaged offset, to which no file can seek
+        except av.FFmpegError:
             errors += 1
 
 
@@ -142,7 +157,7 @@ def _packet_seconds(packet: "av.Packet[Any]") -> float:
     return min(by_size if by_size > 2 * stated else stated, LONGEST_GAP_SECONDS)
 
 
-def _blocks(frames: Iterable[Any], track: av.AudioStream, size: int | None) -> Iterator[Block]:
+def _blocks(frames: Iterable[Any], track: AudioStream, size: int | None) -> Iterator[Block]:
     """All in the track's first rate and channels, which change in files that were joined, and in damaged frames."""
     rate, layout, lossy = track.rate, track.layout, not track.codec_context.codec.lossless
     for form, run in groupby(frames, _form):

@@ -36,6 +36,8 @@ def read_kaldi(folder: Path, labels: Labels) -> dict[str, Clip]:
         if name not in sources:
             raise AudioError(f"{where}: the utterance {name} is not in {'segments' if segmented else 'wav.scp'}")
         clips[name] = Clip(canonical(label), *sources[name])
+    if labels == "speaker" and (unowned := sources.keys() - clips.keys()):
+        raise AudioError(f"{folder / 'utt2spk'}: has no speaker for the utterance {min(unowned)}")
     if labels == "speaker" and len(clips) > 1 and all(name == clip.label for name, clip in clips.items()):
         raise AudioError(f"{folder / 'utt2spk'}: names no speakers: each utterance stands for itself")
     return clips

@@ -9,6 +9,7 @@ FRAME_SECONDS = 0.05
 FLOOR_SHARE = 0.1  # a channel's noise floor is the power below which this share of its frames lie
 STEADY = 2  # a channel with less than this times its floor's power holds only steady noise
 CLEAN = 1000  # a floor further below a channel's power than this makes it no better
+ROUNDING = 1e-12  # the most that sums of floats are out by
 DECIBELS = np.arange(-200, 301)  # every power that a frame can have, against a 16-bit step
 
 
@@ -65,8 +66,9 @@ class Mix:
     def _count_powers(self, x: Floats) -> None:
         whole = x.shape[1] - x.shape[1] % self._frame
         frames, self._unframed = x[:, :whole].reshape(len(x), -1, self._frame), x[:, whole:]
-        powers = np.einsum("cfn,cfn->cf", frames, frames) / self._frame - frames.mean(2) ** 2
-        sounding = (powers > 0) & (frames != frames[:, :, :1]).any(2)  # digital silence says nothing of the noise
+        squares = np.einsum("cfn,cfn->cf", frames, frames) / self._frame
+        powers = squares - frames.mean(2) ** 2
+        sounding = powers > ROUNDING * squares  # digital silence says nothing of the noise
         bins = np.rint(10 * np.log10(powers[sounding]) - DECIBELS[0]).clip(0, len(DECIBELS) - 1).astype(int)
         np.add.at(self._histograms, (sounding.nonzero()[0], bins), 1)
 

@@ -11,7 +11,7 @@ from typing import Literal, TypeAlias
 class Segment(os.PathLike[str]):
     """A stretch of a file, in seconds. `load` and `stream` read only that; to all else it is the file's path."""
 
-    file: Path
+    file: str | os.PathLike[str]
     start: float
     end: float  # infinite for the rest of the file
 

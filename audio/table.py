@@ -1,7 +1,6 @@
 """A corpus as a CSV or TSV file, with a path and a label in each row."""
 
 import csv
-import io
 import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -50,39 +49,35 @@ def is_table(path: Path, labels: Labels) -> bool:
 
 
 def _rows(path: Path, labels: Labels) -> Iterator[tuple[int, dict[str, str]]]:
-    """Each clip's line number, and its cells under the keys of `HEADINGS`."""
+    """Each clip's line number, and its cells under the keys of `HEADINGS`. Totals and footnotes name no file."""
     lines = read_text(path).split("\n")
     above, delimiter, columns = _header(path, lines, labels)
     header = _cells(lines[above], delimiter)
-    body = lines[above + 1 :]
-    # Common Voice quotes nothing, so that a sentence may open a quotation and never close it.
-    unquoted = delimiter == "\t" and all(line.count("\t") >= max(columns.values()) for line in body if line.strip())
-    reader = csv.reader(
-        io.StringIO("\n".join(body)),
-        delimiter=delimiter,
-        quoting=csv.QUOTE_NONE if unquoted else csv.QUOTE_MINIMAL,
-        skipinitialspace=True,
-        strict=not unquoted,
-    )
+    body = [f"{line}\n" for line in lines[above + 1 :]]
+    quote = '"' if delimiter != "\t" or _is_quoted(body) else None
+    reader = csv.reader(body, delimiter=delimiter, quotechar=quote, skipinitialspace=True, strict=True)
     line = above + 2
     try:
         for cells in reader:
             row = {key: cells[index].strip() if index < len(cells) else "" for key, index in columns.items()}
-            if unquoted:
-                row = {key: _unquote(cell) for key, cell in row.items()}
             if any(cell.strip() for cell in cells[len(header) :]):
-                raise AudioError(
-                    f"{path}, line {line}: has more cells than the header; quote those with a {delimiter!r}"
-                )
-            if row["path"] and row[labels]:
-                if row["path"] != header[columns["path"]].strip():  # lists that were joined repeat their header
-                    yield line, {"start": "", "end": ""} | row
-            elif (row["path"] or row[labels]) and not cells[0].startswith("#"):
-                has, lacks = ("path", labels) if row["path"] else (labels, "path")
-                raise AudioError(f"{path}, line {line}: has no {lacks} beside {row[has]}")
+                raise AudioError(f"{path}, line {line}: has more cells than the header; quote any with a {delimiter!r}")
+            if not row[labels] and re.search(r"\.\w+$", row["path"]):
+                raise AudioError(f"{path}, line {line}: has no {labels} beside {row['path']}")
+            if row[labels] and row["path"] not in ("", header[columns["path"]].strip()):  # joined lists repeat it
+                yield line, row
             line = above + 2 + reader.line_num
     except csv.Error as error:
         raise AudioError(f"{path}, line {line}: has a stray quotation mark, or is not CSV ({error})") from None
+
+
+def _is_quoted(tab_separated: Sequence[str]) -> bool:
+    """Spreadsheets quote cells. Common Voice does not, and a sentence's quotation marks would swallow whole rows."""
+    rows = csv.reader(tab_separated, delimiter="\t", skipinitialspace=True, strict=True)
+    try:
+        return not any("\n" in cell and "\t" in cell for row in rows for cell in row)
+    except csv.Error:
+        return False
 
 
 def _header(path: Path, lines: Sequence[str], labels: Labels) -> tuple[int, str, dict[str, int]]:
@@ -106,7 +101,3 @@ def _header(path: Path, lines: Sequence[str], labels: Labels) -> tuple[int, str,
 
 def _cells(line: str, delimiter: str) -> list[str]:
     return next(csv.reader([line[: csv.field_size_limit()]], delimiter=delimiter, skipinitialspace=True), [])
-
-
-def _unquote(cell: str) -> str:
-    return cell[1:-1].replace('""', '"').strip() if len(cell) > 1 and cell[0] == cell[-1] == '"' else cell

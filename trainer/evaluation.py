@@ -1,6 +1,6 @@
 """How well a model names the speakers of labelled clips. Whoever is not enrolled counts as a guest."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Protocol
@@ -10,17 +10,8 @@ from numpy.typing import NDArray
 
 from locutor.audio import Clip, stream
 from locutor.device import AudioError, Result
-
-Scores = NDArray[np.float64]
-
-# Each figure's key and its name for people. All are percentages.
-FIGURES = {
-    "error": "Identification error",
-    "eer": "Equal error rate",
-    "owners_named": "Owners named",
-    "owners_misnamed": "Owners given another's name",
-    "guests_named": "Guests named",
-}
+from locutor.trainer.metrics import P_TARGET, Detection, Metrics, Scores, share
+from locutor.trainer.metrics import equal_error_rate as equal_error_rate
 
 
 class Identifier(Protocol):
@@ -59,17 +50,30 @@ class Evaluation:
         return np.asarray(self.truth.any(1))
 
     def figures(self) -> dict[str, float | None]:
-        """The values of `FIGURES`, and None for one that these clips cannot measure."""
-        owners, right = self.owners, self.answers[self.truth]
-        own, others = self.scores[self.truth], self.scores[~self.truth]
+        """The values of `metrics.FIGURES`, and None for one that these clips cannot measure."""
+        return self.metrics().figures()
+
+    def metrics(self, p_target: float = P_TARGET) -> Metrics:
+        # In order of name, so that models with the same speakers in any order are resampled alike.
+        everyone, numbers = np.unique([*self.speakers, *(clip.label for clip in self.clips)], return_inverse=True)
+        enrolled, speakers = np.split(numbers, [len(self.speakers)])
+        owners, right, population = self.owners, self.answers[self.truth], len(everyone)
+        named = np.asarray(self.answers.any(1))
         rivals = np.where(self.truth, -np.inf, self.scores).max(1, initial=-np.inf)
-        return {
-            "error": percent(own <= rivals[owners]),
-            "eer": 100 * equal_error_rate(own, others) if own.size and others.size else None,
-            "owners_named": percent(right),
-            "owners_misnamed": percent(self.answers[owners].any(1) & ~right),
-            "guests_named": percent(self.answers[~owners].any(1)),
+        sides = speakers.repeat(len(enrolled)), np.tile(enrolled, len(speakers))
+        by_key = {
+            "error": share(self.scores[self.truth] <= rivals[owners], speakers[owners], population),
+            **Detection(self.scores.ravel(), self.truth.ravel(), *sides, population).metrics(p_target),
+            "owners_named": share(right, speakers[owners], population),
+            "owners_misnamed": share(named[owners] & ~right, speakers[owners], population),
+            "guests_named": share(named[~owners], speakers[~owners], population),
         }
+        return Metrics(population, by_key)
+
+    def scored_pairs(self) -> Iterator[tuple[str, str, float]]:
+        for clip, scores in zip(self.clips, self.scores, strict=True):
+            for name, score in zip(self.speakers, scores.tolist(), strict=True):
+                yield name, str(clip.path), score
 
     def _marks(self, names: Sequence[str | None]) -> NDArray[np.bool_]:
         column = {name: i for i, name in enumerate(self.speakers)}
@@ -85,20 +89,6 @@ def evaluate(recognizer: Identifier, clips: Iterable[Clip]) -> Evaluation:
         except AudioError as error:
             unreadable.append(str(error))
     return Evaluation(recognizer.speakers, heard, results, unreadable)
-
-
-def error_rates(own: Scores, others: Scores) -> tuple[Scores, Scores]:
-    """The shares of `own` rejected and of `others` accepted, as the threshold rises through every score."""
-    thresholds = np.unique(np.r_[own, others, np.inf])
-    rejected = np.searchsorted(np.sort(own), thresholds) / own.size
-    return rejected, 1 - np.searchsorted(np.sort(others), thresholds) / others.size
-
-
-def equal_error_rate(own: Scores, others: Scores) -> float:
-    """The share at which as many true scores are rejected as false ones accepted."""
-    rejected, accepted = error_rates(own, others)
-    closest = np.abs(rejected - accepted).argmin()
-    return float(rejected[closest] + accepted[closest]) / 2
 
 
 def percent(outcomes: NDArray[np.bool_] | np.bool_) -> float | None:

@@ -146,6 +146,15 @@ def test_joined_files_may_differ_in_rate_and_channels(tmp_path):
     assert min(clarity(samples[:first]), clarity(samples[first:])) > 12
 
 
+def test_an_offset_to_nowhere_harms_neither_this_file_nor_the_next(tmp_path, capfd):
+    path = encode(tmp_path / "a.caf", "pcm_s16le", RATE)
+    whole = load(path)
+    path.write_bytes(path.read_bytes() + b"free" + (2**62).to_bytes(8, "big"))
+    for _ in range(2):
+        np.testing.assert_array_equal(load(path), whole)
+    assert capfd.readouterr().err == ""
+
+
 def test_a_file_with_no_good_packet_is_refused(tmp_path):
     path = encode(tmp_path / "a.m4a", "aac", RATE)
     data = path.read_bytes()

@@ -1,4 +1,4 @@
-"""The examples of the README, and of the pages on commands, audio and Python, run as they are written."""
+"""The examples of the README, and of the pages on commands, audio, evaluation and Python, run as they are written."""
 
 import os
 import re
@@ -34,7 +34,16 @@ def test_commands(recordings, monkeypatch):
     monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=os.pathsep)
     script = "".join(block for block in examples("commands.md", "sh") if "locutor demo" not in block)
     output = subprocess.check_output(["sh", "-ec", script], text=True)
-    for line in ("alice: now has", "clip.wav: alice", "Hello, Alice", "bob: removed", "Guests named"):
+    for line in ("alice: now has", "clip.wav: alice", "Hello, Alice", "bob: removed"):
+        assert line in output
+
+
+def test_evaluation(recordings, monkeypatch):
+    monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=os.pathsep)
+    Path("later").symlink_to(Path("voices").resolve().with_name("test"))
+    Path("trials.txt").write_text("1 alice/1.wav alice/2.wav\n0 alice/1.wav bob/1.wav\n")
+    output = subprocess.check_output(["sh", "-ec", "".join(examples("evaluation.md", "sh"))], text=True)
+    for line in ("Guests named", "Trials: 2", "Verdict"):
         assert line in output
 
 

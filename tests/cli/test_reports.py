@@ -50,10 +50,12 @@ def test_figures():
         ("guest", None, [-2, -1]),
         ("guest", None, []),
     )
-    # At a threshold of 1, one of five true scores fails and three of thirteen false ones pass.
+    # One true score of five fails at any threshold, and false ones pass less often than that above 1.
+    # At the cost's prior no false one may pass, which leaves only the true score of 7.
     expected = {
         "error": 40,
-        "eer": 50 * (1 / 5 + 3 / 13),
+        "eer": 20,
+        "min_dcf": 4 / 5,
         "owners_named": 40,
         "owners_misnamed": 20,
         "guests_named": 25,
@@ -81,10 +83,24 @@ def test_a_page_stands_alone_and_names_stay_text(first_home, tmp_path):
 
 @pytest.mark.parametrize(
     ("speakers", "trials", "unmeasured"),
-    [(["a"], [], 5), ([], [("a", None, [])], 4), (["a"], [("a", "a", [1])], 2), (["a"], [("b", None, [1])], 4)],
+    [(["a"], [], 6), ([], [("a", None, [])], 5), (["a"], [("a", "a", [1])], 3), (["a"], [("b", None, [1])], 5)],
 )
 def test_a_page_says_what_its_clips_cannot_measure(first_home, tmp_path, speakers, trials, unmeasured):
     report.write(tmp_path / "r.html", "few", Model.load(first_home), evaluation_of(speakers, *trials))
     page = Page(tmp_path / "r.html")
     assert page.texts.count("not measured") == unmeasured
     assert not any("nan" in value for _, value in page.attributes)
+
+
+def test_a_matrix_of_127_speakers_shows_those_who_are_confused(tmp_path):
+    speakers = [f"person {number}" for number in range(127)]
+    trials = (
+        [(name, name, []) for name in speakers] + [("person 120", "person 99", [])] * 2 + [("person 126", None, [])]
+    )
+    report.write(tmp_path / "r.html", "many", None, evaluation_of(speakers, *trials))
+    page = Page(tmp_path / "r.html")
+    cells = [text for text in page.texts if "→" in text]
+    assert cells[:2] == ["person 120 → person 120: 1 of 3", "person 120 → person 99: 2 of 3"]
+    assert {"person 126 → (no name): 1 of 2", "(92 others) → (92 others): 92 of 92"} <= set(cells)
+    assert max(float(value) for name, value in page.attributes if name == "width") < 1000
+    assert min(float(value) for name, value in page.attributes if name == "font-size") == 12

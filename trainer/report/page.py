@@ -2,17 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from importlib.resources import files
 from pathlib import Path
 from typing import TYPE_CHECKING
 from xml.etree.ElementTree import Element, tostring
 
 from locutor.device import LocutorError, Model
+from locutor.trainer.bootstrap import Bootstrap, Comparison, Estimate
 from locutor.trainer.evaluation import Evaluation
 from locutor.trainer.report.accuracy import accuracy_sections
 from locutor.trainer.report.markup import tag
 from locutor.trainer.report.model import model_sections, search_sections
+from locutor.trainer.verification import Verification
 
 if TYPE_CHECKING:
     from locutor.trainer.run import Curve
@@ -31,13 +33,19 @@ def check_destination(path: Path) -> None:
 
 
 def write(
-    path: Path, title: str, model: Model | None, evaluation: Evaluation | None = None, curves: Sequence[Curve] = ()
+    path: Path,
+    title: str,
+    model: Model | None,
+    evaluation: Evaluation | Verification | None = None,
+    curves: Sequence[Curve] = (),
+    estimates: Mapping[str, Estimate] | None = None,
+    comparison: Comparison | None = None,
 ) -> None:
-    sections = [
-        *(accuracy_sections(evaluation) if evaluation else []),
-        *search_sections(curves),
-        *(model_sections(model) if model else []),
-    ]
+    """`estimates` are the evaluation's, where the caller has them already."""
+    sections = []
+    if evaluation:
+        sections += accuracy_sections(evaluation, estimates or Bootstrap(evaluation.metrics()).estimates(), comparison)
+    sections += [*search_sections(curves), *(model_sections(model) if model else [])]
     check_destination(path)
     try:
         path.write_bytes(OPENING + _html(title, sections).encode(errors="backslashreplace"))
