@@ -1,4 +1,7 @@
-"""Teach a model a voice, from about 30 s of speech. For a name that it knows, this adds to what it has."""
+"""Teach a model a voice, from about 30 s of speech. For a name that it knows, this adds to what it has.
+
+It leaves out other voices, noise, music and audio that it has heard before, or refuses and says why.
+"""
 
 import argparse
 from collections.abc import Callable, Iterable, Iterator, Mapping
@@ -9,13 +12,16 @@ from numpy.typing import NDArray
 
 from locutor.audio import Source, stream
 from locutor.audio.folders import SUFFIXES, find_paths
-from locutor.cli.files import audio_files, locked
+from locutor.cli.files import audio_files, check_writable
 from locutor.cli.options import add_base, add_device, add_model, add_runtime, open_or_start
 from locutor.cli.terminal import complain, say
-from locutor.device import Enrolment
+from locutor.device import Enrolment, Recognizer, Refusal
 from locutor.device.errors import AudioError, EnrolmentError, LocutorError
 
 Utterance = Iterable[NDArray[np.int16]]
+
+OVERRIDABLE = Refusal.NOT_SPEECH, Refusal.OTHER_VOICE, Refusal.SEVERAL_VOICES, Refusal.REPEATED
+INVITATION = "To make fewer errors, enrol the same name again on another day, and with any clip that it misjudges."
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -26,6 +32,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--from", dest="data", metavar="DATA", type=Path, help="a folder with a subfolder for each speaker, or a list"
     )
     parser.add_argument("--mic", action="store_true", help="record NAME at the microphone, with guidance")
+    parser.add_argument(
+        "--force", action="store_true", help="take all the audio, even if it seems another voice, noise or a repeat"
+    )
     add_device(parser)
     add_base(parser)
     add_runtime(parser)
@@ -44,24 +53,25 @@ def run(args: argparse.Namespace) -> int:
         except AudioError as error:
             fail(str(path), error)
 
+    check_writable(args.model)  # a bad model or folder is refused before anyone speaks
+    recognizer = open_or_start(args.model, args.base, args.runtime)
     voices: Mapping[str, Iterable[Utterance]]
     if args.mic or args.device:
-        voices = {args.name: [[_record(args)]]}
+        voices = {args.name: [[_record(recognizer, args)]]}
     else:
         voices = {name: map(read, paths) for name, paths in _voices(args, fail).items()}
-    with locked(args.model):
-        recognizer = open_or_start(args.model, args.base, args.runtime)
-        news: list[str] = []
-        for name, utterances in voices.items():
-            before = len(recognizer.speakers)
-            try:
-                enrolment = recognizer.enroll(name, *utterances)
-            except EnrolmentError as error:
-                fail(name, error)
-            else:
-                news += _describe(name, enrolment, is_new=len(recognizer.speakers) > before)
-        if news:
-            recognizer.save(args.model)
+    news: list[str] = []
+    had = len(recognizer.speakers)
+    for name, utterances in voices.items():
+        is_new = not recognizer.find(name)
+        try:
+            news += _describe(recognizer.enroll(name, *utterances, force=args.force), is_new)
+        except EnrolmentError as error:
+            fail(name, EnrolmentError(f"{error}; --force enrols it anyway") if error.reason in OVERRIDABLE else error)
+    if news:
+        recognizer.save(args.model)
+    if news and len(recognizer.speakers) > had:
+        news.append(INVITATION)
     for line in news:  # only once it is safe on disk
         say(line)
     return int(bool(failures))
@@ -77,17 +87,15 @@ def _voices(args: argparse.Namespace, fail: Callable[[str, AudioError], None]) -
     return find_paths(args.data)
 
 
-def _record(args: argparse.Namespace) -> NDArray[np.int16]:
+def _record(recognizer: Recognizer, args: argparse.Namespace) -> NDArray[np.int16]:
     from locutor.cli.guide import record_enrolment  # its imports would slow an enrolment from files
 
     if args.name is None or args.audio or args.data:
         raise LocutorError("the microphone records one NAME, without AUDIO or --from")
-    with locked(args.model):  # a bad model or folder is refused before anyone speaks
-        recognizer = open_or_start(args.model, args.base, args.runtime)
     return record_enrolment(recognizer, args.name, args.device)
 
 
-def _describe(name: str, enrolment: Enrolment, is_new: bool) -> Iterator[str]:
-    yield f"{name}: {'enrolled from' if is_new else 'now has'} {enrolment.seconds:.1f} s of speech"
+def _describe(enrolment: Enrolment, is_new: bool) -> Iterator[str]:
+    yield f"{enrolment.name}: {'enrolled from' if is_new else 'now has'} {enrolment.seconds:.1f} s of speech"
     if enrolment.advice:
         yield f"  {enrolment.advice}"

@@ -5,9 +5,10 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
-from locutor.cli.options import add_guest_rate, open_recognizer
+from locutor.cli.options import add_guest_rate
 from locutor.cli.terminal import say
-from locutor.device import LocutorError, Model, ModelError
+from locutor.device import LocutorError, Model, ModelError, Recognizer
+from locutor.device.recognizer import BUILT_IN_MODELS
 from locutor.export.c_project import c_project
 from locutor.export.destination import write_export
 from locutor.export.images import UF2_FAMILIES, Placement, to_bin, to_hex, to_uf2
@@ -38,7 +39,9 @@ FORMATS = {
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     summaries = "; ".join(f"{name}: {form.summary}" for name, form in FORMATS.items())
-    parser.add_argument("model", metavar="MODEL", type=Path, help="a .lct file")
+    parser.add_argument(
+        "model", metavar="MODEL", type=Path, help=f"a .lct file, or with nobody enrolled: {', '.join(BUILT_IN_MODELS)}"
+    )
     parser.add_argument("--to", required=True, choices=FORMATS, help=summaries)
     parser.add_argument("-o", "--output", metavar="PATH", required=True, type=Path, help="what to write")
     parser.add_argument("--address", metavar="A", type=address, help="where in flash the model goes, as 0x08040000")
@@ -46,7 +49,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--family", metavar="CHIP", type=family, help=f"for a UF2 bootloader: {', '.join(UF2_FAMILIES)} or a number"
     )
     add_guest_rate(parser)
-    parser.set_defaults(runtime=None)
     parser.add_argument("--force", action="store_true", help="replace files that exist")
 
 
@@ -66,7 +68,11 @@ def run(args: argparse.Namespace) -> int:
     for option, value in vars(placement).items():
         if value is not None and option not in form.options:
             raise LocutorError(f"--{option} does not apply to --to {args.to}")
-    model = open_recognizer(args).model
+    built_in = str(args.model) in BUILT_IN_MODELS and not args.model.is_file()
+    recognizer = Recognizer.new(str(args.model)) if built_in else Recognizer.open(args.model)
+    if args.guest_rate is not None:
+        recognizer.guest_rate = args.guest_rate
+    model = recognizer.model.without_histories()
     try:
         content = form.make(model, placement)
     except ModelError as error:

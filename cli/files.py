@@ -1,15 +1,14 @@
 """The files that commands read and change."""
 
-import os
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from functools import cache
 from pathlib import Path
 
 from locutor.audio import find_audio
-from locutor.cli.terminal import complain
 from locutor.device import Model
 from locutor.device.errors import AudioError, LocutorError, ModelError
-from locutor.device.saving import replace_file
+from locutor.device.saving import check_replaceable, replace_file
 
 
 def audio_files(paths: Iterable[str], fail: Callable[[str, AudioError], None]) -> Iterator[str]:
@@ -21,28 +20,25 @@ def audio_files(paths: Iterable[str], fail: Callable[[str, AudioError], None]) -
             fail(path, error)
 
 
-@contextmanager
-def locked(model: Path) -> Iterator[None]:
-    """Let one command at a time change a model. The system frees the lock if its holder is killed."""
-    import filelock  # slow to import, and `identify` has no use for it
-
-    real = Path(os.path.realpath(model))
-    if not real.parent.is_dir():
+def check_writable(model: Path) -> None:
+    """Before the work whose result would otherwise be lost."""
+    if not model.resolve().parent.is_dir():
         raise LocutorError(f"{model}: its folder does not exist")
-    lock = filelock.FileLock(real.parent / f".{real.name}.lock")
-    try:
-        lock.acquire(timeout=2)
-    except filelock.Timeout:
-        complain(f"{model}: waiting for another command to finish with it")
-        lock.acquire()
+    with _saving(model):
+        check_replaceable(model.resolve())
+
+
+def write_model(path: Path, make: Callable[[], Model]) -> Model:
+    """No other program saves there between the call of `make`, which may read the file, and its replacement."""
+    made = cache(make)
+    with _saving(path):
+        replace_file(path, lambda: made().to_bytes())
+    return made()
+
+
+@contextmanager
+def _saving(path: Path) -> Iterator[None]:
     try:
         yield
-    finally:
-        lock.release()
-
-
-def write_model(path: Path, model: Model) -> None:
-    try:
-        replace_file(path, model.to_bytes())
     except OSError as error:
         raise ModelError(f"{path}: not saved: {error.strerror}") from None

@@ -13,7 +13,7 @@ from locutor.audio.microphone import record
 from locutor.cli.terminal import say
 from locutor.device import Recognizer
 from locutor.device.constants import FRAMES_PER_SECOND
-from locutor.device.roster import canonical_name
+from locutor.device.names import canonical_name
 from locutor.device.runtimes import make_engine
 from locutor.export.front_end import without_mean
 
@@ -25,7 +25,7 @@ TOO_QUIET, TOO_LOUD = 300, 32000  # for the peak of the last second
 def record_enrolment(recognizer: Recognizer, name: str, device: str | None) -> NDArray[np.int16]:
     """Records until it has as much speech as the model wants, or the person falls silent."""
     rule, name = recognizer.model.rule, canonical_name(name)
-    known = sum(speaker.frames for speaker in recognizer.model.speakers if speaker.name == name)
+    known = speaker.frames if (speaker := recognizer.find(name)) else 0
     wanted = rule.wanted_enrolment - known if known < rule.wanted_enrolment else rule.wanted_enrolment
     wanted = max(wanted, rule.least_enrolment)
 

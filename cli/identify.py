@@ -1,9 +1,11 @@
 """Say who speaks in each file. Exits with 1 if a file could not be read, and else with 0."""
 
 import argparse
+import sys
 
 from locutor.cli.answers import answer_files
 from locutor.cli.options import add_recognizer, open_identifier
+from locutor.cli.terminal import complain
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -13,4 +15,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    return int("error" in answer_files(open_identifier(args).identify, args.audio, args.json))
+    statuses = answer_files(open_identifier(args).identify, args.audio, args.json)
+    if "unknown" in statuses and sys.stderr.isatty() and not args.json:
+        complain("if that was someone enrolled, teach it the clip: locutor enroll MODEL NAME CLIP")
+    return int("error" in statuses)

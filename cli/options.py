@@ -14,6 +14,10 @@ def add_model(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("model", metavar="MODEL", type=Path, help="a .lct file")
 
 
+def add_name(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("name", metavar="NAME", help="an enrolled speaker")
+
+
 def add_base(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--base", metavar="MODEL", help="what a new MODEL starts from: robust (the default), tiny or a file"
@@ -52,9 +56,7 @@ def open_recognizer(args: argparse.Namespace) -> Recognizer:
 
 
 def open_or_start(model: Path, base: str | None, runtime: str | None = None) -> Recognizer:
-    if not model.exists():
-        return Recognizer.new(base or "robust", runtime=runtime)
-    recognizer = Recognizer.open(model, runtime=runtime)
+    recognizer = Recognizer.open(model, runtime, base=base or "robust")
     if base and Recognizer.new(base).model.identity != recognizer.model.identity:
         raise LocutorError(f"{model}: exists, and is not built on {base}; leave out --base to add to it")
     return recognizer

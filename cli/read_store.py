@@ -1,13 +1,11 @@
 """Add the speakers who enrolled on a device to its model, from a raw dump of the device's flash store."""
 
 import argparse
-from dataclasses import replace
 from pathlib import Path
 
-from locutor.cli.files import locked, write_model
 from locutor.cli.options import add_model
 from locutor.cli.terminal import complain, say
-from locutor.device import Model, ModelError
+from locutor.device import EnrolmentError, ModelError, Recognizer, Refusal
 from locutor.export.store_dump import stored_speakers
 
 
@@ -18,24 +16,26 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    with locked(args.model):
-        model = Model.load(args.model)
-        speakers = dict(zip(model.names, model.speakers, strict=True))
+    recognizer, problems = Recognizer.open(args.model), []
+    try:
+        stored, strangers = stored_speakers(args.dump.read_bytes(), recognizer.model)
+    except ModelError as error:
+        raise ModelError(f"{args.dump}: {error}") from None
+    taken = {}
+    for speaker in stored:
         try:
-            stored, strangers = stored_speakers(args.dump.read_bytes(), model)
-            taken = {each.name: each for each in stored if args.force or speakers.get(each.name, each) == each}
-            merged = replace(model, speakers=tuple((speakers | taken).values()))
-        except ModelError as error:
-            raise ModelError(f"{args.dump}: {error}") from None
-        write_model(args.model, merged)
+            taken[recognizer.import_speaker(speaker.section, force=args.force)] = speaker
+        except EnrolmentError as error:
+            clash = f"{speaker.name}: {args.model} has another enrolment of this name; --force takes the device's"
+            problems.append(clash if error.reason is Refusal.NAME_TAKEN else str(error))
+    recognizer.save()
 
-    clashes = [speaker.name for speaker in stored if speaker.name not in taken]
     for name, speaker in taken.items():
         say(f"{name}: now in {args.model}, with {speaker.seconds:.1f} s of speech")
-    for name in clashes:
-        complain(f"{name}: {args.model} has another enrolment of this name; --force takes the device's")
+    for problem in problems:
+        complain(problem)
     for name in strangers:
         complain(f"{name}: enrolled on another model than {args.model}, and must enrol again")
     if not stored and not strangers:
         say(f"{args.dump}: the store is empty")
-    return int(bool(clashes or strangers))
+    return int(bool(problems or strangers))

@@ -10,7 +10,7 @@ from dataclasses import fields
 from pathlib import Path
 from typing import get_args
 
-from locutor.cli.files import locked, write_model
+from locutor.cli.files import check_writable, write_model
 from locutor.cli.terminal import complain, say
 from locutor.device import Model
 from locutor.device.errors import LocutorError, ModelError
@@ -56,8 +56,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     options = Options(**{field.name: getattr(args, field.name) for field in fields(Options)})
     corpus = Corpus.find(args.data, args.validation, args.noise, args.rooms)
-    with locked(args.output):
-        _check_output(args)
+    check_writable(args.output)
+    _check_output(args)
     if args.report:
         report.check_destination(args.report)
     with checkpoints_for(args.output, corpus, options, args.seed) as folder, _workers(args.cluster) as workers:
@@ -119,6 +119,8 @@ def _check_output(args: argparse.Namespace) -> None:
 
 
 def _save(model: Model, args: argparse.Namespace) -> None:
-    with locked(args.output):
+    def checked() -> Model:
         _check_output(args)  # someone may have enrolled there in the meantime
-        write_model(args.output, model)
+        return model
+
+    write_model(args.output, checked)

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import get_args
 
 from locutor.audio import find_audio, load
-from locutor.cli.files import locked, write_model
+from locutor.cli.files import check_writable, write_model
 from locutor.cli.options import add_base, open_or_start
 from locutor.cli.terminal import complain, say
 from locutor.cli.train import whole_number
@@ -42,8 +42,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    with locked(args.output):
-        host = open_or_start(args.output, args.base).model
+    check_writable(args.output)
+    host = open_or_start(args.output, args.base).model
     design, training = WordDesign(codebook=args.codebook), Run(args.seed, verbose=True)
     channels = Channels(_recordings(args.noise), _recordings(args.rooms))
     try:
@@ -54,12 +54,14 @@ def run(args: argparse.Namespace) -> int:
     _check_none_lost(host, clips, args)
     words = train_words(clips, host.front_end, design, channels, training).words
 
-    with locked(args.output):
+    def with_words() -> Model:
         model = open_or_start(args.output, args.base).model  # someone may have enrolled in the meantime
         if model.identity != host.identity:
             raise LocutorError(f"{args.output}: became another model during the training; train again")
         _check_none_lost(model, clips, args)
-        write_model(args.output, replace(model, words=words))
+        return replace(model, words=words)
+
+    model = write_model(args.output, with_words)
     say(f"{args.output}: {len(clips)} words in {words.flash_bytes:,} bytes, {len(model.speakers)} speakers")
     return int(bool(training.skipped))
 

@@ -7,14 +7,14 @@ import argparse
 from functools import partial
 
 from locutor.cli.answers import answer_files
-from locutor.cli.options import add_recognizer, open_recognizer
+from locutor.cli.options import add_name, add_recognizer, open_recognizer
 
 NO_MATCH = 3
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_recognizer(parser)
-    parser.add_argument("name", metavar="NAME", help="an enrolled speaker")
+    add_name(parser)
     parser.add_argument("audio", metavar="AUDIO", nargs="+", help="files, folders, or - for standard input")
     parser.add_argument("--json", action="store_true", help="print a line of JSON for each file")
 

@@ -1,11 +1,12 @@
 """The model format and the runtime that identifies speakers. Needs only NumPy."""
 
-from locutor.device.answers import Enrolment, Event, Result, Status
-from locutor.device.errors import AudioError, EnrolmentError, LocutorError, ModelError
+from locutor.device.answers import Advice, Enrolment, Event, Result, Status
+from locutor.device.errors import AudioError, EnrolmentError, LocutorError, ModelError, Refusal
 from locutor.device.model import Model
 from locutor.device.recognizer import Recognizer
 
 __all__ = [
+    "Advice",
     "AudioError",
     "Enrolment",
     "EnrolmentError",
@@ -14,6 +15,7 @@ __all__ = [
     "Model",
     "ModelError",
     "Recognizer",
+    "Refusal",
     "Result",
     "Status",
 ]

@@ -1,7 +1,7 @@
 """What a recogniser says."""
 
 from dataclasses import dataclass, field
-from enum import Enum
+from enum import Enum, Flag
 
 
 class Status(str, Enum):
@@ -34,9 +34,24 @@ class Event(Result):
     final: bool
 
 
+class Advice(Flag):
+    """As the C roster's `locutor_advice`."""
+
+    WANTS_SPEECH = 1
+    NOISY_ROOM = 2
+    NARROW_BAND = 4
+    SOUNDS_LIKE_ANOTHER = 8
+    LEFT_OUT_VOICE = 16
+    LEFT_OUT_NOISE = 32
+    LEFT_OUT_REPEAT = 64
+
+
 @dataclass(frozen=True)
 class Enrolment:
     seconds: float  # Of usable speech, earlier enrolments included.
     wanted_seconds: float  # How much more would help.
     similar_to: str | None  # Someone else who this voice would have been taken for.
     advice: str  # What would help, in sentences; empty if nothing.
+    name: str  # As the model spells it.
+    flags: Advice  # The advice, for programs.
+    left_out_seconds: float  # Of other voices, noise, music and repeats.

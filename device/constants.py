@@ -71,9 +71,12 @@ EARLY_STRICTNESS = 4  # ...at a guest rate this many times lower, since each try
 # Catching mistakes in an enrolment.
 SEGMENT_TICK = 8000  # Samples. So often, it looks whether a segment is complete:
 SEGMENT_FRAMES = 100  # ...whether it has this much speech.
+LOUD_SAMPLE = 256  # Audio that stays below this is silence, not noise.
 MAX_SEGMENTS = 48  # Are judged together.
 POWER_ITERATIONS = 24
-DISTINCT_PERCENT = 33  # Two sides of a recording are distinct if so much less like each other than like themselves.
+DISTINCT_PERCENT = 25  # Two sides of a recording are distinct if only so like each other as each is like itself.
+LEAST_VOICE_SEGMENTS = 4  # Fewer can differ from the rest by their words alone.
+MOST_OTHER_PERCENT = 30  # With more of other voices, it cannot tell whose name a new one is.
 SAME_VOICE_GUESTS = 300_000  # In a million. Speech that is unknown even at this guest rate is someone else's.
 VOICED_PER_VOICELESS = 4  # What is left beside noise is noise too, unless it has so many frames to each voiceless one.
 FINGERPRINT_BITS = 12  # One sample in 2**12 gives a fingerprint of the audio: four a second.

@@ -1,5 +1,26 @@
 """The errors that bad input raises. Each message is one line that names the cause."""
 
+from enum import Enum
+
+
+class Refusal(str, Enum):
+    """Why a roster refuses a change. Each is also a `locutor_error`."""
+
+    TOO_LITTLE_SPEECH = "too_little_speech"
+    NOT_SPEECH = "not_speech"
+    OTHER_VOICE = "other_voice"
+    SEVERAL_VOICES = "several_voices"
+    REPEATED = "repeated"
+    NOTHING_TO_UNDO = "nothing_to_undo"
+    NO_SUCH_NAME = "no_such_name"
+    NAME_TAKEN = "name_taken"
+    BAD_NAME = "bad_name"
+    OTHER_MODEL = "other_model"
+    NO_ROOM = "no_room"
+
+    def __str__(self) -> str:
+        return self.value
+
 
 class LocutorError(Exception):
     """Something that the user can put right."""
@@ -18,4 +39,8 @@ class AudioWarning(UserWarning):
 
 
 class EnrolmentError(LocutorError):
-    """A speaker who cannot be enrolled, found or removed."""
+    """A speaker who cannot be enrolled, found or changed."""
+
+    def __init__(self, message: str, reason: Refusal | None = None) -> None:
+        super().__init__(message)
+        self.reason = reason

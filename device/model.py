@@ -49,7 +49,8 @@ class Model:
     speakers: tuple[Speaker, ...] = ()
     words: Words | None = None
     unknown_sections: tuple[bytes, ...] = ()  # A later release's, kept as they came.
-    histories: Mapping[bytes, History] = field(default_factory=dict, repr=False)  # By their speakers' sections.
+    # By their speakers' sections. Models that differ only in these give the same answers, and count as equal.
+    histories: Mapping[bytes, History] = field(default_factory=dict, repr=False, compare=False)
 
     def __post_init__(self) -> None:
         require(len(self.codebook.gain) == self.front_end.features.count, "the codebook does not fit the features")

@@ -1,24 +1,28 @@
 """The Python interface to a model: enrol people, and say who is speaking."""
 
 import os
+import unicodedata
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
+from typing import TypeAlias
 
-import numpy as np
-from numpy.typing import NDArray
-
+from locutor.device.advice import describe, explain
 from locutor.device.answers import Enrolment, Event, Result, Status
 from locutor.device.constants import FRAMES_PER_SECOND, OCTAVE, SAMPLE_RATE
 from locutor.device.engine import Decision, Engine, Heard
-from locutor.device.errors import EnrolmentError, LocutorError, ModelError
+from locutor.device.errors import LocutorError, ModelError, Refusal
+from locutor.device.merging import Changes
 from locutor.device.model import Model
-from locutor.device.roster import canonical_name, merge
+from locutor.device.names import canonical_name, find_name
+from locutor.device.roster import Report, Roster
 from locutor.device.rule import MILLION
-from locutor.device.runtimes import choose_runtime, make_engine
+from locutor.device.runtimes import choose_runtime, make_engine, make_roster
 from locutor.device.samples import Audio, chunks
 from locutor.device.speakers import Speaker
+
+Base: TypeAlias = str | os.PathLike[str] | Model
 
 BUILT_IN_MODELS = ("robust", "tiny")
 
@@ -35,15 +39,20 @@ class Recognizer:
         self._idle_engines: list[tuple[Engine, Model]] = []  # Each with the model that it last served.
         self._path: Path | None = None
         self._saved: Model | None = None
+        self._changes = Changes()
+        self._last_roster: Roster | None = None
 
     @classmethod
-    def open(cls, path: str | os.PathLike[str], runtime: str | None = None) -> "Recognizer":
-        recognizer = cls(Model.load(path), runtime)
+    def open(
+        cls, path: str | os.PathLike[str], runtime: str | None = None, *, base: Base | None = None
+    ) -> "Recognizer":
+        """With a `base`, a file that does not exist yet opens as that base with nobody enrolled."""
+        recognizer = cls.new(base, runtime) if base and not Path(path).exists() else cls(Model.load(path), runtime)
         recognizer._path, recognizer._saved = Path(path).resolve(), recognizer._model
         return recognizer
 
     @classmethod
-    def new(cls, base: str | os.PathLike[str] | Model = "robust", runtime: str | None = None) -> "Recognizer":
+    def new(cls, base: Base = "robust", runtime: str | None = None) -> "Recognizer":
         """With nobody enrolled, on a built-in model (`robust` or `tiny`), a model file or a model."""
         if not isinstance(base, Model):
             base = Model.built_in(str(base)) if base in BUILT_IN_MODELS else Model.load(base)
@@ -68,10 +77,19 @@ class Recognizer:
             raise LocutorError(f"a guest rate lies between 0.000001 and 1, not at {rate:g}")
         self._model = replace(self._model, rule=replace(self._model.rule, guests_per_million=round(rate * MILLION)))
 
+    def find(self, name: str) -> Speaker | None:
+        """Whoever has this name, in any case and spacing."""
+        model = self._model
+        place = find_name(model.names, name if name in model.names else unicodedata.normalize("NFC", name))
+        return None if place is None else model.speakers[place]
+
     def identify(self, audio: Audio, rate: int = SAMPLE_RATE) -> Result:
         model = self._model
         with self._engine(model) as engine:
-            return _result(_hear(engine, chunks(audio, rate, self.runtime)), model)
+            for chunk in chunks(audio, rate, self.runtime):
+                engine.feed(chunk)
+            engine.end_utterance()
+            return _result(engine.identify(), model)
 
     def verify(self, name: str, audio: Audio, rate: int = SAMPLE_RATE) -> Result:
         """A `match` only if `identify` would give this name."""
@@ -93,30 +111,57 @@ class Recognizer:
             if last := engine.stop_listening():
                 yield _event(last, model)
 
-    def enroll(self, name: str, *utterances: Audio, rate: int = SAMPLE_RATE) -> Enrolment:
-        """Adds a speaker, or more speech to one who is enrolled. `save` keeps the change."""
-        model, name = self._model, canonical_name(name)
-        speakers = dict(zip(model.names, model.speakers, strict=True))
-        with self._engine(model) as engine:
-            decision = _hear(engine, *(chunks(each, rate, self.runtime) for each in utterances))
-            speaker = engine.enroll(name, speakers.get(name))
-        if speaker is None:
-            least = model.rule.least_frames if name in speakers else model.rule.least_enrolment
-            if decision.frames >= least:
-                raise EnrolmentError(f"{name}: this sounds more like noise than speech: try somewhere quieter")
-            heard, needed = decision.frames / FRAMES_PER_SECOND, least / FRAMES_PER_SECOND
-            raise EnrolmentError(f"{name}: too little speech to enrol: heard {heard:g} s, and needs {needed:g} s")
-        self._model = replace(model, speakers=tuple((speakers | {name: speaker}).values()))
-        taken_for = _result(decision, model).speaker
-        return _enrolment(speaker, model, None if taken_for == name else taken_for)
+    def enroll(self, name: str, *utterances: Audio, rate: int = SAMPLE_RATE, force: bool = False) -> Enrolment:
+        """Adds a speaker, or more speech to one who is enrolled. `save` keeps this change and those below.
+
+        It leaves out other voices, noise and repeats, or refuses. With `force` it takes all the audio.
+        """
+        known, roster = self.find(name), self._roster()
+        name = known.name if known else canonical_name(name)
+        refusal, report = roster.enroll(name, (chunks(each, rate, self.runtime) for each in utterances), force)
+        self._adopt(roster, refusal, name, report)
+        assert report.added
+        self._changes.add(name, report.added, is_new=not known)
+        return describe(report, self._model)
+
+    def undo(self, name: str) -> None:
+        """Takes back a speaker's last enrolment or import, once. If that was their first, they are removed."""
+        name, roster = self._enrolled(name).name, self._roster()
+        self._adopt(roster, roster.undo(name), name)
+        (self._changes.undo if name in self.speakers else self._changes.remove)(name)
+
+    def rename(self, name: str, new_name: str) -> None:
+        name, new_name, roster = self._enrolled(name).name, canonical_name(new_name), self._roster()
+        self._adopt(roster, roster.rename(name, new_name), new_name)
+        self._changes.rename(name, new_name)
 
     def remove(self, name: str) -> None:
-        leaving = self._enrolled(name)
-        staying = tuple(speaker for speaker in self._model.speakers if speaker is not leaving)
-        self._model = replace(self._model, speakers=staying)
+        name, roster = self._enrolled(name).name, self._roster()
+        self._adopt(roster, roster.remove(name), name)
+        self._changes.remove(name)
+
+    def export_speaker(self, name: str) -> bytes:
+        """One person's record, which `import_speaker` puts into any model on the same base. They stay in this one."""
+        return self._enrolled(name).section
+
+    def import_speaker(self, record: bytes, name: str | None = None, *, force: bool = False) -> str:
+        """Returns their name: by default the record's own. Only `force` replaces someone of that name."""
+        try:
+            speaker = Speaker.read(bytes(record))
+        except ModelError:
+            raise ModelError("not a speaker's record, or a damaged one") from None
+        known, roster = self.find(name := speaker.name if name is None else name), self._roster()
+        name = known.name if known else canonical_name(name)
+        if known != replace(speaker, name=name):
+            self._adopt(roster, roster.put(speaker, name, join=False, force=force), name)
+            if known:
+                self._changes.replace(name)
+            else:
+                self._changes.add(name, speaker, is_new=True)
+        return name
 
     def save(self, path: str | os.PathLike[str] | None = None) -> None:
-        """Writes the model, by default to where it came from. Speakers that others put in that file stay."""
+        """Writes the model, by default to where it came from. What others have changed in that file stays."""
         from locutor.device.saving import replace_file  # Its imports would slow every `identify` command.
 
         if (path := path or self._path) is None:
@@ -127,7 +172,7 @@ class Recognizer:
             nonlocal model
             if target.exists() and target.stat().st_size:
                 theirs = Model.from_bytes(target.read_bytes())
-                model = merge(model, theirs, self._saved if target == self._path else None)
+                model = self._changes.merge(model, theirs, self._saved if target == self._path else None, self.runtime)
             return model.to_bytes()
 
         try:
@@ -136,13 +181,23 @@ class Recognizer:
             raise ModelError(f"{path}: not saved: {getattr(error, 'strerror', error)}") from None
         if model.words is not self._model.words:
             self._idle_engines.clear()
-        self._path, self._saved, self._model = target, model, model
+        self._path, self._saved, self._model, self._changes = target, model, model, Changes()
 
     def _enrolled(self, name: str) -> Speaker:
-        model = self._model
-        if name not in model.names and (name := canonical_name(name)) not in model.names:
-            raise EnrolmentError(f"nobody called {name} is enrolled")
-        return model.speakers[model.names.index(name)]
+        if speaker := self.find(name):
+            return speaker
+        raise explain(Refusal.NO_SUCH_NAME, canonical_name(name), self._model)
+
+    def _roster(self) -> Roster:
+        """Made at the first change, so that a program that only identifies never waits for it."""
+        if not self._last_roster or self._last_roster.model is not self._model:
+            self._last_roster = make_roster(self._model, self.runtime)
+        return self._last_roster
+
+    def _adopt(self, roster: Roster, refusal: Refusal | None, name: str, report: Report | None = None) -> None:
+        if refusal:
+            raise explain(refusal, name, self._model, report)
+        self._model = roster.model
 
     @contextmanager
     def _engine(self, model: Model) -> Iterator[Engine]:
@@ -163,14 +218,6 @@ def _update(engine: Engine, model: Model) -> None:
     engine.set_guest_rate(model.rule.guests_per_million)
 
 
-def _hear(engine: Engine, *utterances: Iterator[NDArray[np.int16]]) -> Decision:
-    for utterance in utterances:
-        for chunk in utterance:
-            engine.feed(chunk)
-        engine.end_utterance()
-    return engine.identify()
-
-
 def _result(decision: Decision, model: Model) -> Result:
     speaker = model.names[decision.best] if decision.status is Status.MATCH else None
     scores = {name: score / OCTAVE for name, score in zip(model.names, decision.scores, strict=False)}
@@ -180,21 +227,3 @@ def _result(decision: Decision, model: Model) -> Result:
 def _event(heard: Heard, model: Model) -> Event:
     start, end = heard.start / FRAMES_PER_SECOND, heard.end / FRAMES_PER_SECOND
     return Event(**vars(_result(heard.decision, model)), start=start, end=end, final=heard.final)
-
-
-def _enrolment(speaker: Speaker, model: Model, similar_to: str | None) -> Enrolment:
-    wanted = max(model.rule.wanted_enrolment - speaker.frames, 0) / FRAMES_PER_SECOND
-    advice = []
-    if wanted:
-        advice.append(f"About {max(wanted, 1):.0f} s more speech would help, best from another day.")
-    if speaker.noisiness > 2**14:
-        advice.append(
-            "The room is noisy, so this voice will often be unknown."
-            " Remove it and enrol it somewhere quiet, or enrol more people in this room."
-        )
-    if similar_to:
-        advice.append(
-            f"This voice sounds like {similar_to}, and the two may be confused."
-            " If they are one person, remove one of the names, or neither may be given."
-        )
-    return Enrolment(speaker.seconds, wanted, similar_to, " ".join(advice))

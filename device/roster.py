@@ -1,46 +1,51 @@
-"""Speakers' names, and what becomes of them when two programs change one file."""
+"""What the C roster and its twin each offer to `Recognizer`: the changes of locutor_roster.h."""
 
-import unicodedata
+from collections.abc import Iterable
 from dataclasses import replace
+from typing import NamedTuple, Protocol
 
-from locutor.device.constants import MAX_NAME_BYTES
-from locutor.device.errors import EnrolmentError, ModelError
+import numpy as np
+from numpy.typing import NDArray
+
+from locutor.device.answers import Advice
+from locutor.device.errors import Refusal
 from locutor.device.model import Model
+from locutor.device.speakers import History, Speaker
+
+Utterances = Iterable[Iterable[NDArray[np.int16]]]
 
 
-def canonical_name(name: str) -> str:
-    """One spelling for a name, whether it was typed or came from a folder on macOS."""
-    if not name.strip():
-        raise EnrolmentError("a speaker needs a name")
-    if any(unicodedata.category(character) in ("Cc", "Cs") for character in name):
-        raise EnrolmentError(f"the name {name!r} holds a control character or is not valid Unicode")
-    name = unicodedata.normalize("NFC", name)
-    if len(name.encode()) > MAX_NAME_BYTES:
-        raise EnrolmentError(f"the name {name!r} is longer than {MAX_NAME_BYTES} bytes")
-    return name
+class Report(NamedTuple):
+    """`locutor_enrolment`."""
+
+    place: int = -1
+    similar_to: int = -1
+    advice: Advice = Advice(0)
+    added_frames: int = 0
+    wanted_frames: int = 0
+    other_frames: int = 0
+    noise_frames: int = 0
+    repeated_frames: int = 0
+    added: Speaker | None = None
 
 
-def merge(ours: Model, theirs: Model, origin: Model | None) -> Model:
-    """`theirs` with the changes that made `ours` from `origin`: the file as we last saw it, if we did."""
-    if theirs.identity != ours.identity:
-        if theirs.speakers:
-            raise ModelError("it holds speakers of another model, who would be lost")
-        if theirs.words:
-            raise ModelError("it holds words of another model, which would be lost")
-        return ours
-    before = {speaker.name: speaker for speaker in origin.speakers} if origin else {}
-    mine = {speaker.name: speaker for speaker in ours.speakers}
-    merged = {speaker.name: speaker for speaker in theirs.speakers}
-    for name in before | mine:
-        old, new = before.get(name), mine.get(name)
-        if new is old or new == old:
-            continue
-        if new is None:
-            merged.pop(name, None)
-        elif merged.get(name) in (old, new):
-            merged[name] = new
-        else:
-            raise ModelError(f"it holds another enrolment of {name}, which would be lost: open it and enrol again")
-    rule = theirs.rule if origin and ours.rule == origin.rule else ours.rule
-    words = theirs.words if origin else ours.words or theirs.words
-    return replace(theirs if origin else ours, rule=rule, words=words, speakers=tuple(merged.values()))
+class Roster(Protocol):
+    """Each call returns its refusal, or None after it has changed `model`."""
+
+    model: Model
+
+    def enroll(self, name: str, utterances: Utterances, force: bool) -> tuple[Refusal | None, Report]: ...
+    def put(self, speaker: Speaker, name: str, join: bool, force: bool) -> Refusal | None: ...
+    def undo(self, name: str) -> Refusal | None: ...
+    def rename(self, name: str, new_name: str) -> Refusal | None: ...
+    def remove(self, name: str) -> Refusal | None: ...
+
+
+def with_person(model: Model, place: int, speaker: Speaker | None, history: History | None = None) -> Model:
+    """With someone else, or nobody, at a place. It may be one past the last."""
+    speakers = (*model.speakers[:place], *([speaker] if speaker else []), *model.speakers[place + 1 :])
+    histories = dict(model.histories)
+    if speaker:
+        histories.pop(speaker.section, None)
+        histories |= {speaker.section: history} if history else {}
+    return replace(model, speakers=speakers, histories=histories)

@@ -6,6 +6,7 @@ from typing import Literal, TypeAlias
 from locutor.device.engine import Engine, Resampler
 from locutor.device.errors import LocutorError
 from locutor.device.model import Model
+from locutor.device.roster import Roster
 
 RuntimeName: TypeAlias = Literal["c", "numpy"]
 
@@ -32,6 +33,16 @@ def make_engine(model: Model, runtime: RuntimeName) -> Engine:
     from locutor.device.twin.locutor import TwinEngine
 
     return TwinEngine(model)
+
+
+def make_roster(model: Model, runtime: RuntimeName) -> Roster:
+    if runtime == "c":
+        from locutor.device.native.roster import NativeRoster
+
+        return NativeRoster(model)
+    from locutor.device.twin.roster import TwinRoster
+
+    return TwinRoster(model)
 
 
 def make_resampler(rate: int, runtime: RuntimeName) -> Resampler:

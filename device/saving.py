@@ -22,9 +22,8 @@ def replace_file(path: Path, content: bytes | Callable[[], bytes]) -> None:
     target = path.resolve()
     with _locked(target):
         data = content() if callable(content) else content
+        check_replaceable(target)
         old = target.stat() if target.exists() else None
-        if old and not (old.st_mode & 0o222 and os.access(target, os.W_OK)):  # A rename would not ask.
-            raise PermissionError(errno.EACCES, "it is read-only")
         # A killed save leaves its draft behind, with voices in it that may since have been removed.
         for stale in target.parent.glob(f".{glob.escape(target.name)}.{'[0-9a-f]' * 8}.draft"):
             stale.unlink()
@@ -42,6 +41,14 @@ def replace_file(path: Path, content: bytes | Callable[[], bytes]) -> None:
     # The file is replaced by now, whatever happens here. Windows and some network folders cannot sync a folder.
     with suppress(OSError), _opened(target.parent) as folder:
         _sync(folder)
+
+
+def check_replaceable(target: Path) -> None:
+    """A rename would replace a read-only file without asking, and so would root."""
+    if target.exists() and not (target.stat().st_mode & 0o222 and os.access(target, os.W_OK)):
+        raise PermissionError(errno.EACCES, "it is read-only")
+    if target.parent.exists() and not os.access(target.parent, os.W_OK):
+        raise PermissionError(errno.EACCES, "its folder is read-only")
 
 
 @contextmanager

@@ -36,7 +36,7 @@ def _check_way(file: Path, source: Path, replace: bool) -> None:
         return
     if not file.is_file():
         raise LocutorError(f"{file}: exists, and is not a plain file")
-    if file.samefile(source):
+    if source.exists() and file.samefile(source):
         raise LocutorError(f"{file}: is the model itself")
     if not replace:
         raise LocutorError(f"{file}: exists; choose another path, or replace it with --force")

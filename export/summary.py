@@ -20,7 +20,7 @@ def summarise(model: Model) -> dict[str, Any]:
         "speakers": list(model.names),
         "enrolled_seconds": {speaker.name: speaker.seconds for speaker in model.speakers},
         "words": list(model.words.vocabulary.names) if model.words else [],
-        "flash_bytes": len(model.to_bytes()),
+        "flash_bytes": len(model.without_histories().to_bytes()),
         "speakers_flash_bytes": sum(len(speaker.section) for speaker in model.speakers),
         "ram_bytes": model.ram_bytes(),
         "credits": model.notes.credits,

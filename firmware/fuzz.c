@@ -4,10 +4,9 @@
 #include <string.h>
 
 #include "locutor_store.h"
-#include "speaker.h"
-#include "state.h"
+#include "roster.h"
 
-enum { MODEL_HEADER = 4, ROOM = 4, BANK = 8192, SAMPLES = 8000 };
+enum { MODEL_HEADER = 4, ROOM = 4, BANK = 8192, SAMPLES = 8000, ROSTER_STEPS = 10 };
 
 /* A heap block of just this size, so that the sanitiser sees any read past it. */
 static void *copy_of(const void *bytes, size_t size) { return memcpy(malloc(size), bytes, size); }
@@ -87,6 +86,55 @@ static uint32_t use(locutor *voice, const int16_t *pcm) {
     return lct_crc32(crc, scores, sizeof scores);
 }
 
+/* Takes its calls and names from the samples. Whatever it saves must open again. */
+static void use_roster(const void *model, size_t size, const int16_t *pcm) {
+    static const int32_t rates[] = {16000, 16000, 8000, 8001, 44100, 96000, 7999, 16000};
+    size_t room = locutor_roster_size(model, size, 0);
+    void *memory = malloc(room);
+    locutor_roster *roster;
+    if (locutor_roster_open(&roster, memory, room, model, size) != LOCUTOR_OK) abort();
+    for (int step = 0; step < ROSTER_STEPS; step++) {
+        const int16_t *chosen = pcm + SAMPLES / 2 + 8 * step;
+        uint32_t pick = lct_crc32((uint32_t)step, chosen, 16), flags = pick >> 8 & 3;
+        char bytes[9] = {0};
+        locutor_person person = {"", 0, 0, model, size};
+        locutor_roster_person(roster, (int32_t)(pick >> 10 & 1), &person);
+        const char *names[] = {"bob", "B\xc3\x93 ", person.name, memcpy(bytes, chosen, 8)},
+                   *name = names[pick >> 11 & 3];
+        float *floats = copy_of(pcm, SAMPLES * sizeof *pcm);
+        locutor_audio audio = {pcm, SAMPLES, rates[pick >> 13 & 7], LOCUTOR_INT16};
+        if ((pick >> 16 & 7) == 0) audio = (locutor_audio){floats, SAMPLES / 2, audio.rate, LOCUTOR_FLOAT32};
+        locutor_enrolment enrolment;
+        locutor_event event;
+        switch (pick % 8) {
+            case 0: locutor_roster_undo(roster, name); break;
+            case 1: locutor_roster_rename(roster, name, names[pick >> 19 & 3]); break;
+            case 2: locutor_roster_remove(roster, name); break;
+            case 3: locutor_roster_put(roster, person.record, person.record_size, name, (int)flags); break;
+            case 4:
+                while (locutor_roster_listen(roster, &audio, &event, NULL) == LOCUTOR_OK && event.kind) continue;
+                locutor_roster_verify(roster, name, &event.result, NULL);
+                break;
+            default:
+                locutor_roster_begin_enrolment(roster, name, flags == 3);
+                /* Each utterance is a segment. Other rates make other voices, and no repeats. */
+                for (uint32_t left = pick >> 28; left--; audio.rate += left % 2 ? 4001 : -3000) {
+                    locutor_roster_feed(roster, &audio);
+                    locutor_roster_end_utterance(roster);
+                }
+                locutor_roster_enroll(roster, &enrolment);
+        }
+        free(floats);
+    }
+    size_t file_size = locutor_roster_save(roster, NULL, 0);
+    void *file = malloc(file_size);
+    locutor_roster_save(roster, file, file_size);
+    memory = realloc(memory, room = locutor_roster_size(file, file_size, 0));
+    if (!room || locutor_roster_open(&roster, memory, room, file, file_size) != LOCUTOR_OK) abort();
+    free(file);
+    free(memory);
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *input, size_t input_size) {
     uint32_t size = 0;
     if (input_size >= 12) memcpy(&size, input + 8, sizeof size);
@@ -112,6 +160,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *input, size_t input_size) {
         if (rank == 0) first_answers = answers;
         if (answers != first_answers) abort(); /* Every set of kernels agrees, on any model. */
     }
+    if (memory_size) use_roster(model, size, pcm);
     use_store(voice, model + speakers, words - speakers);
     free(memory);
     free(pcm);

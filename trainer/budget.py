@@ -61,7 +61,7 @@ def footprint(model: Model, corpus: Corpus, options: Options, run: Run) -> tuple
     for name in corpus.speakers:
         try:
             voice = corpus.voice(name, SECONDS_EACH, run)
-            recognizer.enroll("sample", *voice.enrolment, *voice.validation)
+            recognizer.enroll("sample", *voice.enrolment, *voice.validation, force=True)
         except EnrolmentError:
             continue
         full = replace(model, speakers=tuple(replace(recognizer.model.speakers[0], name=n) for n in names))

@@ -37,14 +37,16 @@ def enroll_everyone(model: Model, corpus: Corpus, run: Run) -> Model:
     with run.progress("enrolment", len(corpus.speakers)) as bar:
         for name, clips in corpus.speakers.items():
             try:
-                recognizer.enroll(name, *(read(clip.path, run) for clip in clips))
+                enrolment = recognizer.enroll(name, *(read(clip.path, run) for clip in clips))
+                if enrolment.similar_to or enrolment.left_out_seconds:
+                    run.say(f"{name}: {enrolment.advice}")
             except EnrolmentError as error:
                 # A large corpus always has a few with a word or two. In a household, everyone is wanted.
                 run.skip(error, is_failure=len(corpus.speakers) < ENOUGH_SPEAKERS)
             bar.update()
     if not recognizer.speakers:
         raise LocutorError(f"{corpus.folder}: nobody in it could be enrolled")
-    return recognizer.model
+    return recognizer.model.without_histories()
 
 
 def _built_in(corpus: Corpus, options: Options, run: Run) -> Model | None:

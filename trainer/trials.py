@@ -91,7 +91,7 @@ def _homes(
         enrolment = corpus.voice(name, SECONDS_EACH, run).enrolment
         for home, size in zip(homes, sizes, strict=True):
             with suppress(EnrolmentError):  # someone with too little speech still serves as a guest
-                home.enroll(name, *enrolment[:size])
+                home.enroll(name, *enrolment[:size], force=True)
     return homes
 
 

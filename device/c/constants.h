@@ -60,9 +60,12 @@
 #define LCT_EARLY_STRICTNESS 4
 #define LCT_SEGMENT_TICK 8000
 #define LCT_SEGMENT_FRAMES 100
+#define LCT_LOUD_SAMPLE 256
 #define LCT_MAX_SEGMENTS 48
 #define LCT_POWER_ITERATIONS 24
-#define LCT_DISTINCT_PERCENT 33
+#define LCT_DISTINCT_PERCENT 25
+#define LCT_LEAST_VOICE_SEGMENTS 4
+#define LCT_MOST_OTHER_PERCENT 30
 #define LCT_SAME_VOICE_GUESTS 300000
 #define LCT_VOICED_PER_VOICELESS 4
 #define LCT_FINGERPRINT_BITS 12
@@ -89,5 +92,13 @@ typedef union {
 
 extern const lct_table_set lct_tables;
 extern const int16_t lct_sinc[2049];
+
+/* Each `step`-th character from `first` to `last` counts, in a name, as the one as far past `folded`.
+ * A blank or an invisible one counts as `folded` itself: a space, or 0. */
+typedef struct {
+    uint16_t first, last, step, folded;
+} lct_fold;
+
+extern const lct_fold lct_folds[142];
 
 #endif

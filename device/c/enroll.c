@@ -26,7 +26,8 @@ static void recall_counts(lct_statistics *statistics, const lct_table_settings *
     int32_t log_total = log_smoothed_total(settings, earlier->numbers->frames);
     for (int k = 0; k < settings->codewords; k++) {
         int32_t log_share = lct_min(earlier->table[k] * (1 << LCT_TABLE_STEP_BITS) + settings->background[k], 0);
-        statistics->counts[k] += lct_max(lct_exp2(log_total + log_share) - settings->smoothing, 0);
+        statistics->counts[k] +=
+            lct_max(lct_round_shift(lct_exp2(log_total + log_share + LCT_OCTAVE), 1) - settings->smoothing, 0);
     }
     statistics->frames += earlier->numbers->frames;
 }

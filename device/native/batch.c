@@ -1,8 +1,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "locutor_audio.h"
-#include "state.h"
+#include "roster.h"
 
 #include "batch.h"
 #include "bulk_search.h"
@@ -17,6 +16,8 @@ size_t batch_resample(int16_t *out, locutor_resampler *resampler, locutor_audio 
         memcpy(out + made, resampler->pcm, resampler->count * sizeof *out);
     return made;
 }
+
+size_t batch_person_size(const locutor_roster *roster, int32_t place) { return lct_person_size(roster, place); }
 
 long batch_extract(int16_t *out, const void *sections, size_t size, const int16_t *pcm, size_t samples, int rank) {
     const lct_kernels *kernels = lct_kernel_set(rank);

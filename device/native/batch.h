@@ -8,6 +8,9 @@ void batch_use_kernels(locutor *voice, int rank);
 /* Returns the number of samples written. It stops at any that it refuses. */
 size_t batch_resample(int16_t *out, locutor_resampler *resampler, locutor_audio *audio);
 
+/* The bytes of a person's record and of the history that follows it. */
+size_t batch_person_size(const locutor_roster *roster, int32_t place);
+
 /* `sections` is BAND then FEAT. Returns the number of frames written, or -1. */
 long batch_extract(int16_t *out, const void *sections, size_t size, const int16_t *pcm, size_t samples, int rank);
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from cffi import FFI
 
 RUNTIME, BINDING = Path("device/c"), Path("device/native")
-HEADERS = [RUNTIME / "locutor.h", RUNTIME / "locutor_audio.h", BINDING / "batch.h"]
+HEADERS = [RUNTIME / "locutor.h", RUNTIME / "locutor_audio.h", RUNTIME / "locutor_roster.h", BINDING / "batch.h"]
 
 
 def declarations(header: Path) -> str:

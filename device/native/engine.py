@@ -17,7 +17,7 @@ from locutor.device.speakers import Speaker
 _STATUSES = list(Status)
 
 
-def _check(error: int) -> None:
+def check(error: int) -> None:
     if error != lib.LOCUTOR_OK:
         raise ModelError(f"the C runtime refuses the model: {ffi.string(lib.locutor_error_text(error)).decode()}")
 
@@ -32,7 +32,7 @@ class NativeEngine:
         self._model = replace(model, speakers=()).to_bytes()
         self._memory = ffi.new("uint64_t[]", model.ram_bytes(pointer_size=ffi.sizeof("void *")) // 8 + 1)
         opened = ffi.new("locutor **")
-        _check(lib.locutor_open(opened, self._memory, ffi.sizeof(self._memory), self._model, len(self._model)))
+        check(lib.locutor_open(opened, self._memory, ffi.sizeof(self._memory), self._model, len(self._model)))
         self._voice = opened[0]
         self._event = ffi.new("locutor_event *")
         lib.batch_use_kernels(self._voice, kernel_rank)
@@ -66,7 +66,7 @@ class NativeEngine:
         error = lib.locutor_enroll(self._voice, record, len(record), name.encode(), before)
         if error in (lib.LOCUTOR_TOO_LITTLE_SPEECH, lib.LOCUTOR_NOT_SPEECH):
             return None
-        _check(error)
+        check(error)
         return Speaker.read(ffi.buffer(record)[:])
 
     def listen(self, pcm: NDArray[np.int16]) -> Iterator[Heard]:

@@ -4,7 +4,7 @@ from copy import copy
 
 import numpy as np
 
-from locutor.device.constants import COUNT_LIMIT, MOST_VOICELESSNESS, SHARES, TABLE_STEP_BITS
+from locutor.device.constants import COUNT_LIMIT, MOST_VOICELESSNESS, OCTAVE, SHARES, TABLE_STEP_BITS
 from locutor.device.model import Model
 from locutor.device.speakers import Speaker, Tables
 from locutor.device.twin.fixed import Ints, clamp, exp2, log2, round_shift
@@ -19,7 +19,8 @@ def _log_smoothed_total(settings: Tables, frames: int) -> Ints:
 
 def _recall_counts(settings: Tables, earlier: Speaker) -> Ints:
     log_share = np.minimum((earlier.table.astype(np.int32) << TABLE_STEP_BITS) + settings.background, 0)
-    return np.maximum(exp2(_log_smoothed_total(settings, earlier.frames) + log_share) - settings.smoothing, 0)
+    smoothed = round_shift(exp2(_log_smoothed_total(settings, earlier.frames) + log_share + OCTAVE), 1)
+    return np.maximum(smoothed - settings.smoothing, 0)
 
 
 def _table(settings: Tables, counts: Ints, frames: int) -> Ints:

@@ -44,7 +44,7 @@ class TwinEngine:
         self._waiting = bytearray()
         self._bands.reset()
         self._features.reset()
-        self._forget()
+        self.forget()
         self._listener = Listener(self._model.front_end.features)
 
     def feed(self, pcm: NDArray[np.int16]) -> None:
@@ -60,14 +60,14 @@ class TwinEngine:
 
     def identify(self) -> Decision:
         doubt = STREAM_DOUBT if self._listener.speaking else 1
-        decision = decide(self._model.rule, self._scorer, self._all_heard(), self._guests_per_million, doubt)
+        decision = decide(self._model.rule, self._scorer, self.heard(), self._guests_per_million, doubt)
         if not self._words or not decision.frames:
             return decision
         word, margin = self._words.decide()
         return decision._replace(word=word, word_margin=margin)
 
     def enroll(self, name: str, earlier: Speaker | None) -> Speaker | None:
-        if speaker := enroll(self._model, self._all_heard(), name, earlier):
+        if speaker := enroll(self._model, self.heard(), name, earlier):
             self.reset()
         return speaker
 
@@ -87,28 +87,28 @@ class TwinEngine:
         self.reset()
         return heard
 
+    def heard(self) -> Statistics:
+        if self._waiting:
+            self._catch_up()
+        return self._statistics
+
+    def forget(self) -> None:
+        self._statistics.reset()
+        if self._words:
+            self._words.reset()
+
     def _hear(self, levels: Levels, last: bool = False) -> None:
         self._statistics.add(self._features.push(levels, last))
         if self._words:
             self._words.push(levels, last)
 
-    def _forget(self) -> None:
-        self._statistics.reset()
-        if self._words:
-            self._words.reset()
-
     def _catch_up(self, last: bool = False) -> None:
         pcm, self._waiting = np.frombuffer(self._waiting, np.int16), bytearray()
         self._hear(self._bands.push(pcm), last)
 
-    def _all_heard(self) -> Statistics:
-        if self._waiting:
-            self._catch_up()
-        return self._statistics
-
     def _finish(self) -> Heard | None:
         decision = self.identify() if self._statistics.frames >= SHORTEST_UTTERANCE else None
-        self._forget()
+        self.forget()
         return decision and Heard(decision, self._listener.start, self._listener.end, final=True)
 
     def _try_early(self) -> Heard | None:

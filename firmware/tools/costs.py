@@ -29,7 +29,7 @@ def measure(target: str, base: Model, folder: Path, voices: Path = DEMO_VOICES) 
 
     folder.mkdir(parents=True, exist_ok=True)
     model, audio = folder / "counted.lct", folder / "counted.raw"
-    model.write_bytes(home.model.to_bytes())
+    model.write_bytes(home.model.without_histories().to_bytes())
     load(clips[home.speakers[0]][-1])[:64000].tofile(audio)
     costs: dict[str, int] = json.loads(build.run("count", model, console=f"{audio}\n"))
     code = build.code_size("locutor.h")

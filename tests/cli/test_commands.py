@@ -58,7 +58,7 @@ def test_standard_input_and_a_light_start():
     command = [sys.executable, "-c", script, "identify", "home.lct", "-"]
     answer, modules = subprocess.check_output(command, input=Path("test/bob/1.wav").read_bytes()).splitlines()
     assert answer.startswith(b"-: bob ")
-    assert not {b"av", b"filelock", b"scipy", b"soxr", b"locutor.trainer"} & set(modules.split())
+    assert not {b"av", b"scipy", b"soxr", b"locutor.trainer"} & set(modules.split())
 
 
 def test_guest_rate(locutor):
@@ -101,7 +101,7 @@ def test_enrolling_a_folder_goes_on_past_a_bad_file_and_a_silent_speaker(locutor
 
 def test_info(locutor, household):
     summary = json.loads(locutor("info", household, "--json").lines[0])
-    assert summary["flash_bytes"] == household.stat().st_size
+    assert summary["flash_bytes"] == len(Model.load(household).without_histories().to_bytes())
     assert [line.split()[-1] for line in locutor("info", household).lines[-3:]] == ["alice", "bob", "carol"]
 
 

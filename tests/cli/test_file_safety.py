@@ -24,15 +24,16 @@ def files_holding(data):
 
 def test_enrolments_at_once_are_all_kept(household):
     Path("link.lct").symlink_to("new.lct")
-    jobs = [("new.lct", "a"), ("link.lct", "a"), ("new.lct", "b"), ("link.lct", "c")]
+    days = [f"train/bob/day-{number}" for number in (1, 2, 3)]
+    jobs = [*zip(["new.lct", "link.lct", "new.lct"], "aaa", days, strict=True), ("link.lct", "b", "train/bob")]
     # A slow disk holds each command between its reading and its writing while the others start.
     slow_disk = "import time; os.fsync = lambda _: time.sleep(0.15)"
-    processes = [start("enroll", *job, "train/bob", "--base", household, prelude=slow_disk) for job in jobs]
+    processes = [start("enroll", *job, "--base", household, prelude=slow_disk) for job in jobs]
     for process in processes:
         _, errors = process.communicate()
         assert process.returncode == 0, errors
     once = Model.load(household).speakers[1].frames
-    assert {s.name: s.frames for s in Model.load("new.lct").speakers} == {"a": 2 * once, "b": once, "c": once}
+    assert {s.name: s.frames for s in Model.load("new.lct").speakers} == {"a": once, "b": once}
     assert Path("link.lct").is_symlink()
 
 

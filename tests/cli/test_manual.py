@@ -47,6 +47,13 @@ def test_evaluation(recordings, monkeypatch):
         assert line in output
 
 
+def test_people(recordings, monkeypatch):
+    monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=os.pathsep)
+    output = subprocess.check_output(["sh", "-ec", examples("people.md", "sh")[0]], text=True)
+    for line in ("alice: now has", "alice: back to", "Alicia: now in car.lct", "Alicia: removed"):
+        assert line in output
+
+
 def test_every_command_is_listed():
     assert set(re.findall(r"^\| \[`(\S+)`\]", (DOCS / "commands.md").read_text("utf-8"), re.M)) == set(COMMANDS)
 

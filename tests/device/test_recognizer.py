@@ -95,8 +95,8 @@ def test_impossible_names_are_refused(base, voices, name):
 
 def test_both_spellings_of_an_accent_are_one_name(base, voices):
     recognizer = Recognizer(base)
-    for name in ("Zoe\u0308", "Zo\u00eb"):
-        recognizer.enroll(name, *next(iter(voices.values())))
+    for name, clip in zip(("Zoe\u0308", "Zo\u00eb", "ZOE\u0308 "), voices["alice"], strict=False):
+        recognizer.enroll(name, clip)
     assert recognizer.speakers == ("Zo\u00eb",)
 
 

@@ -16,7 +16,7 @@ def model_file(tmp_path_factory):
     for folder, name in NAMES.items():
         home.enroll(name, *map(load, find_audio(files("locutor.cli") / "demo_voices/train" / folder)[:3]))
     path = tmp_path_factory.mktemp("model") / "home.lct"
-    home.save(path)
+    path.write_bytes(home.model.without_histories().to_bytes())
     return path
 
 

@@ -118,9 +118,15 @@ def test_the_manuals_c_enrols_identifies_and_listens(export, need, tmp_path):
         static void greet(const char *name) { puts(name); }
         int main(void) {
             static int16_t pcm[400000];
-            static uint32_t record[4096];
+            static uint32_t record[4096], again[4096];
             size_t count = fread(pcm, 2, 300000, stdin);
             if (start() || enrol("dave", pcm, count, record, sizeof record)) return 1;
+            if (enrol("dave", pcm, count, again, sizeof again) || speaker_count != 4) return 2;
+            void *file;
+            size_t size;
+            locutor_audio audio = {pcm, count, 16000, LOCUTOR_INT16};
+            if (teach("dave", &audio, &file, &size) || !locutor_memory_size(file, size)) return 3;
+            if (feed_floats((float[]){0.5f, 900}, 2, 48000) != LOCUTOR_BAD_SAMPLES) return 4;
             greet(who_is(pcm, count));
             locutor_reset(voice);
             on_audio(pcm, count + 32000, greet);

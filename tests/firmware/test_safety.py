@@ -19,7 +19,8 @@ def test_fuzzing_finds_nothing(build, need, speech_of, tmp_path):
     }
     for number, model in enumerate(models_in(FROZEN.read_bytes())):
         home = Recognizer(replace(model, rule=replace(model.rule, least_frames=1, least_enrolment=1)))
-        home.enroll("bob", speech_of("bob")[0])
+        for clip in speech_of("bob")[:2]:  # The second leaves a record to undo to.
+            home.enroll("bob", clip, force=True)
         for name, sound in sounds.items():
             (tmp_path / f"{number}-{name}").write_bytes(home.model.to_bytes() + sound.tobytes())
     result = build("host").make("fuzz", f"CORPUS={tmp_path}", "FUZZ_FLAGS=-seed=1 -max_total_time=3 -print_coverage=1")
@@ -31,6 +32,10 @@ def test_fuzzing_finds_nothing(build, need, speech_of, tmp_path):
         "locutor_store_put",
         "lct_write_slopes",
         "lct_words_decide",
+        "locutor_roster_enroll",
+        "locutor_roster_undo",
+        "locutor_roster_put",
+        "lct_split",
     } <= reached
 
 

@@ -1,0 +1,147 @@
+/* Bringing speech into the roster, from audio or from a record, unless it is a mistake. */
+#include <string.h>
+
+#include "fixed.h"
+#include "roster.h"
+
+static const locutor_speaker *speaker_at(const locutor_roster *roster, int32_t place) {
+    return place < roster->count ? roster->list[place] : NULL;
+}
+
+/* The place that a name has or would get, and how it is spelt there. */
+static locutor_error place_for(const locutor_roster *roster, const char *name, int32_t *place, lct_name spelling) {
+    if (!lct_trim_name(spelling, name)) return LOCUTOR_BAD_NAME;
+    *place = locutor_roster_find(roster, name);
+    if (*place < 0) *place = roster->count;
+    if (*place < roster->count) strcpy(spelling, locutor_speaker_name(roster->list[*place]));
+    return LOCUTOR_OK;
+}
+
+locutor_error locutor_roster_begin_enrolment(locutor_roster *roster, const char *name, int flags) {
+    int32_t place;
+    locutor_roster_reset(roster);
+    locutor_error error = place_for(roster, name, &place, roster->name);
+    if (error != LOCUTOR_OK) return error;
+    if (!lct_has_room_to_enrol(roster, place)) return LOCUTOR_NO_ROOM;
+    lct_history history = lct_history_at(roster, place);
+    lct_session_start(&roster->session, speaker_at(roster, place), history.fingerprints, history.fingerprint_count,
+                      flags & LOCUTOR_FORCE);
+    roster->enrolling = true;
+    return LOCUTOR_OK;
+}
+
+int32_t locutor_roster_frames_wanted(const locutor_roster *roster) {
+    return roster->enrolling ? locutor_frames_wanted(roster->voice, roster->session.earlier) : 0;
+}
+
+/* The voice holds what the session kept, which is `frames` long. */
+static locutor_error find_mistake(locutor_roster *roster, int32_t frames) {
+    const lct_session *session = &roster->session;
+    const lct_rule *rule = roster->voice->model.rule;
+    bool too_little = frames < (session->earlier ? rule->least_frames : rule->least_enrolment);
+    if (session->force) return too_little ? LOCUTOR_TOO_LITTLE_SPEECH : LOCUTOR_OK;
+    if (too_little && session->repeated_frames > session->noise_frames) return LOCUTOR_REPEATED;
+
+    /* Steady noise seldom opens the gate, and some of a changing one always passes for a voice. */
+    int64_t loud_frames = (int64_t)session->loud_ticks * (LCT_SEGMENT_TICK / LCT_HOP);
+    bool only_steady = too_little && loud_frames > 2 * (rule->least_enrolment + frames);
+    bool rest_of_noise =
+        session->noise_frames && (too_little || LCT_VOICED_PER_VOICELESS * session->voiceless_frames > frames);
+    bool voiceless = frames >= rule->least_frames && lct_voicelessness_q15(roster->voice) > LCT_MOST_VOICELESSNESS;
+    if (only_steady || rest_of_noise || voiceless) return LOCUTOR_NOT_SPEECH;
+    int64_t others = session->other_frames;
+    if (!session->earlier && 100 * others > LCT_MOST_OTHER_PERCENT * (others + frames)) return LOCUTOR_SEVERAL_VOICES;
+    return too_little ? LOCUTOR_TOO_LITTLE_SPEECH : LOCUTOR_OK;
+}
+
+/* Adds the speech in `voice`, of which `added` is a record, to whoever has the place. */
+static locutor_error add_speech(locutor_roster *roster, locutor *voice, int32_t place, const char *name,
+                                const locutor_speaker *added, const lct_history *history) {
+    if (!history->before) return lct_set_person(roster, place, name, added, history);
+    lct_recall(voice, history->before);
+    lct_write_speaker(voice, roster->result, "");
+    lct_forget(voice);
+    return lct_set_person(roster, place, name, roster->result, history);
+}
+
+static uint32_t advise(const locutor_roster *roster, const locutor_enrolment *enrolment) {
+    int32_t noisiness = locutor_noisiness(roster->voice, roster->list[enrolment->place]);
+    return (enrolment->wanted_frames ? LOCUTOR_WANTS_SPEECH : 0) | (noisiness > 1 << 14 ? LOCUTOR_NOISY_ROOM : 0) |
+           (enrolment->similar_to >= 0 ? LOCUTOR_SOUNDS_LIKE_ANOTHER : 0) |
+           (enrolment->other_frames ? LOCUTOR_LEFT_OUT_VOICE : 0) |
+           (enrolment->noise_frames ? LOCUTOR_LEFT_OUT_NOISE : 0) |
+           (enrolment->repeated_frames ? LOCUTOR_LEFT_OUT_REPEAT : 0);
+}
+
+static locutor_error enroll(locutor_roster *roster, locutor_enrolment *enrolment) {
+    lct_session *session = &roster->session;
+    locutor *voice = roster->voice;
+    /* Where nothing is left out, the voice has heard it whole, and gives the very bytes of locutor_enroll. */
+    const locutor_speaker *kept = lct_session_finish(session);
+    if (kept || !(session->force || session->kept_frames)) lct_forget(voice);
+    if (kept) lct_join(voice, kept);
+    enrolment->added_frames = voice->statistics.frames;
+    enrolment->wanted_frames = locutor_frames_wanted(voice, session->earlier);
+    enrolment->other_frames = session->other_frames;
+    enrolment->noise_frames = session->noise_frames;
+    enrolment->repeated_frames = session->repeated_frames;
+    locutor_error error = find_mistake(roster, enrolment->added_frames);
+    if (error != LOCUTOR_OK) return error;
+
+    int32_t place = session->earlier ? locutor_roster_find(roster, roster->name) : roster->count;
+    locutor_result result;
+    if (lct_can_be_scored(voice)) {
+        lct_decide(voice, voice->guests_per_million, &result, NULL);
+        if (result.status == LOCUTOR_MATCH && result.best != place) enrolment->similar_to = result.best;
+    }
+    /* Both of these use the statistics up. */
+    memcpy(roster->voice_copy, voice, roster->voice_size);
+    if (session->earlier && !session->force && !lct_may_be(voice, session->earlier)) error = LOCUTOR_OTHER_VOICE;
+    lct_write_speaker(memcpy(voice, roster->voice_copy, roster->voice_size), roster->added, "");
+    memcpy(voice, roster->voice_copy, roster->voice_size);
+    if (error != LOCUTOR_OK) return error;
+
+    lct_history history = {lct_history_at(roster, place).fingerprint_count, session->fingerprint_count,
+                           session->fingerprints, session->earlier};
+    error = add_speech(roster, voice, place, roster->name, roster->added, &history);
+    if (error != LOCUTOR_OK) return error;
+    enrolment->place = place;
+    enrolment->added = roster->added;
+    enrolment->advice = advise(roster, enrolment);
+    return LOCUTOR_OK;
+}
+
+locutor_error locutor_roster_enroll(locutor_roster *roster, locutor_enrolment *enrolment) {
+    *enrolment = (locutor_enrolment){.place = -1, .similar_to = -1};
+    locutor_roster_end_utterance(roster);
+    locutor_error error = roster->enrolling ? enroll(roster, enrolment) : LOCUTOR_NOT_ENROLLING;
+    locutor_roster_reset(roster);
+    return error;
+}
+
+locutor_error locutor_roster_put(locutor_roster *roster, const void *record, size_t size, const char *name, int flags) {
+    const locutor_speaker *speaker;
+    int32_t place;
+    lct_name spelling;
+    locutor_error error = locutor_open_speaker(roster->voice, &speaker, record, size);
+    if (error == LOCUTOR_OK) error = place_for(roster, name ? name : locutor_speaker_name(speaker), &place, spelling);
+    if (error != LOCUTOR_OK) return error;
+    lct_history history = lct_history_at(roster, place);
+    history.undo_fingerprints = history.fingerprint_count;
+    history.before = speaker_at(roster, place);
+    if (!history.before) return lct_set_person(roster, place, spelling, speaker, &history);
+    if (!(flags & LOCUTOR_JOIN)) {
+        history.undo_fingerprints = history.fingerprint_count = 0; /* They were of audio that it no longer holds. */
+        return flags & LOCUTOR_FORCE ? lct_set_person(roster, place, spelling, speaker, &history) : LOCUTOR_NAME_TAKEN;
+    }
+
+    if (roster->enrolling) locutor_roster_reset(roster);
+    locutor *voice = roster->session.voice;
+    locutor_reset(voice);
+    if (!(flags & LOCUTOR_FORCE)) {
+        lct_join(voice, speaker);
+        if (!lct_may_be(voice, history.before)) return LOCUTOR_OTHER_VOICE;
+    }
+    lct_join(voice, speaker);
+    return add_speech(roster, voice, place, spelling, speaker, &history);
+}

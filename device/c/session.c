@@ -1,0 +1,241 @@
+#include "session.h"
+
+#include <string.h>
+
+#include "fixed.h"
+
+enum { CERTAIN = 1 << 20 };
+
+void lct_join(locutor *voice, const locutor_speaker *speaker) {
+    lct_recall(voice, speaker);
+    voice->statistics.counts[0] = lct_max(voice->statistics.counts[0], 1);
+}
+
+bool lct_can_be_scored(const locutor *voice) {
+    int64_t shares = 0;
+    for (int k = 0; k < voice->model.tables.codewords; k++) shares += voice->statistics.counts[k];
+    return 2 * shares <= (int64_t)3 * LCT_SHARES * voice->statistics.frames;
+}
+
+/* By how many bits, in Q8, the speech passes as this speaker's. Short speech does less harm if it is another's, and
+ * is what users add when it has been misjudged, so it needs less. */
+static int32_t margin_q8(locutor *voice, const locutor_speaker *speaker) {
+    const lct_rule *rule = voice->model.rule;
+    int32_t frames = voice->statistics.frames, score = CERTAIN;
+    if (lct_can_be_scored(voice)) {
+        locutor_result result;
+        locutor_set_speakers(voice, &speaker, 1);
+        lct_decide(voice, LCT_SAME_VOICE_GUESTS, &result, &score);
+        locutor_set_speakers(voice, NULL, 0);
+    }
+    lct_forget(voice);
+    int32_t leniency = lct_max(lct_log2((uint32_t)rule->wanted_enrolment) - lct_log2((uint32_t)frames), 0);
+    return score + leniency - lct_threshold(rule, LCT_SAME_VOICE_GUESTS, 1);
+}
+
+bool lct_may_be(locutor *voice, const locutor_speaker *speaker) { return margin_q8(voice, speaker) >= 0; }
+
+static locutor_speaker *record_at(const lct_session *session, int place) {
+    return (void *)(session->records + (size_t)place * session->record_size);
+}
+
+static const locutor_speaker *write_record(lct_session *session, int place) {
+    lct_write_speaker(session->voice, record_at(session, place), "");
+    lct_forget(session->voice);
+    return record_at(session, place);
+}
+
+static locutor *joined(lct_session *session, const lct_cluster *cluster) {
+    for (int i = 0; i < cluster->count; i++) lct_join(session->voice, record_at(session, cluster->members[i]));
+    return session->voice;
+}
+
+static int32_t frames_in(const lct_session *session, const lct_cluster *cluster) {
+    int32_t frames = 0;
+    for (int i = 0; i < cluster->count; i++) frames += session->segments[cluster->members[i]].frames;
+    return frames;
+}
+
+static lct_cluster voiceless_of(const lct_session *session, const lct_cluster *cluster) {
+    lct_cluster voiceless = {{0}, 0};
+    for (int i = 0; i < cluster->count; i++) {
+        if (session->segments[cluster->members[i]].voiceless)
+            voiceless.members[voiceless.count++] = cluster->members[i];
+    }
+    return voiceless;
+}
+
+/* Now and then one segment of speech seems voiceless too. */
+static bool is_noise(const lct_session *session, const lct_cluster *cluster) {
+    lct_cluster voiceless = voiceless_of(session, cluster);
+    return voiceless.count > 1 && 2 * frames_in(session, &voiceless) > frames_in(session, cluster);
+}
+
+static bool share_an_utterance(const lct_session *session, const lct_cluster sides[2]) {
+    for (int i = 0; i < sides[0].count; i++) {
+        for (int j = 0; j < sides[1].count; j++) {
+            if (session->segments[sides[0].members[i]].utterance == session->segments[sides[1].members[j]].utterance)
+                return true;
+        }
+    }
+    return false;
+}
+
+/* The side that is someone else's, or -1 if both may be one person's, as on two days. */
+static int other_voice(lct_session *session, const lct_cluster sides[2]) {
+    int32_t frames[2] = {frames_in(session, sides), frames_in(session, sides + 1)};
+    int less = frames[1] <= frames[0];
+    if (lct_min(sides[0].count, sides[1].count) < LCT_LEAST_VOICE_SEGMENTS) return -1;
+    lct_cluster pure[2] = {sides[0], sides[1]};
+    if (share_an_utterance(session, sides)) pure[0] = lct_core(sides), pure[1] = lct_core(sides + 1);
+    joined(session, pure + !less);
+    const locutor_speaker *more = write_record(session, LCT_TRIAL_RECORD);
+    if (lct_may_be(joined(session, pure + less), more)) return -1;
+
+    if (!session->earlier && !session->kept_frames) return less;
+    const locutor_speaker *known = session->earlier ? session->earlier : record_at(session, LCT_KEPT_RECORD);
+    int32_t first = margin_q8(joined(session, pure), known);
+    return margin_q8(joined(session, pure + 1), known) <= first;
+}
+
+/* Splits off noise and other voices, for as long as it finds any. */
+static void purify(lct_session *session, lct_cluster *cluster) {
+    const lct_model *model = &session->voice->model;
+    const int8_t *slopes[LCT_MAX_SEGMENTS];
+    if (!model->slopes.directions) return;
+    for (int i = 0; i < session->count; i++) slopes[i] = lct_speaker_view(record_at(session, i), model).slopes;
+    lct_measure_cosines(&session->cosines, slopes, session->count, model->tables.codewords * model->tables.width);
+    while (cluster->count >= 4) {
+        lct_cluster sides[2];
+        lct_split(sides, cluster, &session->cosines);
+        if (!lct_are_distinct(sides, &session->cosines)) return;
+        bool first_is_noise = is_noise(session, sides), noise = first_is_noise || is_noise(session, sides + 1);
+        int out = noise ? !first_is_noise : other_voice(session, sides);
+        if (out < 0) return;
+        *(noise ? &session->noise_frames : &session->other_frames) += frames_in(session, sides + out);
+        *cluster = sides[!out];
+    }
+}
+
+static void keep_fingerprints(lct_session *session, const lct_segment *segment) {
+    for (int i = 0; i < segment->fingerprint_count && session->fingerprint_count < LCT_MAX_FINGERPRINTS; i++)
+        session->fingerprints[session->fingerprint_count++] = segment->fingerprints[i];
+}
+
+static bool left_any_out(const lct_session *session) {
+    return session->other_frames || session->noise_frames || session->repeated_frames;
+}
+
+/* Judges the segments that it holds, and joins those of the one voice to what it has kept. */
+static void settle(lct_session *session, bool last) {
+    lct_cluster cluster = {{0}, session->count};
+    for (int i = 0; i < cluster.count; i++) cluster.members[i] = (uint8_t)i;
+    purify(session, &cluster);
+    session->count = 0;
+    const locutor_speaker *kept = session->kept_frames ? record_at(session, LCT_KEPT_RECORD) : NULL;
+    int32_t frames = frames_in(session, &cluster);
+    if (is_noise(session, &cluster)) {
+        session->noise_frames += frames;
+    } else if (frames && kept && !lct_may_be(joined(session, &cluster), kept)) {
+        session->other_frames += frames;
+    } else if (frames) {
+        lct_cluster voiceless = voiceless_of(session, &cluster);
+        session->kept_frames += frames;
+        session->voiceless_frames += frames_in(session, &voiceless);
+        for (int i = 0; i < cluster.count; i++) keep_fingerprints(session, session->segments + cluster.members[i]);
+        if (last && !left_any_out(session)) return;
+        if (kept) lct_join(session->voice, kept);
+        joined(session, &cluster);
+        write_record(session, LCT_KEPT_RECORD);
+    }
+}
+
+static void end_segment(lct_session *session) {
+    lct_segment *heard = &session->heard;
+    heard->frames = session->voice->statistics.frames;
+    if (session->known_fingerprints || heard->fingerprint_count)
+        session->repeating = session->known_fingerprints > heard->fingerprint_count;
+    if (session->force) {
+        keep_fingerprints(session, heard);
+    } else if (session->repeating) {
+        session->repeated_frames += heard->frames;
+        lct_forget(session->voice);
+    } else if (heard->frames) {
+        heard->voiceless = lct_voicelessness_q15(session->voice) > 0;
+        write_record(session, session->count);
+        session->segments[session->count++] = *heard;
+        if (session->count == LCT_MAX_SEGMENTS) settle(session, false);
+    }
+    heard->fingerprint_count = session->known_fingerprints = 0;
+}
+
+static bool holds(const uint32_t *fingerprints, int32_t count, uint32_t fingerprint) {
+    bool found = false;
+    for (int32_t i = 0; i < count; i++) found |= fingerprints[i] == fingerprint;
+    return found;
+}
+
+static void note_fingerprint(lct_session *session, uint32_t fingerprint) {
+    lct_segment *heard = &session->heard;
+    bool known = holds(session->fingerprints, session->fingerprint_count, fingerprint);
+    for (int i = 0; i < session->count; i++)
+        known |= holds(session->segments[i].fingerprints, session->segments[i].fingerprint_count, fingerprint);
+    if (known) {
+        session->known_fingerprints = lct_min(session->known_fingerprints + 1, LCT_SEGMENT_FINGERPRINTS);
+    } else if (heard->fingerprint_count < LCT_SEGMENT_FINGERPRINTS) {
+        heard->fingerprints[heard->fingerprint_count++] = fingerprint;
+    }
+}
+
+/* A rolling hash of 64 samples picks its own rare moments, so a copy has the same fingerprints wherever it starts. */
+static void take_fingerprints(lct_session *session, const int16_t *pcm, int32_t count) {
+    uint64_t hash = session->hash;
+    for (int32_t i = 0; i < count; i++) {
+        hash = 2 * hash + (uint64_t)pcm[i] * 0x9e3779b97f4a7c15u;
+        if (~hash >> (64 - LCT_FINGERPRINT_BITS) == 0) note_fingerprint(session, (uint32_t)(hash >> 20));
+    }
+    session->hash = hash;
+}
+
+static bool is_loud(const int16_t *pcm, int32_t count) {
+    for (int32_t i = 0; i < count; i++) {
+        if (pcm[i] >= LCT_LOUD_SAMPLE) return true;
+    }
+    return false;
+}
+
+void lct_session_start(lct_session *session, const locutor_speaker *earlier, const uint32_t *fingerprints,
+                       int32_t fingerprint_count, bool force) {
+    memset(&session->earlier, 0, sizeof *session - offsetof(lct_session, earlier));
+    session->earlier = earlier, session->force = force, session->until_tick = LCT_SEGMENT_TICK;
+    while (session->fingerprint_count < fingerprint_count)
+        session->fingerprints[session->fingerprint_count++] = *fingerprints++;
+    locutor_reset(session->voice);
+}
+
+void lct_session_feed(lct_session *session, const int16_t *pcm, size_t count) {
+    while (count) {
+        int32_t taken = count < (size_t)session->until_tick ? (int32_t)count : session->until_tick;
+        take_fingerprints(session, pcm, taken);
+        session->loud |= is_loud(pcm, taken);
+        if (!session->force) locutor_feed(session->voice, pcm, (size_t)taken);
+        pcm += taken, count -= (size_t)taken;
+        if ((session->until_tick -= taken) > 0) continue;
+        session->until_tick = LCT_SEGMENT_TICK;
+        session->loud_ticks += session->loud, session->loud = false;
+        int32_t frames = session->voice->statistics.frames;
+        if (frames == 0 || frames >= LCT_SEGMENT_FRAMES) end_segment(session);
+    }
+}
+
+void lct_session_end_utterance(lct_session *session) {
+    locutor_end_utterance(session->voice);
+    end_segment(session);
+    session->heard.utterance++;
+    session->hash = 0, session->repeating = session->loud = false, session->until_tick = LCT_SEGMENT_TICK;
+}
+
+const locutor_speaker *lct_session_finish(lct_session *session) {
+    settle(session, true);
+    return left_any_out(session) && session->kept_frames ? record_at(session, LCT_KEPT_RECORD) : NULL;
+}
