@@ -1,0 +1,87 @@
+"""How often enrolment refuses each kind of mistake, and how often it refuses people who made none."""
+
+from collections import Counter
+
+import numpy as np
+from arguments import speech_parser
+from homes import read_voices
+
+from locutor.audio import RATE, find_audio, load
+from locutor.device import EnrolmentError, Model, Recognizer
+
+TURN_SECONDS = 1.5, 6
+MUSIC_SECONDS = 15
+
+
+def levelled(clips):
+    samples = np.concatenate(clips).astype(np.float32)
+    return (samples * 0.04 / samples.std()).clip(-1, 1)
+
+
+def conversation(one, other, random):
+    turns, start = [], 0
+    while start < min(len(one), len(other), 18 * RATE):
+        stop = start + int(random.uniform(*TURN_SECONDS) * RATE)
+        turns, start = [*turns, one[start:stop], other[start:stop]], stop
+    return np.concatenate(turns)
+
+
+def pairs(voices):
+    """Each person with the next three."""
+    return [(voice, voices[(place + step) % len(voices)]) for place, voice in enumerate(voices) for step in (1, 2, 3)]
+
+
+def cases(speech, home, random):
+    """For each kind, its trials: the recordings that are enrolled in turn under one name."""
+    enrolments = {"quiet": home / "enrol", "kitchen": home / "kitchen-enrol", "`days`": speech / "days/enrol"}
+    first = {place: [*map(levelled, read_voices(folder).values())] for place, folder in enrolments.items()}
+    later = {
+        place: [*read_voices(home / part).values()] for place, part in [("quiet", "clean"), ("kitchen", "kitchen")]
+    }
+    later["`days`"] = [
+        [*map(load, sorted(folder.glob("2-*.wav")))] for folder in sorted((speech / "days/clean").iterdir())
+    ]
+    for place, voices in first.items():
+        again = [*zip(voices, later[place], strict=True)]
+        yield f"One person, {place}", [[voice] for voice in voices]
+        yield f"Their next recording, {place}", [[voice, levelled(clips[:6])] for voice, clips in again]
+        yield f"One later clip, {place}", [[voice, levelled([clip])] for voice, clips in again for clip in clips[:4]]
+        yield f"Another person added, {place}", pairs(voices)
+        yield f"Two people in turns, {place}", [[conversation(*pair, random)] for pair in pairs(voices)]
+    yield "One child", [[levelled(clips)] for clips in read_voices(speech / "children/enrol").values()]
+    music = [levelled([load(path)[: MUSIC_SECONDS * RATE]]) for path in find_audio(speech / "music")]
+    yield "Music, then one person", [[np.r_[tune, voice]] for tune in music for voice in first["quiet"]]
+    yield "Noise or music alone", [[load(path)] for part in ("noise", "music") for path in find_audio(speech / part)]
+
+
+def outcome(base, recordings):
+    """Of the last recording."""
+    recognizer, (*earlier, last) = Recognizer(base), recordings
+    for recording in earlier:
+        recognizer.enroll("someone", recording, force=True)
+    try:
+        return "trimmed" if recognizer.enroll("someone", last).left_out_seconds else "whole"
+    except EnrolmentError:
+        return "refused"
+
+
+def main():
+    parser = speech_parser(__doc__)
+    parser.add_argument("bases", nargs="*", default=["robust", "tiny"])
+    parser.add_argument("--dev", action="store_true", help="take the tuning speakers")
+    args = parser.parse_args()
+    bases = [*map(Model.built_in, args.bases)]
+    print("| Refused / trimmed, % | Trials |", " | ".join(f"`{name}`" for name in args.bases), "|")
+    print("|---" * (2 + len(bases)) + "|")
+    for kind, trials in cases(
+        args.speech, args.speech / ("dev/home" if args.dev else "home"), np.random.default_rng(0)
+    ):
+        counts = [Counter(outcome(base, trial) for trial in trials) for base in bases]
+        cells = (
+            " / ".join(f"{100 * each[key] / len(trials):.0f}" for key in ("refused", "trimmed")) for each in counts
+        )
+        print(f"| {kind} | {len(trials)} |", " | ".join(cells), "|")
+
+
+if __name__ == "__main__":
+    main()
