@@ -11,7 +11,7 @@ from locutor.device.errors import ModelError
 from locutor.device.model import Model
 from locutor.device.names import find_name, folded_name
 from locutor.device.runtimes import RuntimeName, make_roster
-from locutor.device.speakers import Speaker
+from locutor.device.speakers import History, Speaker
 
 
 @dataclass
@@ -58,33 +58,42 @@ class Changes:
             if theirs.words:
                 raise ModelError("it holds words of another model, which would be lost")
             return ours
+        speakers, histories = self._merge_people(ours, theirs, origin, runtime)
+        rule = theirs.rule if origin and ours.rule == origin.rule else ours.rule
+        words = theirs.words if origin else ours.words or theirs.words
+        return replace(theirs if origin else ours, rule=rule, words=words, speakers=speakers, histories=histories)
+
+    def _merge_people(
+        self, ours: Model, theirs: Model, origin: Model | None, runtime: RuntimeName
+    ) -> tuple[tuple[Speaker, ...], dict[bytes, History]]:
         before, mine, found = (_by_name(model) for model in (origin, ours, theirs))
-        moved = {*self._removed, *(change.source for change in self._people.values())} if origin else set()
-        staying = [name for name in found if name not in moved]
-        # By the names in the file, which keeps its order. A newcomer has a key that is no name.
-        merged = {name: speaker for name, speaker in found.items() if not (origin and name in self._removed)}
+        # To a file that we never saw, all of ours are new.
+        changes, removed = (self._people, self._removed) if origin else ({name: Change(None) for name in mine}, set())
+        sources = removed | {change.source for change in changes.values()}
+        others = [name for name in found if name not in sources]
+        # By the names in the file, which keeps its order.
+        merged = {name: speaker for name, speaker in found.items() if name not in removed}
         histories = dict(theirs.histories)
-        for name in self._people if origin else mine:
-            change = self._people.get(name, Change(name))
-            if origin and change.source:
-                key, old = change.source, before[change.source]
-            else:
-                key, old = "\0" + name if (place := find_name(staying, name)) is None else staying[place], None
+        for name, change in changes.items():
+            key, old = change.source or _key_for_newcomer(name, others), before.get(change.source or "")
             person = replace(ours, speakers=(mine[name],))
             if found.get(key) not in (old, mine[name]):
                 if change.rewritten or not origin:
                     raise _conflict(name)
-                theirs_alone = replace(theirs, speakers=(found[key],) if key in found else ())
-                person = _add_again(change, person, theirs_alone, _fingerprints(origin, old), runtime)
-            if person.speakers:
-                merged[key] = person.speakers[0]
-                histories.pop(merged[key].section, None)
+                their_person = replace(theirs, speakers=(found[key],) if key in found else ())
+                person = _add_again(change, person, their_person, _fingerprints(origin, old), runtime)
+            for speaker in person.speakers:
+                merged[key] = speaker
+                histories.pop(speaker.section, None)
                 histories |= person.histories
         _check_names([speaker.name for speaker in merged.values()], mine, found)
-        rule = theirs.rule if origin and ours.rule == origin.rule else ours.rule
-        words = theirs.words if origin else ours.words or theirs.words
-        speakers = tuple(merged.values())
-        return replace(theirs if origin else ours, rule=rule, words=words, speakers=speakers, histories=histories)
+        return tuple(merged.values()), histories
+
+
+def _key_for_newcomer(name: str, others: list[str]) -> str:
+    """The name of their namesake in the file, or else a key that is nobody's name."""
+    place = find_name(others, name)
+    return f"\0{name}" if place is None else others[place]
 
 
 def _by_name(model: Model | None) -> dict[str, Speaker]:

@@ -1,8 +1,8 @@
 """How well a model names the speakers of labelled clips. Whoever is not enrolled counts as a guest."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
-from functools import cached_property
+from dataclasses import dataclass, replace
+from functools import cache, cached_property
 from typing import Protocol
 
 import numpy as np
@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from locutor.audio import Clip, stream
 from locutor.device import AudioError, Result
+from locutor.device.names import find_name
 from locutor.trainer.metrics import P_TARGET, Detection, Metrics, Scores, share
 from locutor.trainer.metrics import equal_error_rate as equal_error_rate
 
@@ -82,13 +83,19 @@ class Evaluation:
 
 def evaluate(recognizer: Identifier, clips: Iterable[Clip]) -> Evaluation:
     heard, results, unreadable = [], [], []
+    names = recognizer.speakers
+
+    @cache
+    def as_enrolled(label: str) -> str:
+        return label if (place := find_name(names, label)) is None else names[place]
+
     for clip in clips:
         try:
             results.append(recognizer.identify(stream(clip.path)))
-            heard.append(clip)
+            heard.append(replace(clip, label=as_enrolled(clip.label)))
         except AudioError as error:
             unreadable.append(str(error))
-    return Evaluation(recognizer.speakers, heard, results, unreadable)
+    return Evaluation(names, heard, results, unreadable)
 
 
 def percent(outcomes: NDArray[np.bool_] | np.bool_) -> float | None:

@@ -1,9 +1,9 @@
-/* The roster's people: a model file, changed in place. */
+/* The roster's people: records and their histories, changed in place. */
 #include "roster.h"
 
 #include <string.h>
 
-enum { HEADER_SIZE = 16, SIZE_AT = 8, SECTION_START = 8, HISTORY_START = SECTION_START + 12 };
+enum { SECTION_START = 8, HISTORY_START = SECTION_START + 12 };
 
 const char *locutor_roster_error_text(locutor_error error) {
     switch (error) {
@@ -22,15 +22,9 @@ const char *locutor_roster_error_text(locutor_error error) {
 
 static size_t padded(size_t size) { return (size + 3) & ~(size_t)3; }
 
-static size_t aligned(size_t size) { return (size + 7) & ~(size_t)7; }
-
 static uint8_t *put_word(uint8_t *to, size_t value) {
     uint32_t word = (uint32_t)value;
     return (uint8_t *)memcpy(to, &word, sizeof word) + sizeof word;
-}
-
-static void seal_file(uint8_t *file, size_t size) {
-    put_word(put_word(file + SIZE_AT, size), lct_crc32(0, file + HEADER_SIZE, size - HEADER_SIZE));
 }
 
 /* Writes a record under another name and in today's format, or with no memory just measures it. */
@@ -85,7 +79,7 @@ lct_history lct_history_at(const locutor_roster *roster, int32_t place) {
     return whole ? history : none;
 }
 
-static void list_people(locutor_roster *roster) {
+void lct_list_people(locutor_roster *roster) {
     lct_reader rest = {roster->people, roster->people_size, true};
     roster->count = 0;
     for (const locutor_speaker *record; (record = lct_next_speaker(&rest)) != NULL;)
@@ -102,19 +96,19 @@ static void splice(locutor_roster *roster, int32_t place, size_t size) {
     memmove(start + size, start + old_size, (size_t)(end - start) - old_size);
     memcpy(start, draft, size);
     roster->people_size = roster->people_size + size - old_size;
-    list_people(roster);
+    lct_list_people(roster);
 }
 
 static bool has_room(const locutor_roster *roster, int32_t place, size_t size) {
     return place < roster->most && 2 * size <= roster->people_room - roster->people_size;
 }
 
-static size_t largest_person(size_t record_size) {
+size_t lct_largest_person(size_t record_size) {
     return 2 * record_size + LCT_MAX_NAME_BYTES + 1 + HISTORY_START + LCT_MAX_FINGERPRINTS * sizeof(uint32_t);
 }
 
 bool lct_has_room_to_enrol(const locutor_roster *roster, int32_t place) {
-    return has_room(roster, place, largest_person(roster->session.record_size));
+    return has_room(roster, place, lct_largest_person(roster->session.record_size));
 }
 
 locutor_error lct_set_person(locutor_roster *roster, int32_t place, const char *name, const locutor_speaker *record,
@@ -125,104 +119,6 @@ locutor_error lct_set_person(locutor_roster *roster, int32_t place, const char *
     write_history(draft + copy_record(draft, record, name), history);
     splice(roster, place, size);
     return LOCUTOR_OK;
-}
-
-/* The sizes that follow from a model. */
-typedef struct {
-    size_t voice, record, file;
-    int32_t people;
-} plan;
-
-static locutor_error make_plan(plan *sizes, lct_model *model, const void *file, size_t file_size) {
-    locutor_error error = lct_model_read(model, file, file_size);
-    if (error != LOCUTOR_OK) return error;
-    sizes->voice = aligned(lct_memory_size(model));
-    sizes->record = lct_speaker_lay_out(NULL, model, "");
-    sizes->file = (size_t)(model->speakers.next - (const uint8_t *)file) + model->speakers.left;
-    sizes->people = 0;
-    for (lct_reader rest = model->speakers; lct_next_speaker(&rest);) sizes->people++;
-    return sizes->people <= LCT_MAX_SPEAKERS ? LOCUTOR_OK : LOCUTOR_DAMAGED;
-}
-
-static size_t fixed_size(const plan *sizes) {
-    return aligned(sizeof(locutor_roster)) + 3 * sizes->voice + (LCT_SESSION_RECORDS + 2) * sizes->record + sizes->file;
-}
-
-/* Enough places for the people in the file, and for as many as the spare memory could hold. */
-static int32_t places(const plan *sizes, size_t spare) {
-    size_t most = (size_t)sizes->people + spare / sizes->record;
-    return most < LCT_MAX_SPEAKERS ? (int32_t)most : LCT_MAX_SPEAKERS;
-}
-
-size_t locutor_roster_size(const void *file, size_t file_size, size_t newcomers) {
-    plan sizes;
-    lct_model model;
-    if (make_plan(&sizes, &model, file, file_size) != LOCUTOR_OK) return 0;
-    /* A change is drafted in the spare memory, and must then fit beside its draft. */
-    size_t each = largest_person(sizes.record), most = SIZE_MAX / 4 / each;
-    size_t spare = ((newcomers < most ? newcomers : most) + 2) * each;
-    return fixed_size(&sizes) + spare + (size_t)places(&sizes, 2 * spare) * sizeof(void *);
-}
-
-/* Copies the people's sections, or all the others: those of a later release. Returns their size. */
-static size_t copy_sections(uint8_t *to, lct_reader rest, bool of_people) {
-    size_t used = 0;
-    for (uint32_t tag; rest.left;) {
-        const uint8_t *start = rest.next;
-        lct_next_section(&rest, &tag);
-        bool is_person = tag == LCT_SPEAKER_TAG || tag == LCT_FORMAT_1_SPEAKER_TAG;
-        if (of_people ? is_person || (tag == LCT_HISTORY_TAG && used) : !is_person && tag != LCT_HISTORY_TAG) {
-            memcpy(to + used, start, (size_t)(rest.next - start));
-            used += (size_t)(rest.next - start);
-        }
-    }
-    return used;
-}
-
-locutor_error locutor_roster_open(locutor_roster **roster, void *memory, size_t memory_size, const void *file,
-                                  size_t file_size) {
-    plan sizes;
-    lct_model model;
-    *roster = NULL;
-    if ((uintptr_t)memory % 8) return LOCUTOR_MISALIGNED;
-    locutor_error error = make_plan(&sizes, &model, file, file_size);
-    if (error != LOCUTOR_OK) return error;
-    if (memory_size < fixed_size(&sizes)) return LOCUTOR_NO_ROOM;
-    int32_t most = places(&sizes, memory_size - fixed_size(&sizes));
-    if (memory_size - fixed_size(&sizes) < (size_t)most * sizeof(void *)) return LOCUTOR_NO_ROOM;
-
-    locutor_roster *opened = memset(memory, 0, sizeof *opened);
-    lct_arena arena = {memory, aligned(sizeof *opened)};
-    void *voice = lct_allot(&arena, 1, sizes.voice), *segment_voice = lct_allot(&arena, 1, sizes.voice);
-    opened->voice_copy = lct_allot(&arena, 1, opened->voice_size = sizes.voice);
-    opened->list = lct_allot(&arena, opened->most = most, sizeof(void *));
-    opened->session.records = lct_allot(&arena, LCT_SESSION_RECORDS, opened->session.record_size = sizes.record);
-    opened->added = lct_allot(&arena, 1, sizes.record);
-    opened->result = lct_allot(&arena, 1, sizes.record);
-
-    /* The base is made a whole model without speakers, which both recognisers then read in place. */
-    size_t base_size = sizes.file - model.speakers.left;
-    opened->base = memcpy(arena.memory + arena.used, file, base_size);
-    base_size += copy_sections(opened->base + base_size, model.speakers, false);
-    seal_file(opened->base, base_size);
-    error = locutor_open(&opened->voice, voice, sizes.voice, opened->base, base_size);
-    if (error == LOCUTOR_OK)
-        error = locutor_open(&opened->session.voice, segment_voice, sizes.voice, opened->base, base_size);
-    if (error != LOCUTOR_OK) return error;
-    opened->session.voice->words = NULL;
-
-    opened->people = opened->base + base_size;
-    opened->people_room = (memory_size - arena.used - base_size) & ~(size_t)3;
-    opened->people_size = copy_sections(opened->people, model.speakers, true);
-    list_people(opened);
-    *roster = opened;
-    return LOCUTOR_OK;
-}
-
-size_t locutor_roster_save(const locutor_roster *roster, void *file, size_t room) {
-    size_t size = (size_t)(roster->people - roster->base) + roster->people_size;
-    if (size <= room) seal_file(memcpy(file, roster->base, size), size);
-    return size;
 }
 
 int32_t locutor_roster_count(const locutor_roster *roster) { return roster->count; }

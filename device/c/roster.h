@@ -36,6 +36,12 @@ lct_history lct_history_at(const locutor_roster *roster, int32_t place);
 /* The bytes of a person's record and history. */
 size_t lct_person_size(const locutor_roster *roster, int32_t place);
 
+/* The most that those can be, from the size of a record without a name. */
+size_t lct_largest_person(size_t record_size);
+
+/* Call it after any change to the people's bytes. */
+void lct_list_people(locutor_roster *roster);
+
 bool lct_has_room_to_enrol(const locutor_roster *roster, int32_t place);
 
 /* Writes a person at a place, which may be one past the last. The record and the history may lie in the roster. */

@@ -4,37 +4,6 @@
 
 #include "fixed.h"
 
-enum { CERTAIN = 1 << 20 };
-
-void lct_join(locutor *voice, const locutor_speaker *speaker) {
-    lct_recall(voice, speaker);
-    voice->statistics.counts[0] = lct_max(voice->statistics.counts[0], 1);
-}
-
-bool lct_can_be_scored(const locutor *voice) {
-    int64_t shares = 0;
-    for (int k = 0; k < voice->model.tables.codewords; k++) shares += voice->statistics.counts[k];
-    return 2 * shares <= (int64_t)3 * LCT_SHARES * voice->statistics.frames;
-}
-
-/* By how many bits, in Q8, the speech passes as this speaker's. Short speech does less harm if it is another's, and
- * is what users add when it has been misjudged, so it needs less. */
-static int32_t margin_q8(locutor *voice, const locutor_speaker *speaker) {
-    const lct_rule *rule = voice->model.rule;
-    int32_t frames = voice->statistics.frames, score = CERTAIN;
-    if (lct_can_be_scored(voice)) {
-        locutor_result result;
-        locutor_set_speakers(voice, &speaker, 1);
-        lct_decide(voice, LCT_SAME_VOICE_GUESTS, &result, &score);
-        locutor_set_speakers(voice, NULL, 0);
-    }
-    lct_forget(voice);
-    int32_t leniency = lct_max(lct_log2((uint32_t)rule->wanted_enrolment) - lct_log2((uint32_t)frames), 0);
-    return score + leniency - lct_threshold(rule, LCT_SAME_VOICE_GUESTS, 1);
-}
-
-bool lct_may_be(locutor *voice, const locutor_speaker *speaker) { return margin_q8(voice, speaker) >= 0; }
-
 static locutor_speaker *record_at(const lct_session *session, int place) {
     return (void *)(session->records + (size_t)place * session->record_size);
 }
@@ -94,8 +63,8 @@ static int other_voice(lct_session *session, const lct_cluster sides[2]) {
 
     if (!session->earlier && !session->kept_frames) return less;
     const locutor_speaker *known = session->earlier ? session->earlier : record_at(session, LCT_KEPT_RECORD);
-    int32_t first = margin_q8(joined(session, pure), known);
-    return margin_q8(joined(session, pure + 1), known) <= first;
+    int32_t first = lct_margin_q8(joined(session, pure), known);
+    return lct_margin_q8(joined(session, pure + 1), known) <= first;
 }
 
 /* Splits off noise and other voices, for as long as it finds any. */

@@ -4,8 +4,7 @@
 #define LCT_SESSION_H
 
 #include "clusters.h"
-#include "speaker.h"
-#include "state.h"
+#include "same_voice.h"
 
 typedef struct {
     int32_t frames, utterance, fingerprint_count;
@@ -39,14 +38,5 @@ void lct_session_end_utterance(lct_session *session);
 
 /* After the last utterance. Returns a record of what it kept, or NULL if that is everything or nothing. */
 const locutor_speaker *lct_session_finish(lct_session *session);
-
-/* Adds a record to the statistics, so that they can be scored and written even if they hold nothing else. */
-void lct_join(locutor *voice, const locutor_speaker *speaker);
-
-/* False where a made-up record has given more counts than its frames hold, which could overflow a score. */
-bool lct_can_be_scored(const locutor *voice);
-
-/* Whether the speech in `voice`, which it then forgets, may be this speaker's. */
-bool lct_may_be(locutor *voice, const locutor_speaker *speaker);
 
 #endif

@@ -22,8 +22,9 @@ from locutor.device.speakers import History, Speaker
 from locutor.device.twin.decision import decide
 from locutor.device.twin.enroll import recall, voicelessness, write_speaker
 from locutor.device.twin.locutor import TwinEngine
+from locutor.device.twin.same_voice import can_be_scored, joined, margin_q8
 from locutor.device.twin.score import Scorer
-from locutor.device.twin.session import Session, can_be_scored, joined, margin_q8
+from locutor.device.twin.session import Session
 from locutor.device.twin.statistics import Statistics
 
 

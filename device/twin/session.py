@@ -12,24 +12,18 @@ from locutor.device.constants import (
     LOUD_SAMPLE,
     MAX_FINGERPRINTS,
     MAX_SEGMENTS,
-    SAME_VOICE_GUESTS,
     SEGMENT_FINGERPRINTS,
     SEGMENT_FRAMES,
     SEGMENT_TICK,
-    SHARES,
 )
 from locutor.device.model import Model
 from locutor.device.speakers import Speaker
 from locutor.device.twin.clusters import Cluster, are_distinct, core, measure_cosines, split
-from locutor.device.twin.decision import decide
-from locutor.device.twin.enroll import recall, voicelessness, write_speaker
-from locutor.device.twin.fixed import log2
+from locutor.device.twin.enroll import voicelessness, write_speaker
 from locutor.device.twin.locutor import TwinEngine
-from locutor.device.twin.rule import threshold
-from locutor.device.twin.score import Scorer
+from locutor.device.twin.same_voice import joined, margin_q8
 from locutor.device.twin.statistics import Statistics
 
-_CERTAIN = 2**20
 _HASHED_SAMPLES = 64
 
 
@@ -38,29 +32,6 @@ class Segment(NamedTuple):
     utterance: int
     voiceless: bool
     fingerprints: list[int]
-
-
-def joined(model: Model, *speakers: Speaker) -> Statistics:
-    """The speech of these records, which can be scored and written."""
-    statistics = Statistics(model)
-    for speaker in speakers:
-        recall(model, statistics, speaker)
-        statistics.counts[0] = max(statistics.counts[0], 1)
-    return statistics
-
-
-def can_be_scored(statistics: Statistics) -> bool:
-    """False where a made-up record has given more counts than its frames hold."""
-    return bool(2 * statistics.counts.sum() <= 3 * SHARES * statistics.frames)
-
-
-def margin_q8(model: Model, speech: Statistics, speaker: Speaker) -> int:
-    """By how many bits the speech passes as this speaker's. Short speech needs less."""
-    rule, score = model.rule, _CERTAIN
-    if can_be_scored(speech):
-        (score,) = decide(rule, Scorer(model, [speaker]), speech, SAME_VOICE_GUESTS).scores
-    leniency = max(int(log2(rule.wanted_enrolment) - log2(speech.frames)), 0)
-    return score + leniency - threshold(rule, SAME_VOICE_GUESTS, 1)
 
 
 def fingerprints_of(samples: NDArray[np.int16]) -> list[int]:

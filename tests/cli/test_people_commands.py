@@ -1,3 +1,4 @@
+import json
 import stat
 from pathlib import Path
 
@@ -57,3 +58,8 @@ def test_train_warns_of_one_voice_in_two_folders(locutor):
     code, _, errors = locutor("train", "data", "-o", "trained.lct")
     assert code == 0
     assert any("robert: " in line and "sounds like bob" in line for line in errors)
+
+
+def test_evaluate_finds_people_in_any_case(locutor, household):
+    assert locutor("rename", household, "bob", "BOB").code == 0
+    assert json.loads(locutor("evaluate", household, "test", "--json").lines[0])["guest_clips"] == 3
