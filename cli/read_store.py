@@ -6,36 +6,44 @@ from pathlib import Path
 from locutor.cli.options import add_model
 from locutor.cli.terminal import complain, say
 from locutor.device import EnrolmentError, ModelError, Recognizer, Refusal
-from locutor.export.store_dump import stored_speakers
+from locutor.export.store_dump import Stored, read_store
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_model(parser)
     parser.add_argument("dump", metavar="DUMP", type=Path, help="the bytes of both banks, or of the whole chip")
-    parser.add_argument("--force", action="store_true", help="replace MODEL's speakers of the same name")
+    parser.add_argument("--force", action="store_true", help="replace or remove MODEL's speakers as the device has")
 
 
 def run(args: argparse.Namespace) -> int:
-    recognizer, problems = Recognizer.open(args.model), []
+    recognizer = Recognizer.open(args.model)
     try:
-        stored, strangers = stored_speakers(args.dump.read_bytes(), recognizer.model)
+        stored = read_store(args.dump.read_bytes(), recognizer.model)
     except ModelError as error:
         raise ModelError(f"{args.dump}: {error}") from None
-    taken = {}
-    for speaker in stored:
+    changes, problems = [], list(stored.problems)
+    enrolled_anew = {speaker.name for speaker in stored.speakers}
+    for name in stored.removed:
+        if name in enrolled_anew or name not in recognizer.speakers:
+            continue
+        if args.force:
+            recognizer.remove(name)
+            changes.append(f"{name}: removed from {args.model}")
+        else:
+            problems.append(f"{name}: was removed on the device; --force removes them from {args.model} too")
+    for speaker in stored.speakers:
         try:
-            taken[recognizer.import_speaker(speaker.section, force=args.force)] = speaker
+            name = recognizer.import_speaker(speaker.section, force=args.force)
+            changes.append(f"{name}: now in {args.model}, with {speaker.seconds:.1f} s of speech")
         except EnrolmentError as error:
             clash = f"{speaker.name}: {args.model} has another enrolment of this name; --force takes the device's"
             problems.append(clash if error.reason is Refusal.NAME_TAKEN else str(error))
     recognizer.save()
 
-    for name, speaker in taken.items():
-        say(f"{name}: now in {args.model}, with {speaker.seconds:.1f} s of speech")
-    for problem in problems:
-        complain(problem)
-    for name in strangers:
-        complain(f"{name}: enrolled on another model than {args.model}, and must enrol again")
-    if not stored and not strangers:
+    for change in changes:
+        say(change)
+    for line in (*stored.notes, *problems):
+        complain(f"{args.dump}: {line}")
+    if stored == Stored(notes=stored.notes):
         say(f"{args.dump}: the store is empty")
-    return int(bool(problems or strangers))
+    return int(bool(problems))

@@ -1,42 +1,163 @@
-"""Reads the speakers out of a dump of a device's flash store (see device/c/store.c)."""
+"""Reads the speakers out of a dump of a device's flash store, whole or damaged (see device/c/bank.c)."""
 
 import re
 import struct
 import zlib
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import NamedTuple
 
+from locutor.device.constants import MAX_NAME_BYTES
 from locutor.device.errors import ModelError
 from locutor.device.model import Model
-from locutor.device.schema import split_sections
 from locutor.device.speakers import Speaker
 
-_MAGIC = b"\x89LCS"
+_MAGIC, _REMOVED, _LOST = b"\x89LCS", b"GONE", b"LOST"
+_NEAR_MAGIC = re.compile(rb"(?=.LCS|\x89.CS|\x89L.S|\x89LC.)", re.DOTALL)
+_TAG = re.compile(b"|".join([Speaker.TAG, Speaker.FORMAT_1_TAG, _REMOVED, _LOST]))
 _HEADER = struct.Struct("<4sII")  # Magic, sequence, size of the records.
 _RECORD_START = struct.Struct("<4sIiI")  # Tag, size, the model's identity, size of the name.
+_BLANK = b"\xff" * 4
 
 
-def stored_speakers(dump: bytes, model: Model) -> tuple[list[Speaker], list[str]]:
-    """Those who enrolled on this model, and the names of those who did so on another.
-
-    The dump may be of both banks or of the whole chip: banks are found by their magic number and CRC.
-    """
-    banks = [bank for match in re.finditer(_MAGIC, dump) if (bank := _bank(dump, match.start()))]
-    if not banks:
-        raise ModelError("holds no speaker store: it should be a raw dump of both banks")
-    speakers, strangers = [], []
-    for record in split_sections(max(banks)[1]):
-        _, _, identity, name_size = _RECORD_START.unpack_from(bytes(record).ljust(_RECORD_START.size, b"\0"))
-        if identity == model.identity:
-            speakers.append(Speaker.read(record))
-        else:  # Another model's record may be of another format too, but it starts alike.
-            strangers.append(bytes(record[_RECORD_START.size :][: name_size - 1]).decode(errors="replace"))
-    return speakers, strangers
+@dataclass
+class Stored:
+    speakers: list[Speaker] = field(default_factory=list)
+    removed: list[str] = field(default_factory=list)  # Flashed with the model, and removed on the device.
+    problems: list[str] = field(default_factory=list)  # Who is left out, and why.
+    notes: list[str] = field(default_factory=list)  # What was wrong, but cost nobody.
 
 
-def _bank(dump: bytes, start: int) -> tuple[int, bytes] | None:
-    """The sequence number and records of a whole bank at `start`."""
-    if start + _HEADER.size > len(dump):
-        return None
+class _Entry(NamedTuple):
+    tag: bytes
+    name: str  # Empty if it cannot be read.
+    record: bytes | None  # None if it is damaged.
+
+
+class _Bank(NamedTuple):
+    sequence: int
+    entries: list[_Entry]
+    whole: bool
+    corrected: bool = False
+    unfinished: bool = False  # The place of its CRC is still blank.
+
+
+def read_store(dump: bytes, model: Model) -> Stored:
+    """The dump may be of both banks or of the whole chip: banks are found by their magic number and CRC."""
+    stored = Stored()
+    for tag, name, record in _current_entries(dump, stored):
+        if not name:
+            stored.problems.append("part of the store is damaged beyond reading")
+        elif tag == _REMOVED:
+            stored.removed.append(name)
+        elif record is None or tag == _LOST:
+            stored.problems.append(f"{name}: their record is damaged, and they must enrol again")
+        elif _RECORD_START.unpack_from(record)[2] != model.identity:
+            stored.problems.append(f"{name}: enrolled on another model, and must enrol again")
+        else:
+            stored.speakers.append(Speaker.read(record))
+    return stored
+
+
+def _current_entries(dump: bytes, stored: Stored) -> list[_Entry]:
+    starts = [match.start() for match in _NEAR_MAGIC.finditer(dump) if match.start() + _HEADER.size < len(dump)]
+    banks = [_whole_bank(dump, start) or _damaged_bank(dump, start) for start in starts]
+    bank = max((bank for bank in banks if bank.whole), key=lambda bank: bank.sequence, default=None)
+    if bank is None:
+        # The magic number also stands in the firmware's code, with no records after it.
+        if not (banks := [bank for bank in banks if any(_TAG.match(entry.tag) for entry in bank.entries)]):
+            raise ModelError("holds no speaker store: it should be a raw dump of both banks")
+        stored.notes.append("the store is damaged, so only records with a right checksum are taken")
+        return max(banks, key=lambda bank: (sum(map(_is_speaker, bank.entries)), -bank.sequence)).entries
+    if bank.corrected:
+        stored.notes.append("one wrong bit was corrected")
+
+    entries = bank.entries
+    for other in banks:
+        if other.whole or other.sequence == bank.sequence - 1:
+            continue
+        if other.sequence == bank.sequence + 1 and other.unfinished:
+            stored.notes.append("the device's last change was cut short, so this is the store from before it")
+        elif other.sequence == bank.sequence + 1 or any(_TAG.match(entry.tag) for entry in other.entries):
+            stored.problems.append("what may be the later bank is damaged, so only what both banks hold is taken")
+            doubtful = {entry.name for entry in {*entries} ^ {*other.entries} if entry.name}
+            stored.problems += [f"{name}: differs between the banks, and is left out" for name in sorted(doubtful)]
+            entries = [entry for entry in entries if entry in other.entries]
+    return entries
+
+
+def _is_speaker(entry: _Entry) -> bool:
+    return entry.tag == Speaker.TAG and entry.record is not None
+
+
+def _whole_bank(dump: bytes, start: int) -> _Bank | None:
+    """The bank at `start`, if it has at most one wrong bit."""
+    magic, sequence, found_size = _HEADER.unpack_from(dump, start)
+    for size in (found_size, *(found_size ^ 1 << bit for bit in range(32))):
+        end = start + _HEADER.size + size + 4
+        if size % 4 or end > len(dump):
+            continue
+        bank = bytearray(_HEADER.pack(magic, sequence, size) + dump[start + _HEADER.size : end])
+        if not _is_sealed(bank) and size == found_size:
+            _correct(bank)
+        if _is_sealed(bank) and bank.startswith(_MAGIC):
+            entries = list(_entries(bytes(bank[_HEADER.size : -4]), vouched_for=True))
+            corrected = bank != dump[start:end]
+            if not corrected or all(entry.record for entry in entries):
+                return _Bank(_HEADER.unpack_from(bank)[1], entries, whole=True, corrected=corrected)
+    return None
+
+
+def _damaged_bank(dump: bytes, start: int) -> _Bank:
     _, sequence, size = _HEADER.unpack_from(dump, start)
-    end = start + _HEADER.size + size
-    whole = dump[end : end + 4] == zlib.crc32(memoryview(dump)[start:end]).to_bytes(4, "little")
-    return (sequence, dump[start + _HEADER.size : end]) if whole else None
+    rest = dump[start + _HEADER.size :]
+    if not _TAG.match(rest) and size > len(rest):
+        return _Bank(sequence, [], whole=False)
+    # The size may be what is damaged, so the records go on while each is followed by another.
+    end = 0
+    while _TAG.match(rest, end) and (step := _record_size(rest, end)):
+        end += step
+    next_bank = rest.find(_MAGIC)
+    if size % 4 == 0 and size <= (len(rest) if next_bank < 0 else next_bank):
+        end = max(end, size)
+    elif _TAG.match(rest, end):
+        end = len(rest) if next_bank < 0 else max(end, next_bank)
+    entries = list(_entries(rest[:end], vouched_for=False))
+    return _Bank(sequence, entries, whole=False, unfinished=end == size and rest[size : size + 4] == _BLANK)
+
+
+def _is_sealed(data: bytes | bytearray) -> bool:
+    return zlib.crc32(data[:-4]) == int.from_bytes(data[-4:], "little")
+
+
+def _correct(bank: bytearray) -> None:
+    """Flips the one bit, if there is one, that makes the closing CRC right."""
+    syndrome, change = zlib.crc32(bank[:-4]) ^ int.from_bytes(bank[-4:], "little"), 1 << 31
+    for bit in reversed(range(8 * len(bank))):
+        if change == syndrome:
+            bank[bit // 8] ^= 1 << bit % 8
+            return
+        change = change >> 1 ^ (0xEDB88320 if change & 1 else 0)
+
+
+def _record_size(records: bytes, at: int) -> int:
+    """0 if no record can start so."""
+    if at + _RECORD_START.size > len(records):
+        return 0
+    _, size, _, name_size = _RECORD_START.unpack_from(records, at)
+    fits = size % 4 == 0 and at + 8 + size <= len(records) and 0 < name_size <= min(size - 8, MAX_NAME_BYTES + 1)
+    return 8 + size if fits else 0
+
+
+def _entries(records: bytes, vouched_for: bool) -> Iterator[_Entry]:
+    """A record of format 1 has only the bank's CRC to vouch for it."""
+    at = 0
+    while at < len(records):
+        tag, end = records[at : at + 4], at + _record_size(records, at)
+        intact = end > at and ((vouched_for and tag == Speaker.FORMAT_1_TAG) or _is_sealed(records[at:end]))
+        if not intact:
+            later = (match.start() for match in _TAG.finditer(records, at + 4))
+            end = next((start for start in later if _record_size(records, start)), len(records))
+        name, closed, _ = records[at + _RECORD_START.size : end][: MAX_NAME_BYTES + 1].partition(b"\0")
+        yield _Entry(tag, name.decode(errors="replace") if closed else "", records[at:end] if intact else None)
+        at = end

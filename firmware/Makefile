@@ -52,7 +52,7 @@ run: $(ELF)
 size: $(OBJECTS)
 	$(COMPILE) $^ --specs=nano.specs -nostartfiles -Wl,--gc-sections,--entry=locutor_open -o $(OUT)/runtime.elf \
 	    $$(grep -oh 'locutor_[a-z_]*(' $(addprefix $(RUNTIME)/,$(INTERFACE)) | sed 's/^/-u /; s/(//')
-	arm-none-eabi-size $(OUT)/runtime.elf
+	arm-none-eabi-size -A $(OUT)/runtime.elf
 
 # CORPUS is a folder that starts with a few models, each followed by some PCM.
 fuzz: $(OUT)/fuzzer

@@ -14,6 +14,7 @@ extern uint8_t board_store[], board_store_end[];
 extern uint32_t board_stack[], board_stack_end[];
 
 /* Flash, by offset into the store's region. */
+enum { BOARD_SECTOR = 1024 };
 bool board_program(void *context, uint32_t offset, const void *data, uint32_t size);
 bool board_erase(void *context, uint32_t offset, uint32_t size);
 

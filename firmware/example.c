@@ -42,7 +42,7 @@ static void report_change(locutor_store_error error, const char *name, const cha
     static const char *const problems[] = {
         [LOCUTOR_STORE_FLASH_FAILED] = "the flash failed",
         [LOCUTOR_STORE_FULL] = "the store is full",
-        [LOCUTOR_STORE_NO_SUCH_NAME] = "not in the store",
+        [LOCUTOR_STORE_NO_SUCH_NAME] = "nobody of that name",
     };
     printf("%s: %s\n", name, error == LOCUTOR_STORE_OK ? change : problems[error]);
     list_speakers();
@@ -95,7 +95,7 @@ static void obey(char *line) {
     const char *path = forgetting ? NULL : strtok(NULL, " \n"), *name = strtok(NULL, "\n");
     FILE *file = path ? fopen(path, strcmp(command, "dump") ? "rb" : "wb") : NULL;
     if (forgetting && name) {
-        report_change(locutor_store_remove(&store, name), name, "forgotten");
+        report_change(locutor_store_forget(&store, voice, name), name, "forgotten");
     } else if (file && !strcmp(command, "listen")) {
         listen(file);
     } else if (file && name && !strcmp(command, "enrol")) {
@@ -124,7 +124,8 @@ int run(const void *region, size_t region_size) {
 
     static locutor_flash flash = {read_flash, board_program, board_erase, NULL, 0};
     flash.bank_size = (uint32_t)(board_store_end - board_store) / 2;
-    if (locutor_store_open(&store, &flash) != LOCUTOR_STORE_OK) return 1;
+    if (locutor_store_open_sectors(&store, &flash, BOARD_SECTOR) != LOCUTOR_STORE_OK) return 1;
+    if (locutor_store_repair(&store) != LOCUTOR_STORE_OK) printf("the store could not be repaired\n");
     list_speakers();
 
     static char line[320];

@@ -56,6 +56,10 @@ static void use_store(const locutor *voice, const uint32_t *records, size_t word
         free(copy);
     }
     locutor_store_remove(&store, "bob");
+    if (words > 1) { /* The last record's end says where the bank decays, and how. */
+        bank[(store.offset - 12) / 4 + records[words - 1] % (store.size / 4 + 4)] ^= records[words - 2];
+        if (locutor_store_repair(&store) != LOCUTOR_STORE_OK && store.size < BANK / 2) abort();
+    }
     free(bank);
 }
 

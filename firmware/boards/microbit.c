@@ -23,7 +23,7 @@ bool board_program(void *context, uint32_t offset, const void *data, uint32_t si
 
 bool board_erase(void *context, uint32_t offset, uint32_t size) {
     (void)context;
-    for (uint32_t page = offset; page < offset + size; page += 1024) {
+    for (uint32_t page = offset; page < offset + size; page += BOARD_SECTOR) {
         write_word(ERASING, &NVMC(ERASE_PAGE), (uint32_t)(board_store + page));
     }
     return true;

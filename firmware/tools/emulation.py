@@ -1,5 +1,6 @@
 """Builds and runs the firmware through its Makefile."""
 
+import re
 import subprocess
 from dataclasses import dataclass
 from pathlib import Path
@@ -39,10 +40,11 @@ class Build:
 
     def code_size(self, *headers: str) -> int:
         """The code and constants of all the functions in these headers."""
-        code, data, zeroed = _output(self.make("size", f"INTERFACE={' '.join(headers)}")).split("\n")[1].split()[:3]
-        if int(data) or int(zeroed):
+        listing = _output(self.make("size", f"INTERFACE={' '.join(headers)}"))
+        sizes = {name: int(size) for name, size in re.findall(r"^\.(\S+) +(\d+)", listing, re.M)}
+        if sizes.get("data") or sizes.get("bss"):
             raise RuntimeError("the runtime has a mutable global")
-        return int(code)
+        return sizes["text"] + sizes["rodata"] + sizes.get("ARM.exidx", 0)
 
 
 def _output(result: subprocess.CompletedProcess[str]) -> str:

@@ -1,11 +1,14 @@
+import subprocess
 from functools import cache
 
 import pytest
 from costs import DEMO_VOICES
 from emulation import TOOLS, Build
+from flash import Device, ffi
 
 from locutor.audio import find_audio, load
 from locutor.device import Recognizer
+from locutor.export.c_constants import RUNTIME_SOURCES
 
 
 @pytest.fixture(scope="session")
@@ -38,3 +41,26 @@ def home_of(speech_of):
         return home.model
 
     return home_of
+
+
+@pytest.fixture(scope="session")
+def lib(need, tmp_path_factory):
+    """The runtime with its store, for flash.Device."""
+    need("cc")
+    path = tmp_path_factory.mktemp("store") / "runtime.so"
+    sources = RUNTIME_SOURCES.glob("*.c")
+    subprocess.run(["cc", "-shared", "-fPIC", "-DLOCUTOR_PORTABLE", *sources, "-o", path], check=True)
+    return ffi.dlopen(str(path))
+
+
+@pytest.fixture(scope="session")
+def home(home_of):
+    return home_of("tiny", "alice", "bob", "carol")
+
+
+@pytest.fixture
+def device(lib, home):
+    """With bob and carol in its store."""
+    device = Device(lib)
+    assert [device.change(speaker) for speaker in home.speakers[1:]] == [lib.LOCUTOR_STORE_OK] * 2
+    return device

@@ -1,127 +1,20 @@
-"""The flash store, over a simulated flash that enforces the rules of real ones and loses power."""
+"""The flash store: its changes, its erasures and power cuts."""
 
 import errno
-import re
-import subprocess
 from dataclasses import replace
 from itertools import count
 
 import numpy as np
 import pytest
-from cffi import FFI
+from flash import BANK, SECTOR, TEARS, Device
 
 from locutor.cli.main import main
 from locutor.device import Model
-from locutor.device.schema import split_sections
-from locutor.export.c_constants import RUNTIME_SOURCES
-from locutor.export.store_dump import stored_speakers
-
-PAGE, BANK = 256, 5120
-
-ffi = FFI()
-for header in ("locutor.h", "locutor_store.h"):
-    text = (RUNTIME_SOURCES / header).read_text()
-    ffi.cdef(re.sub(r"#ifdef __cplusplus.*?#endif|^#[^\n]*", "", text, flags=re.M | re.S))
+from locutor.export.store_dump import Stored, read_store
 
 
-@pytest.fixture(scope="module")
-def lib(need, tmp_path_factory):
-    need("cc")
-    path = tmp_path_factory.mktemp("store") / "runtime.so"
-    sources = RUNTIME_SOURCES.glob("*.c")
-    subprocess.run(["cc", "-shared", "-fPIC", "-DLOCUTOR_PORTABLE", *sources, "-o", path], check=True)
-    return ffi.dlopen(str(path))
-
-
-# Which bits of an operation take effect when the power fails during it.
-TEARS = {
-    "none": lambda size: np.zeros(size, np.uint8),
-    "first half": lambda size: np.uint8(255) * (np.arange(size) < size // 2),
-    "all but the start": lambda size: np.uint8(255) * (np.arange(size) >= 6),
-    "any": lambda size: np.random.default_rng(size).integers(0, 256, size, np.uint8),
-    "all": lambda size: np.full(size, 255, np.uint8),
-}
-
-
-class Device:
-    def __init__(self, lib, like=None):
-        self.lib, self.store, self.broken_rules = lib, ffi.new("locutor_store *"), []
-        self.cells = like.cells.copy() if like else np.random.default_rng(0).integers(0, 256, 2 * BANK, np.uint8)
-        self.erased = like.erased.copy() if like else np.zeros(2 * BANK // PAGE, bool)
-        self.stuck_bits = 0
-        self._callbacks = {
-            name: ffi.callback(dict(ffi.typeof("locutor_flash").fields)[name].type, getattr(self, f"_{name}"))
-            for name in ("read", "program", "erase")
-        }
-        self.flash = ffi.new("locutor_flash *", self._callbacks | {"bank_size": BANK})
-        self.boot()
-
-    def boot(self):
-        self.power_left, self.tear = float("inf"), TEARS["none"]
-        assert self.lib.locutor_store_open(self.store, self.flash) == self.lib.LOCUTOR_STORE_OK
-        assert not self.broken_rules
-
-    def records(self):
-        return self.cells[self.store.offset :][: self.store.size].tobytes()
-
-    def contents(self):
-        return set(map(bytes, split_sections(self.records())))
-
-    def change(self, name_or_speaker):
-        if isinstance(name_or_speaker, str):
-            return self.lib.locutor_store_remove(self.store, name_or_speaker.encode())
-        return self.lib.locutor_store_put(self.store, ffi.cast("void *", ffi.from_buffer(name_or_speaker.section)))
-
-    def listing(self, model, room=8):
-        """The error, the records that would be scored, and who must enrol again."""
-        data, records, told = model.to_bytes(), self.records(), []
-        voice, memory = ffi.new("locutor **"), ffi.new("uint64_t[]", 8192)
-        assert self.lib.locutor_open(voice, memory, 65536, data, len(data)) == self.lib.LOCUTOR_OK
-        listed, size = ffi.new("locutor_speaker *[]", room), ffi.new("size_t *", room)
-        tell = ffi.callback("void(void *, const char *)", lambda _, name: told.append(ffi.string(name).decode()))
-        error = self.lib.locutor_store_speakers(self.store, records, voice[0], listed, size, tell)
-        return (error, [ffi.buffer(each, self.lib.locutor_speaker_size(each))[:] for each in listed[0 : size[0]]], told)
-
-    def _start(self, offset, size, unit):
-        """The bits that this operation will reach."""
-        if offset % unit or size % unit or offset + size > len(self.cells):
-            self.broken_rules.append(("misaligned", offset, size))
-        self.power_left -= 1
-        return (TEARS["all"] if self.power_left >= 0 else self.tear if self.power_left == -1 else TEARS["none"])(size)
-
-    def _read(self, _, offset, data, size):
-        self._start(offset, size, 4)
-        ffi.memmove(data, self.cells[offset:], size)
-        return self.power_left >= 0
-
-    def _program(self, _, offset, data, size):
-        reached = self._start(offset, size, PAGE) & ~np.uint8(self.stuck_bits)
-        if not self.erased[offset // PAGE : (offset + size) // PAGE].all():
-            self.broken_rules.append(("not erased", offset))
-        self.erased[offset // PAGE : (offset + size) // PAGE] = False
-        self.cells[offset : offset + size] &= np.frombuffer(ffi.buffer(data, size), np.uint8) | ~reached
-        return self.power_left >= 0
-
-    def _erase(self, _, offset, size):
-        self.cells[offset : offset + size] |= self._start(offset, size, BANK)
-        self.erased[offset // PAGE : (offset + size) // PAGE] = self.power_left >= 0
-        return self.power_left >= 0
-
-
-@pytest.fixture(scope="module")
-def home(home_of):
-    return home_of("tiny", "alice", "bob", "carol")
-
-
-@pytest.fixture
-def device(lib, home):
-    """With bob and carol in its store."""
-    device = Device(lib)
-    assert [device.change(speaker) for speaker in home.speakers[1:]] == [lib.LOCUTOR_STORE_OK] * 2
-    return device
-
-
-def test_the_old_or_the_new_state_survives_a_cut_at_any_operation(lib, home):
+@pytest.mark.parametrize("sector", [None, SECTOR])
+def test_the_old_or_the_new_state_survives_a_cut_at_any_operation(lib, home, sector):
     alice, bob, carol = home.speakers
     new_bob = replace(carol, name="bob")
     changes = [
@@ -133,7 +26,7 @@ def test_the_old_or_the_new_state_survives_a_cut_at_any_operation(lib, home):
         ("carol", [new_bob]),
         ("bob", []),
     ]
-    before = Device(lib)
+    before = Device(lib, sector=sector)
     for change, speakers in changes:
         old, new, survivors = before.contents(), {speaker.section for speaker in speakers}, []
         for operations in count():
@@ -155,6 +48,56 @@ def test_the_old_or_the_new_state_survives_a_cut_at_any_operation(lib, home):
         before = device
 
 
+def test_a_read_that_fails_at_any_point_loses_nobody(lib, device, home):
+    old = device.contents()
+    for reads in count():
+        failing = Device(lib, device)
+        failing.reads_left = reads
+        error, was_cut = failing.change(home.speakers[0]), failing.reads_left < 0
+        assert error == (lib.LOCUTOR_STORE_FLASH_FAILED if was_cut else lib.LOCUTOR_STORE_OK)
+        failing.boot()
+        assert failing.contents() in (old, old | {home.speakers[0].section})
+        if not was_cut:
+            break
+
+
+def test_a_change_erases_only_what_it_needs(lib, home):
+    def erased_by(change):
+        before = device.erasures
+        assert device.change(change) == (lib.LOCUTOR_STORE_NO_SUCH_NAME if change == "nobody" else lib.LOCUTOR_STORE_OK)
+        return device.erasures - before
+
+    alice, bob, _ = home.speakers
+    one, two = (-(-(16 + speakers * len(alice.section)) // SECTOR) * SECTOR for speakers in (1, 2))
+    for sector, after_a_start, later in [(SECTOR, one + two, two), (None, 2 * BANK, BANK)]:
+        device = Device(lib, sector=sector)
+        erased_by(alice)
+        device.boot()
+        assert erased_by(None) == erased_by("nobody") == 0
+        assert [erased_by(bob), erased_by("bob")] == [after_a_start, later]
+        device.boot()
+
+
+def test_a_flashed_person_can_be_forgotten(lib, device, home):
+    alice, bob, carol = home.speakers
+    assert [device.forget(home, name) for name in ("alice", "bob")] == [lib.LOCUTOR_STORE_OK] * 2
+    assert device.forget(home, "alice") == device.forget(home, "nobody") == lib.LOCUTOR_STORE_NO_SUCH_NAME
+    assert device.change("alice") == lib.LOCUTOR_STORE_NO_SUCH_NAME
+    device.boot()
+    assert device.listing(home, room=1) == (lib.LOCUTOR_OK, [carol.section], [])
+    assert bob.section[:64] not in device.cells.tobytes()
+
+    namesake = replace(bob, name="alice")
+    device.change(namesake)
+    assert device.listing(home) == (lib.LOCUTOR_OK, [carol.section, namesake.section], [])
+    device.change("alice")
+    assert device.listing(home) == (lib.LOCUTOR_OK, [carol.section], [])
+
+    assert device.forget(replace(home, speakers=()), "alice") == lib.LOCUTOR_STORE_OK
+    assert b"alice" not in device.cells.tobytes()
+    assert device.listing(home) == (lib.LOCUTOR_OK, [alice.section, carol.section], [])
+
+
 def test_a_write_that_does_not_take_is_noticed(lib, device, home):
     old = device.contents()
     device.stuck_bits = 4
@@ -165,11 +108,13 @@ def test_a_write_that_does_not_take_is_noticed(lib, device, home):
 
 def test_a_store_that_could_not_be_read_is_not_written(lib, device, home):
     cells = device.cells.copy()
-    device.power_left = 1
+    device.reads_left = 1
     assert lib.locutor_store_open(device.store, device.flash) == lib.LOCUTOR_STORE_FLASH_FAILED
-    device.power_left = float("inf")
+    device.reads_left = float("inf")
     assert device.change(home.speakers[0]) == lib.LOCUTOR_STORE_FLASH_FAILED
     assert np.array_equal(device.cells, cells)
+    for sector in (0, 3 * SECTOR):
+        assert lib.locutor_store_open_sectors(device.store, device.flash, sector) == lib.LOCUTOR_STORE_BAD_BANK_SIZE
     device.flash.bank_size = BANK - 4
     assert lib.locutor_store_open(device.store, device.flash) == lib.LOCUTOR_STORE_BAD_BANK_SIZE
 
@@ -204,7 +149,7 @@ def test_a_dump_gives_the_later_bank_wherever_it_lies(device, home):
     device.change("bob")
     later = device.cells.tobytes()
     for dump in (earlier + later, b"code" + later + earlier + b"\x89LCS"):
-        assert stored_speakers(dump, home) == ([home.speakers[2]], [])
+        assert read_store(dump, home) == Stored([home.speakers[2]])
 
 
 def test_read_store_adds_speakers_and_loses_none(device, home, home_of, tmp_path, capsys):
@@ -223,8 +168,13 @@ def test_read_store_adds_speakers_and_loses_none(device, home, home_of, tmp_path
     assert read(home_of("robust")) == (1, ())
     assert "carol: enrolled on another model" in capsys.readouterr().err
 
-    device.cells[device.store.offset + 100] ^= 1
+    device.forget(home, "alice")
     device.cells.tofile(dump)
+    assert read(home) == (1, (alice, bob, carol))
+    assert "alice: was removed on the device" in capsys.readouterr().err
+    assert read(home, "--force") == (0, (bob, carol))
+
+    dump.write_bytes(b"code, with \x89LCS in it" + home.to_bytes())
     assert read(home_of("tiny")) == (1, ())
     assert "dump.bin: holds no speaker store" in capsys.readouterr().err
 
