@@ -84,6 +84,18 @@ SEGMENT_FINGERPRINTS = 16
 MAX_FINGERPRINTS = 4096  # Of one person.
 MAX_RECORD_WORDS = 2**16
 
+ACTIVATION_LIMIT = 127  # Two products of such an activation and an 8-bit weight fit 16 bits, as AVX2 needs.
+INPUT_SHIFT = 5  # A feature is halved this often on its way into the encoder.
+ENCODER_BATCH = 32  # Frames that go through the layers together, so that each weight is fetched once for all.
+POOLED_BITS = 6  # The fraction of a channel's mean and deviation.
+POOLED_LIMIT = 2**16  # The last layer's frames that are pooled at most: 44 minutes of speech at 25 a second.
+EMBEDDING_BITS = 14  # An embedding has this length.
+MAX_LAYERS = 16
+MAX_TAPS = 8
+MAX_PATCH = 1024  # The inputs of one output. Single floats hold the sum of so many products exactly.
+MAX_CHANNELS = 512
+MAX_DIMENSIONS = 512
+
 MAX_WORDS = 256
 MAX_STREAMS = 16  # So many costs of 4 bits add up within a byte.
 MAX_STATES = 32  # Of one word.

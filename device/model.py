@@ -11,6 +11,7 @@ from pathlib import Path
 
 from locutor.device.codebook import Codebook
 from locutor.device.constants import FORMAT_VERSION, MAGIC, MAX_SPEAKERS
+from locutor.device.encoder import Embedder, Encoder, Layer
 from locutor.device.errors import ModelError
 from locutor.device.front_end import Bands, Features, FrontEnd
 from locutor.device.rule import Rule
@@ -20,7 +21,7 @@ from locutor.device.speakers import History, Speaker, Tables
 from locutor.device.words import Vocabulary, Words
 
 _HEADER = struct.Struct("<4sIII")  # Magic, version, file size, CRC of the rest.
-STATE_BYTES, STATE_POINTERS = 1032, 44  # LOCUTOR_STATE_SIZE.
+STATE_BYTES, STATE_POINTERS = 1040, 46  # LOCUTOR_STATE_SIZE.
 _BUILT_IN = Path(__file__).with_name("models")
 
 
@@ -34,7 +35,7 @@ class Notes(Record):
     credits: str = text(4096)
 
 
-_KINDS = Bands, Features, Codebook, Tables, Slopes, Rule, Notes, Vocabulary, Speaker
+_KINDS = Bands, Features, Codebook, Tables, Slopes, Embedder, Layer, Rule, Notes, Vocabulary, Speaker
 _KNOWN_TAGS = (*(kind.TAG for kind in _KINDS), Speaker.FORMAT_1_TAG, History.TAG)
 
 
@@ -48,6 +49,7 @@ class Model:
     slopes: Slopes | None = None
     speakers: tuple[Speaker, ...] = ()
     words: Words | None = None
+    encoder: Encoder | None = None
     unknown_sections: tuple[bytes, ...] = ()  # A later release's, kept as they came.
     # By their speakers' sections. Models that differ only in these give the same answers, and count as equal.
     histories: Mapping[bytes, History] = field(default_factory=dict, repr=False, compare=False)
@@ -62,8 +64,9 @@ class Model:
         require(all(map(self.fits, self.speakers)), "a speaker was enrolled on another model")
         kept = {each.section: history for each in self.speakers if (history := self.history_of(each))}
         object.__setattr__(self, "histories", kept)  # Nothing stays of a speaker who has gone.
-        if self.words:
-            FrontEnd(self.front_end.bands, self.words.features)  # Checks that they fit.
+        for stage in (self.encoder, self.words):
+            if stage:
+                FrontEnd(self.front_end.bands, stage.features)  # Checks that they fit.
 
     @cached_property
     def names(self) -> tuple[str, ...]:
@@ -72,7 +75,8 @@ class Model:
     @cached_property
     def _foundation(self) -> bytes:
         slopes = self.slopes.section if self.slopes else b""
-        return self.front_end.sections + self.codebook.section + self.tables.section + slopes
+        encoder = self.encoder.sections if self.encoder else b""
+        return self.front_end.sections + self.codebook.section + self.tables.section + slopes + encoder
 
     @cached_property
     def identity(self) -> int:
@@ -86,7 +90,8 @@ class Model:
 
     def fits(self, speaker: Speaker) -> bool:
         shape = len(speaker.table), len(speaker.slopes), len(speaker.lengths), len(speaker.nuisance)
-        return speaker.identity == self.identity and shape == self._record_shape
+        embedded = not self.encoder or len(speaker.embedding) == self.encoder.dimensions
+        return speaker.identity == self.identity and shape == self._record_shape and embedded
 
     def history_of(self, speaker: Speaker) -> History | None:
         return self.histories.get(speaker.section) if self.histories else None
@@ -100,7 +105,7 @@ class Model:
         codewords, sums, gains, _ = self._record_shape
         int16_arrays = [*[self.front_end.bands.count] * 4, codewords, sums]
         arrays = 4 * (sum((length + 1) // 2 for length in int16_arrays) + codewords + gains)
-        stages = self.front_end.features.ram_bytes + (self.words.ram_bytes if self.words else 0)
+        stages = sum(stage.ram_bytes for stage in (self.front_end.features, self.encoder, self.words) if stage)
         return STATE_BYTES + STATE_POINTERS * pointer_size + arrays + stages
 
     def to_bytes(self) -> bytes:
@@ -121,11 +126,15 @@ class Model:
         def take_if_there(kind: type[R]) -> R | None:
             return take(kind) if sections and sections[0][:4] == kind.TAG else None
 
+        def take_encoder(embedder: Embedder) -> Encoder:
+            return Encoder(embedder, take(Features), tuple(take(Layer) for _ in range(embedder.layers)))
+
         base = Model(
             front_end=FrontEnd(take(Bands), take(Features)),
             codebook=take(Codebook),
             tables=take(Tables),
             slopes=take_if_there(Slopes),
+            encoder=take_encoder(embedder) if (embedder := take_if_there(Embedder)) else None,
             rule=take(Rule),
             notes=take(Notes),
             words=Words(vocabulary, take(Features)) if (vocabulary := take_if_there(Vocabulary)) else None,

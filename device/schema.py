@@ -109,6 +109,12 @@ def array(dtype: type[np.integer[Any]], *shape: int | range, within: tuple[int, 
     return field(metadata={"kind": _Array(np.dtype(dtype), shape, within)})
 
 
+def later_array(dtype: type[np.integer[Any]], lengths: range) -> Any:
+    """A last field, which is left out while it is empty and nothing follows it."""
+    kind = _Array(np.dtype(dtype), (lengths,), None)
+    return field(default_factory=lambda: np.empty(0, dtype), metadata={"kind": kind, "later": True})
+
+
 def text(longest: int) -> Any:
     """A field stored as its size, then UTF-8 and a zero."""
     return field(metadata={"kind": _Text(longest)})
@@ -150,13 +156,23 @@ class Record:
     def _kinds(cls) -> list[tuple[str, Any]]:
         return [(spec.name, spec.metadata["kind"]) for spec in fields(cls) if spec.metadata]
 
+    @classmethod
+    def _ends_with_later(cls) -> bool:
+        return "later" in fields(cls)[-1].metadata
+
     def _body(self) -> bytes:
-        return b"".join([*(kind.write(getattr(self, name)) for name, kind in self._kinds()), self.unknown_fields])
+        kinds = self._kinds()
+        if self._ends_with_later() and not len(getattr(self, kinds[-1][0])) and not self.unknown_fields:
+            kinds.pop()
+        return b"".join([*(kind.write(getattr(self, name)) for name, kind in kinds), self.unknown_fields])
 
     @classmethod
     def _from_body(cls: type[R], body: bytes | memoryview) -> R:
-        reader = _Reader(body)
-        return cls(*[kind.read(reader) for _, kind in cls._kinds()], unknown_fields=bytes(reader.rest))
+        reader, (*kinds, (_, last)) = _Reader(body), cls._kinds()
+        values = [kind.read(reader) for _, kind in kinds]
+        if reader.rest or not cls._ends_with_later():
+            values.append(last.read(reader))
+        return cls(*values, unknown_fields=bytes(reader.rest))
 
 
 def split_sections(data: bytes | memoryview) -> list[memoryview]:

@@ -8,10 +8,12 @@ import numpy as np
 from locutor.audio import load
 from locutor.audio.folders import find_paths
 from locutor.device import Model, stages
+from locutor.device.encoder import Encoder
 from locutor.device.front_end import FrontEnd
 from locutor.device.model import Notes
 from locutor.export import front_end as design
 from locutor.export import quantize
+from locutor.export.encoder import quantize_embedder, quantize_layer
 
 
 def load_voices(part):
@@ -48,3 +50,22 @@ def with_random_slopes(model):
         0.05, 0.02, 0.5, **margins, clip_gain=50, enrolment_gain=1.1, threshold=np.arange(32) - 4
     )
     return replace(model, slopes=slopes, rule=quantize.quantize_rule(rule))
+
+
+def random_encoder(front_end):
+    """Every kind of layer, with weights that drive some activations to each limit."""
+    rng, bands = np.random.default_rng(0), front_end.bands.count
+    candidates = [design.Candidate(band, mean_share=1) for band in range(12)]
+    features = design.design_features(np.eye(12, bands + 1), candidates, design.GateDesign(), look_ahead=9)
+    designs = [  # Outputs, taps, span and inputs; strides; dilation; whether residual.
+        ((16, 4, 4, 2), (2, 1), 1, False),
+        ((32, 3, 5, 16), (3, 4), 1, False),
+        ((32, 2, 3, 32), (1, 1), 3, True),
+        ((48, 1, 3, 32), (1, 3), 1, False),
+    ]
+    layers = tuple(
+        quantize_layer(rng.normal(0, 2 / np.prod(shape[1:]) ** 0.5, shape), rng.normal(0, 0.5, shape[0]), *rest)
+        for shape, *rest in designs
+    )
+    embedder = quantize_embedder(len(layers), np.full(96, 2.0), np.full(96, 1.0), rng.normal(size=(22, 96)))
+    return Encoder(embedder, features, layers)

@@ -52,6 +52,8 @@ void lct_recall(locutor *voice, const locutor_speaker *speaker) {
     lct_speaker recalled = lct_speaker_view(speaker, &voice->model);
     recall_counts(&voice->statistics, &voice->model.tables, &recalled);
     if (voice->model.tables.width) lct_recall_sums(voice, &recalled);
+    if (voice->encoder)
+        lct_encoder_recall(voice->encoder, lct_speaker_embedding(&recalled, &voice->model), recalled.numbers->frames);
 }
 
 void lct_write_speaker(locutor *voice, void *record, const char *name) {
@@ -60,6 +62,8 @@ void lct_write_speaker(locutor *voice, void *record, const char *name) {
     ((lct_speaker_numbers *)made.numbers)->frames = lct_min(voice->statistics.frames, LCT_COUNT_LIMIT);
     write_table((int8_t *)made.table, &voice->statistics, &voice->model.tables);
     if (voice->model.tables.width) lct_write_slopes(voice, &made);
+    if (voice->encoder)
+        lct_encoder_write(voice->encoder, voice->kernels, (int16_t *)lct_speaker_embedding(&made, &voice->model));
     lct_speaker_seal(record);
 }
 

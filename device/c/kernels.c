@@ -187,4 +187,5 @@ const lct_kernels lct_portable_kernels = {
     .add_residual = lct_add_residual,
     .dot_rows = lct_dot_rows,
     .dot_nibbles = lct_dot_nibbles,
+    LCT_WITH_CONVOLVE(lct_convolve)
 };

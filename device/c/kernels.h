@@ -5,6 +5,7 @@
 #include <stdbool.h>
 
 #include "constants.h"
+#include "convolve.h"
 
 #if defined(__GNUC__) && !defined(LOCUTOR_PORTABLE)
 #if defined(__x86_64__)
@@ -79,6 +80,10 @@ typedef struct lct_kernels {
     int64_t (*dot_rows)(const lct_rows *rows, const int8_t *slopes);
     /* The same with a scale for each row, and two rows in the low and high halves of one row of bytes. */
     int64_t (*dot_nibbles)(const lct_rows *rows, const int8_t *nibbles, const uint8_t *scales);
+#ifndef LOCUTOR_NO_ENCODER
+    /* Each site's ((weights . patch + bias) >> shift) + skip, from 0 to 127. `count` is of whole groups. */
+    void (*convolve)(const lct_filter *filter, const lct_site *sites, int count);
+#endif
 } lct_kernels;
 
 /* The sets that this processor can run, fastest first; NULL after the last. */

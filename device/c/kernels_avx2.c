@@ -320,5 +320,6 @@ const lct_kernels lct_avx2_kernels = {
     .add_residual = lct_add_residual,
     .dot_rows = lct_avx2_dot_rows,
     .dot_nibbles = lct_avx2_dot_nibbles,
+    LCT_WITH_CONVOLVE(lct_avx2_convolve)
 };
 #endif

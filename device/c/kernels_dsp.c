@@ -289,5 +289,6 @@ const lct_kernels lct_dsp_kernels = {
     .add_residual = add_residual,
     .dot_rows = dot_rows,
     .dot_nibbles = dot_nibbles,
+    LCT_WITH_CONVOLVE(lct_convolve)
 };
 #endif

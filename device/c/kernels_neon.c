@@ -219,5 +219,6 @@ const lct_kernels lct_neon_kernels = {
     .add_residual = lct_add_residual,
     .dot_rows = dot_rows,
     .dot_nibbles = dot_nibbles,
+    LCT_WITH_CONVOLVE(lct_neon_convolve)
 };
 #endif

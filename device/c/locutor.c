@@ -20,6 +20,7 @@ const char *locutor_error_text(locutor_error error) {
         case LOCUTOR_TOO_LITTLE_SPEECH: return "too little speech";
         case LOCUTOR_BAD_RATE: return "not 8 to 96 kHz";
         case LOCUTOR_BAD_SAMPLES: return "floats beyond 1";
+        case LOCUTOR_NEEDS_ENCODER: return "built without the encoder";
         case LOCUTOR_NOT_SPEECH: return "not speech";
         default: return "refused";
     }
@@ -38,6 +39,7 @@ const char *locutor_status_text(locutor_status status) {
 static size_t lay_out(locutor *voice, void *memory) {
     const lct_model *model = &voice->model;
     lct_arena arena = {memory, LOCUTOR_STATE_SIZE};
+    voice->encoder = model->encoder ? lct_encoder_allot(model->encoder, model->bands.count, &arena) : NULL;
     voice->words = model->words ? lct_words_allot(model->words, model->bands.count, &arena) : NULL;
     lct_bands_allot(&voice->bands, &model->bands, &arena);
     lct_features_allot(&voice->features, &model->features, &arena);
@@ -104,12 +106,14 @@ void locutor_set_guest_rate(locutor *voice, int32_t per_million) {
 
 void lct_forget(locutor *voice) {
     lct_statistics_reset(&voice->statistics, &voice->model.tables);
+    if (voice->encoder) lct_encoder_forget(voice->encoder, voice->kernels);
     if (voice->words) lct_words_reset(voice->words);
 }
 
 void locutor_reset(locutor *voice) {
     lct_bands_reset(&voice->bands, &voice->model.bands);
     lct_features_reset(&voice->features, &voice->model.features);
+    if (voice->encoder) lct_encoder_restart(voice->encoder);
     lct_forget(voice);
     memset(&voice->listener, 0, sizeof voice->listener);
 }
@@ -122,6 +126,7 @@ LCT_NOINLINE static void hear_sound(locutor *voice) {
     lct_levels levels;
     int16_t features[LCT_MAX_FEATURES];
     lct_levels_of(&voice->bands, &voice->model.bands, voice->kernels, &levels);
+    if (voice->encoder) lct_encoder_push(voice->encoder, voice->kernels, &levels);
     if (voice->words) lct_words_push(voice->words, voice->kernels, &levels);
     if (lct_features_push(&voice->features, &voice->model.features, voice->kernels, &levels, features)) {
         add_frame(voice, features);
@@ -139,6 +144,7 @@ void lct_drain(locutor *voice) {
     while (lct_features_drain(&voice->features, &voice->model.features, voice->kernels, features))
         add_frame(voice, features);
     lct_features_reset(&voice->features, &voice->model.features);
+    if (voice->encoder) lct_encoder_drain(voice->encoder, voice->kernels);
     if (voice->words) lct_words_drain(voice->words, voice->kernels);
 }
 
@@ -149,4 +155,5 @@ void locutor_feed(locutor *voice, const int16_t *pcm, size_t count) {
 void locutor_end_utterance(locutor *voice) {
     lct_drain(voice);
     lct_bands_reset(&voice->bands, &voice->model.bands);
+    if (voice->encoder) lct_encoder_restart(voice->encoder);
 }

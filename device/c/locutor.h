@@ -20,7 +20,7 @@ extern "C" {
 #endif
 
 /* The part of locutor_memory_size() that is the same for every model. */
-#define LOCUTOR_STATE_SIZE (1032 + 44 * sizeof(void *))
+#define LOCUTOR_STATE_SIZE (1040 + 46 * sizeof(void *))
 
 typedef struct locutor locutor;
 typedef struct locutor_speaker locutor_speaker; /* A speaker's record, read in place. */
@@ -37,6 +37,7 @@ typedef enum {
     LOCUTOR_TOO_LITTLE_SPEECH,
     LOCUTOR_OLDER_FORMAT, /* `locutor export` writes the model afresh, with all its speakers. */
     LOCUTOR_NOT_SPEECH,
+    LOCUTOR_NEEDS_ENCODER, /* The model has one, and this runtime was built with LOCUTOR_NO_ENCODER. */
     /* Of locutor_audio.h. */
     LOCUTOR_BAD_RATE,
     LOCUTOR_BAD_SAMPLES,

@@ -22,7 +22,8 @@ uint32_t lct_crc32(uint32_t crc, const void *bytes, size_t size) {
 /* Whether speakers' records depend on a section that comes before the rule. */
 static bool is_foundation(uint32_t tag) {
     return tag == LCT_TAG('B', 'A', 'N', 'D') || tag == LCT_TAG('F', 'E', 'A', 'T') ||
-           tag == LCT_TAG('B', 'O', 'O', 'K') || tag == LCT_TAG('T', 'A', 'B', 'L') || tag == LCT_SLOPES_TAG;
+           tag == LCT_TAG('B', 'O', 'O', 'K') || tag == LCT_TAG('T', 'A', 'B', 'L') || tag == LCT_SLOPES_TAG ||
+           tag == LCT_ENCODER_TAG || tag == LCT_LAYER_TAG;
 }
 
 bool lct_checksums(lct_reader sections, uint32_t *crc, uint32_t *identity) {
@@ -49,6 +50,12 @@ static bool read_foundation(lct_model *model, lct_reader *reader) {
            lct_slopes_read(&model->slopes, reader, &model->tables, model->codebook.features);
 }
 
+static bool read_encoder(lct_model *model, lct_reader *reader) {
+    model->encoder = lct_has_section(reader, LCT_ENCODER_TAG) ? reader->next : NULL;
+    model->dimensions = model->encoder ? lct_encoder_check(reader, model->bands.count) : 0;
+    return !model->encoder || model->dimensions;
+}
+
 static bool read_rest(lct_model *model, lct_reader *reader) {
     if (!lct_rule_read(&model->rule, reader)) return false;
     if (!lct_read_section(reader, LCT_TAG('N', 'O', 'T', 'E')).ok) return false;
@@ -73,5 +80,7 @@ locutor_error lct_model_read(lct_model *model, const void *bytes, size_t size) {
 
     uint32_t crc;
     bool whole = lct_checksums(reader, &crc, &model->identity) && crc == header[CRC];
-    return whole && read_foundation(model, &reader) && read_rest(model, &reader) ? LOCUTOR_OK : LOCUTOR_DAMAGED;
+    if (!whole || !read_foundation(model, &reader)) return LOCUTOR_DAMAGED;
+    if (!read_encoder(model, &reader)) return LCT_ENCODER_REFUSAL;
+    return read_rest(model, &reader) ? LOCUTOR_OK : LOCUTOR_DAMAGED;
 }

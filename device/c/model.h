@@ -3,6 +3,7 @@
 #define LCT_MODEL_H
 
 #include "cepstra.h"
+#include "encoder.h"
 #include "locutor.h"
 #include "rule.h"
 #include "slopes.h"
@@ -15,9 +16,10 @@ typedef struct {
     lct_table_settings tables;
     lct_slope_settings slopes;
     const lct_rule *rule;
-    const uint8_t *words; /* Their sections, or NULL. */
+    const uint8_t *encoder, *words; /* Their sections, or NULL. */
     lct_reader speakers;
     uint32_t identity;
+    int32_t dimensions; /* Of the encoder's embedding, or 0. */
 } lct_model;
 
 locutor_error lct_model_read(lct_model *model, const void *bytes, size_t size);

@@ -58,6 +58,7 @@ locutor_error lct_speaker_check(const void *record, size_t room, const lct_model
     lct_read_number(&section, INT16_MIN, INT16_MAX);
     for (int array = 0; array < ARRAYS; array++)
         lct_read_vector(&section, array_length(model, array), item_size(array));
+    if (lct_dimensions(model)) lct_read_vector(&section, lct_dimensions(model), sizeof(int16_t));
     return section.ok ? LOCUTOR_OK : LOCUTOR_DAMAGED;
 }
 
@@ -79,6 +80,11 @@ size_t lct_speaker_lay_out(void *memory, const lct_model *model, const char *nam
         int32_t *length = lct_allot(&arena, 1, sizeof *length);
         if (length) *length = array_length(model, array);
         lct_allot(&arena, array_length(model, array), item_size(array));
+    }
+    if (lct_dimensions(model)) {
+        int32_t *length = lct_allot(&arena, 1, sizeof *length);
+        if (length) *length = lct_dimensions(model);
+        lct_allot(&arena, lct_dimensions(model), sizeof(int16_t));
     }
     lct_allot(&arena, 1, sizeof(uint32_t)); /* The CRC. */
     if (memory) {

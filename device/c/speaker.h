@@ -31,6 +31,11 @@ const locutor_speaker *lct_next_speaker(lct_reader *sections);
 locutor_error lct_speaker_check(const void *record, size_t room, const lct_model *model);
 lct_speaker lct_speaker_view(const locutor_speaker *record, const lct_model *model);
 
+/* Only on a model with an encoder. It follows the nuisance, that one's padding, and its own length. */
+static inline const int16_t *lct_speaker_embedding(const lct_speaker *speaker, const lct_model *model) {
+    return speaker->nuisance + model->slopes.nuisance + model->slopes.nuisance % 2 + 2;
+}
+
 /* Lays a blank record out in zeroed memory, or with none just measures it. Returns its size. */
 size_t lct_speaker_lay_out(void *memory, const lct_model *model, const char *name);
 

@@ -19,6 +19,7 @@ struct locutor {
     lct_features features;
     lct_statistics statistics;
     lct_listener listener;
+    lct_encoder *encoder;   /* Or NULL. */
     lct_words *words;       /* Or NULL. */
     int16_t *narrow_counts; /* These two hold a value for each codeword, while scoring. */
     int32_t *gains;

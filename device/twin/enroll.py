@@ -1,6 +1,7 @@
 """Statistics -> a speaker's record."""
 
 from copy import copy
+from dataclasses import replace
 
 import numpy as np
 
@@ -41,6 +42,8 @@ def recall(model: Model, statistics: Statistics, speaker: Speaker) -> None:
     statistics.frames += speaker.frames
     if model.slopes:
         statistics.sums = recall_sums(model.slopes, statistics.sums, speaker)
+    if statistics.pool:
+        statistics.pool = statistics.pool.with_recalled(speaker.embedding, speaker.frames)
 
 
 def write_speaker(model: Model, statistics: Statistics, name: str) -> Speaker:
@@ -48,6 +51,8 @@ def write_speaker(model: Model, statistics: Statistics, name: str) -> Speaker:
     table = _table(model.tables, counts, frames).astype(np.int8)
     no_slopes = np.empty(0, np.int8), np.empty(0, np.uint8), np.empty(0, np.int16)
     speaker = Speaker(model.identity, name, min(frames, COUNT_LIMIT), 0, 0, 0, 0, 0, table, *no_slopes)
+    if statistics.pool:
+        speaker = replace(speaker, embedding=statistics.pool.embedding().astype(np.int16))
     return with_slopes(speaker, model.slopes, counts, sums, frames) if model.slopes else speaker
 
 

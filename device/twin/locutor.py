@@ -14,6 +14,7 @@ from locutor.device.twin.bands import BandMeter, Levels
 from locutor.device.twin.batch import PIECE, pieces
 from locutor.device.twin.cepstra import FeatureMaker
 from locutor.device.twin.decision import decide
+from locutor.device.twin.encoder import Network
 from locutor.device.twin.enroll import enroll
 from locutor.device.twin.listen import Listener
 from locutor.device.twin.score import Scorer
@@ -28,6 +29,7 @@ class TwinEngine:
         self._features = FeatureMaker(model.front_end.features)
         self._statistics = Statistics(model)
         self._listener = Listener(model.front_end.features)
+        self._network = Network(model.encoder) if model.encoder else None
         self._words = WordDecoder(model.words) if model.words else None
         # Short chunks are gathered, since NumPy costs as much by the call as by the frame.
         self._waiting = bytearray()
@@ -42,8 +44,7 @@ class TwinEngine:
 
     def reset(self) -> None:
         self._waiting = bytearray()
-        self._bands.reset()
-        self._features.reset()
+        self._restart()
         self.forget()
         self._listener = Listener(self._model.front_end.features)
 
@@ -55,8 +56,7 @@ class TwinEngine:
 
     def end_utterance(self) -> None:
         self._catch_up(last=True)
-        self._features.reset()
-        self._bands.reset()
+        self._restart()
 
     def identify(self) -> Decision:
         doubt = STREAM_DOUBT if self._listener.speaking else 1
@@ -97,8 +97,16 @@ class TwinEngine:
         if self._words:
             self._words.reset()
 
+    def _restart(self) -> None:
+        self._bands.reset()
+        self._features.reset()
+        if self._network:
+            self._network.reset()
+
     def _hear(self, levels: Levels, last: bool = False) -> None:
         self._statistics.add(self._features.push(levels, last))
+        if self._network and (pool := self._statistics.pool):
+            self._statistics.pool = pool.with_frames(self._network.push(levels, last))
         if self._words:
             self._words.push(levels, last)
 

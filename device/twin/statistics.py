@@ -7,6 +7,7 @@ from locutor.device.constants import COUNT_LIMIT, INDEX_BITS, MAX_CODEWORDS, OCT
 from locutor.device.model import Model
 from locutor.device.twin.codebook import Searcher, weigh
 from locutor.device.twin.fixed import Ints, exp2
+from locutor.device.twin.pool import Pool
 
 _MOST_AT_ONCE = 2048
 
@@ -27,12 +28,14 @@ class Statistics:
         width = model.slopes.shape[1] if model.slopes else 0
         self._from_codewords = from_blocks(codebook.planes)[:, :width].astype(np.int64) >> 1
         self._searcher = Searcher(codebook.planes, codebook.bias)
+        self._empty_pool = Pool.empty(model.encoder) if model.encoder else None
         self.reset()
 
     def reset(self) -> None:
         self.counts: Ints = np.zeros(self._codebook.size, np.int64)  # In eighths of a frame.
         self.sums: Ints = np.zeros_like(self._from_codewords)
         self.frames = 0
+        self.pool = self._empty_pool  # The encoder's.
 
     def add(self, features: Ints) -> None:
         while len(features):

@@ -21,7 +21,9 @@ def compiler_version() -> str:
 
 def measure(target: str, base: Model, folder: Path, voices: Path = DEMO_VOICES) -> dict[str, int]:
     """With the first five speakers of `voices` enrolled, and the first of them speaking for up to 4 s."""
-    build = Build(target, folder, () if base.words else ("CFLAGS=-O2 -DLOCUTOR_NO_WORDS",))
+    stages = {"WORDS": base.words, "ENCODER": base.encoder}
+    unused = " ".join(f"-DLOCUTOR_NO_{name}" for name, stage in stages.items() if not stage)
+    build = Build(target, folder, (f"CFLAGS=-O2 {unused}",))
     clips = find_paths(voices)
     home = Recognizer.new(base)
     for name in list(clips)[:5]:

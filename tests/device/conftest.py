@@ -1,5 +1,7 @@
+from dataclasses import replace
+
 import pytest
-from toy_models import label_model, load_voices, with_random_slopes
+from toy_models import label_model, load_voices, random_encoder, with_random_slopes
 
 from locutor.device import Model, Recognizer
 
@@ -22,11 +24,14 @@ def voice(voices):
     return next(iter(voices.values()))[0]
 
 
-@pytest.fixture(scope="session", params=["labels", "slopes", "robust", "tiny"])
+@pytest.fixture(scope="session", params=["labels", "slopes", "encoder", "robust", "tiny"])
 def base(request, voices):
     """Each kind of model, with nobody enrolled."""
     if request.param == "labels":
         return label_model(voices)
+    if request.param == "encoder":
+        model = with_random_slopes(label_model(voices))
+        return replace(model, encoder=random_encoder(model.front_end))
     return with_random_slopes(label_model(voices)) if request.param == "slopes" else Model.built_in(request.param)
 
 

@@ -104,6 +104,30 @@ static void check_slopes(void) {
     COMPARE(sizeof out, out.words[PAIRS] = k->add_residual(out.shorts, x + odd, (int16_t *)bytes, share, width));
 }
 
+static void check_convolution(void) {
+    enum { SITES = 2 * LCT_SITE_GROUP, CHANNELS = 2 * LCT_LANES, TAPS = 3, LENGTH = 24 };
+    static int16_t weights[CHANNELS * TAPS * LENGTH / 2], input[64];
+    static int32_t bias[CHANNELS], shift[CHANNELS];
+    lct_filter filter = {(int8_t *)weights,
+                         bias,
+                         shift,
+                         LCT_LANES * (1 + (int)below(2)),
+                         1 + (int)below(TAPS),
+                         8 * (1 + (int)below(LENGTH / 8)),
+                         LENGTH + (int)below(9)};
+    lct_site sites[SITES];
+    uint8_t *bytes = (uint8_t *)input;
+    fill(weights, sizeof weights / 2, 0);
+    fill(input, sizeof input / 2, 0);
+    for (size_t i = 0; i < sizeof input; i++) bytes[i] &= LCT_ACTIVATION_LIMIT;
+    for (int i = 0; i < CHANNELS; i++) bias[i] = (int32_t)below(1 << 16) - (1 << 15), shift[i] = (int32_t)below(14);
+    for (int i = 0; i < SITES; i++) {
+        sites[i] = (lct_site){bytes + below(32), below(2) ? bytes + below(32) : NULL, (uint8_t *)&out + i * CHANNELS};
+    }
+    int count = LCT_SITE_GROUP * (int)below(3);
+    COMPARE(sizeof out, k->convolve(&filter, sites, count));
+}
+
 int run(const void *region, size_t region_size) {
     (void)region, (void)region_size;
     sets[0] = &lct_portable_kernels;
@@ -112,6 +136,7 @@ int run(const void *region, size_t region_size) {
         check_spectrum();
         check_products();
         check_slopes();
+        check_convolution();
     }
     printf("%s: %d failures\n", sets[1]->name, failures);
     return failures != 0;

@@ -6,7 +6,7 @@ from pathlib import Path
 from cffi import FFI
 
 RUNTIME, HERE = Path("device/c"), Path("trainer/c")
-KERNELS = ["constants.c", "dispatch.c", "fft*.c", "kernels*.c"]
+KERNELS = ["constants.c", "convolve*.c", "dispatch.c", "fft*.c", "kernels*.c"]
 
 ffi = FFI()
 ffi.cdef((HERE / "lvq.h").read_text("ascii"))

@@ -1,0 +1,136 @@
+#include "encoder.h"
+
+#ifndef LOCUTOR_NO_ENCODER
+
+#include "fixed.h"
+#include "pool.h"
+
+#define ENCODER_STATE_SIZE 2048 /* The same on every processor, so that an export can state the memory. */
+
+struct lct_encoder {
+    lct_feature_settings settings;
+    lct_features features;
+    lct_layer layers[LCT_MAX_LAYERS];
+    lct_frames output; /* The last layer's. */
+    lct_pool pool;
+    int16_t *embedding;
+    int layer_count, stride; /* The last layer gives a frame for each `stride` that the first takes. */
+    int waiting;             /* Frames that no layer has seen. */
+};
+
+typedef char encoder_state_size_is_enough[sizeof(lct_encoder) <= ENCODER_STATE_SIZE ? 1 : -1];
+
+static bool read_sections(lct_encoder *encoder, lct_reader *model, int bands) {
+    lct_reader section = lct_read_section(model, LCT_ENCODER_TAG);
+    encoder->layer_count = lct_read_number(&section, 1, LCT_MAX_LAYERS);
+    if (!lct_pool_read(&encoder->pool, &section)) return false;
+    if (!lct_features_read(&encoder->settings, model, bands, LCT_MAX_FEATURES)) return false;
+
+    lct_frames *shape = &encoder->output;
+    *shape = (lct_frames){.bands = encoder->settings.mean.count, .channels = 2, .room = LCT_ENCODER_BATCH};
+    encoder->stride = 1;
+    for (int i = 0; i < encoder->layer_count; i++) {
+        if (!lct_layer_read(&encoder->layers[i], model, shape)) return false;
+        if ((encoder->stride *= encoder->layers[i].time_stride) > LCT_ENCODER_BATCH) return false;
+    }
+    shape->frame_size = shape->channels;
+    return shape->bands == 1 && shape->channels == encoder->pool.channels;
+}
+
+int lct_encoder_check(lct_reader *model, int bands) {
+    lct_encoder encoder;
+    return read_sections(&encoder, model, bands) ? encoder.pool.dimensions : 0;
+}
+
+static void allot_frames(lct_frames *frames, lct_arena *arena) {
+    frames->frames = lct_allot(arena, frames->room, (size_t)frames->frame_size);
+}
+
+lct_encoder *lct_encoder_allot(const uint8_t *sections, int bands, lct_arena *arena) {
+    lct_encoder counted, *place = lct_allot(arena, 1, ENCODER_STATE_SIZE), *encoder = place ? place : &counted;
+    size_t start = arena->used;
+    lct_reader reader = {sections, SIZE_MAX, true};
+    read_sections(encoder, &reader, bands);
+    lct_pool_allot(&encoder->pool, arena);
+    lct_features_allot(&encoder->features, &encoder->settings, arena);
+    for (int i = 0; i < encoder->layer_count; i++) allot_frames(&encoder->layers[i].input, arena);
+    allot_frames(&encoder->output, arena);
+    encoder->embedding = lct_allot(arena, encoder->pool.dimensions, sizeof(int16_t));
+    arena->used += (arena->used - start) % 8;
+    return place;
+}
+
+void lct_encoder_restart(lct_encoder *encoder) {
+    lct_features_reset(&encoder->features, &encoder->settings);
+    for (int i = 0; i < encoder->layer_count; i++) lct_layer_reset(&encoder->layers[i]);
+    encoder->waiting = 0;
+}
+
+/* No layer looks ahead, so when this runs changes only the speed. */
+static void run_layers(lct_encoder *encoder, const lct_kernels *kernels) {
+    if (!encoder->waiting) return;
+    encoder->waiting = encoder->output.count = 0;
+    for (int i = 1; i <= encoder->layer_count; i++) {
+        lct_frames *output = i < encoder->layer_count ? &encoder->layers[i].input : &encoder->output;
+        lct_layer_run(&encoder->layers[i - 1], kernels, output);
+    }
+    for (int i = 0; i < encoder->output.count; i++) lct_pool_add(&encoder->pool, lct_frame_at(&encoder->output, i));
+}
+
+/* Activations have no sign, so a feature's rise and its fall are a channel each. */
+static void add_frame(lct_encoder *encoder, const lct_kernels *kernels, const int16_t *features) {
+    lct_frames *input = &encoder->layers[0].input;
+    uint8_t *frame = lct_frame_at(input, input->count++) + input->margin;
+    for (int band = 0, bands = input->bands; band < bands; band++) {
+        int32_t value = lct_round_shift(features[band], LCT_INPUT_SHIFT);
+        frame[2 * band] = (uint8_t)lct_clamp(value, 0, LCT_ACTIVATION_LIMIT);
+        frame[2 * band + 1] = (uint8_t)lct_clamp(-value, 0, LCT_ACTIVATION_LIMIT);
+    }
+    if (++encoder->waiting == LCT_ENCODER_BATCH) run_layers(encoder, kernels);
+}
+
+void lct_encoder_push(lct_encoder *encoder, const lct_kernels *kernels, const lct_levels *levels) {
+    int16_t features[LCT_MAX_FEATURES];
+    if (lct_features_push(&encoder->features, &encoder->settings, kernels, levels, features)) {
+        add_frame(encoder, kernels, features);
+    }
+}
+
+void lct_encoder_drain(lct_encoder *encoder, const lct_kernels *kernels) {
+    int16_t features[LCT_MAX_FEATURES];
+    lct_gate gate = encoder->features.gate;
+    while (lct_features_drain(&encoder->features, &encoder->settings, kernels, features)) {
+        add_frame(encoder, kernels, features);
+    }
+    run_layers(encoder, kernels);
+    lct_encoder_restart(encoder);
+    encoder->features.gate = gate;
+}
+
+void lct_encoder_forget(lct_encoder *encoder, const lct_kernels *kernels) {
+    run_layers(encoder, kernels);
+    lct_pool_reset(&encoder->pool);
+}
+
+void lct_encoder_recall(lct_encoder *encoder, const int16_t *embedding, int32_t frames) {
+    lct_pool_recall(&encoder->pool, embedding, frames);
+}
+
+void lct_encoder_write(lct_encoder *encoder, const lct_kernels *kernels, int16_t *embedding) {
+    run_layers(encoder, kernels);
+    lct_pool_embed(&encoder->pool, kernels, encoder->stride, embedding);
+}
+
+const int16_t *lct_encoder_embed(lct_encoder *encoder, const lct_kernels *kernels) {
+    lct_encoder_write(encoder, kernels, encoder->embedding);
+    return encoder->embedding;
+}
+
+/* A record is not trusted to have unit length, so the sum may wrap. */
+int32_t lct_cosine_q15(const int16_t *one, const int16_t *other, int dimensions) {
+    uint32_t sum = 0;
+    for (int i = 0; i < dimensions; i++) sum += (uint32_t)(one[i] * other[i]);
+    return lct_saturate((int32_t)sum >> (2 * LCT_EMBEDDING_BITS - 15));
+}
+
+#endif

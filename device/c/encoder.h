@@ -1,0 +1,59 @@
+/* Levels -> a small convolutional network -> an embedding of the voice. */
+#ifndef LCT_ENCODER_H
+#define LCT_ENCODER_H
+
+#include "cepstra.h"
+#include "layer.h"
+
+#define LCT_ENCODER_TAG LCT_TAG('E', 'N', 'C', 'O')
+
+/* It lies in the caller's memory, and only if the model has an encoder. */
+typedef struct lct_encoder lct_encoder;
+
+#ifndef LOCUTOR_NO_ENCODER
+
+#define LCT_ENCODER_REFUSAL LOCUTOR_DAMAGED
+#define lct_dimensions(model) ((model)->dimensions)
+
+/* Checks the encoder's sections, and steps over them. Returns the embedding's dimensions, or 0 if they are bad. */
+int lct_encoder_check(lct_reader *model, int bands);
+
+/* `sections` have been checked. The arena is aligned to 8 bytes, and stays so. */
+lct_encoder *lct_encoder_allot(const uint8_t *sections, int bands, lct_arena *arena);
+
+/* Starts a new utterance in a new room. What it has pooled stays. */
+void lct_encoder_restart(lct_encoder *encoder);
+void lct_encoder_push(lct_encoder *encoder, const lct_kernels *kernels, const lct_levels *levels);
+
+/* Takes in the frames that the feature stage still holds, and starts a new utterance in the same room. */
+void lct_encoder_drain(lct_encoder *encoder, const lct_kernels *kernels);
+
+/* Forgets the speech so far, but not what its layers need of it for the next frames. */
+void lct_encoder_forget(lct_encoder *encoder, const lct_kernels *kernels);
+
+/* Adds the speech that made an embedding. */
+void lct_encoder_recall(lct_encoder *encoder, const int16_t *embedding, int32_t frames);
+
+/* The embedding of all the speech, which is valid until the next call, or else written to `embedding`. */
+const int16_t *lct_encoder_embed(lct_encoder *encoder, const lct_kernels *kernels);
+void lct_encoder_write(lct_encoder *encoder, const lct_kernels *kernels, int16_t *embedding);
+
+int32_t lct_cosine_q15(const int16_t *one, const int16_t *other, int dimensions);
+
+#else /* This build has none of the code, and refuses a model with an encoder. */
+
+#define LCT_ENCODER_REFUSAL LOCUTOR_NEEDS_ENCODER
+#define lct_dimensions(model) 0
+#define lct_encoder_check(model, bands) 0
+#define lct_encoder_allot(sections, bands, arena) NULL
+#define lct_encoder_restart(encoder) (void)0
+#define lct_encoder_push(encoder, kernels, levels) (void)0
+#define lct_encoder_drain(encoder, kernels) (void)0
+#define lct_encoder_forget(encoder, kernels) (void)0
+#define lct_encoder_recall(encoder, embedding, frames) (void)0
+#define lct_encoder_embed(encoder, kernels) NULL
+#define lct_encoder_write(encoder, kernels, embedding) (void)0
+#define lct_cosine_q15(one, other, dimensions) 0
+
+#endif
+#endif
