@@ -10,8 +10,9 @@ from locutor.cli.terminal import say
 from locutor.device import LocutorError, Model, ModelError, Recognizer
 from locutor.device.recognizer import BUILT_IN_MODELS
 from locutor.export.c_project import c_project
+from locutor.export.chips import CHIPS, UF2_FAMILIES
 from locutor.export.destination import write_export
-from locutor.export.images import UF2_FAMILIES, Placement, to_bin, to_hex, to_uf2
+from locutor.export.images import Placement, to_bin, to_hex, to_uf2
 from locutor.export.python_project import python_project
 
 
@@ -28,7 +29,7 @@ class Format(NamedTuple):
 
 
 FORMATS = {
-    "c": Format(lambda model, _: c_project(model), "a folder of C, to build with `cc -O2 *.c` or CMake"),
+    "c": Format(lambda model, _: c_project(model), "a C library, for cc, CMake, Arduino, ESP-IDF and others"),
     "python": Format(lambda model, _: python_project(model), "a folder of Python that needs only NumPy"),
     "bin": Format(lambda model, at: to_bin(model.to_bytes(), at), "a raw flash image", ("address",)),
     "hex": Format(lambda model, at: to_hex(model.to_bytes(), at), "an Intel HEX image", ("address",)),
@@ -45,9 +46,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--to", required=True, choices=FORMATS, help=summaries)
     parser.add_argument("-o", "--output", metavar="PATH", required=True, type=Path, help="what to write")
     parser.add_argument("--address", metavar="A", type=address, help="where in flash the model goes, as 0x08040000")
-    parser.add_argument(
-        "--family", metavar="CHIP", type=family, help=f"for a UF2 bootloader: {', '.join(UF2_FAMILIES)} or a number"
-    )
+    chips = ", ".join(chip.name for chip in CHIPS)
+    parser.add_argument("--family", metavar="CHIP", type=family, help=f"for a UF2 bootloader: {chips} or a number")
     add_guest_rate(parser)
     parser.add_argument("--force", action="store_true", help="replace files that exist")
 

@@ -1,4 +1,4 @@
-"""Show what a model holds, and the flash and RAM that it needs."""
+"""Show what a model holds, the flash and RAM that it needs, and which runtime is in use."""
 
 import argparse
 import json
@@ -7,6 +7,7 @@ import textwrap
 from locutor.cli.options import add_model
 from locutor.cli.terminal import say
 from locutor.device import Model
+from locutor.device.runtimes import choose_runtime, kernels_in_use
 from locutor.export.summary import summarise, summary_rows
 
 
@@ -17,10 +18,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     summary = summarise(Model.load(args.model))
+    summary |= {"runtime": choose_runtime(None), "kernels": kernels_in_use()}
     if args.json:
         say(json.dumps(summary))
         return 0
-    for heading, value in summary_rows(summary):
+    runtime = f"C, with the {summary['kernels']} kernels"
+    if summary["runtime"] == "numpy":
+        runtime = "NumPy, which is slower. For C, install Locutor again with a compiler; pip's --verbose shows errors."
+    for heading, value in [("Runtime", runtime), *summary_rows(summary)]:
         for number, line in enumerate(textwrap.wrap(value, 88)):
             say(f"{'' if number else heading:<12}{line}")
     for name, seconds in summary["enrolled_seconds"].items():

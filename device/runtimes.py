@@ -24,6 +24,15 @@ def choose_runtime(name: str | None) -> RuntimeName:
     return "c"
 
 
+def kernels_in_use() -> str | None:
+    """The C runtime's set of kernels on this processor, or None if it is not built."""
+    if not C_IS_BUILT:
+        return None
+    from locutor.device.native.batch import kernel_sets
+
+    return kernel_sets()[0]
+
+
 def make_engine(model: Model, runtime: RuntimeName) -> Engine:
     """Only the runtime in use is imported."""
     if runtime == "c":

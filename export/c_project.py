@@ -1,8 +1,8 @@
-"""A model as a folder of C: the runtime, the model as an array, and an example."""
+"""A model as a folder of C: the runtime, the model as an array, examples, and what makes it each SDK's library."""
 
-import textwrap
-
-import numpy as np
+import io
+import re
+import struct
 
 from locutor.device.model import STATE_BYTES, Model
 from locutor.export.c_constants import RUNTIME_SOURCES
@@ -34,23 +34,37 @@ extern const uint32_t locutor_model[LOCUTOR_MODEL_SIZE / 4];
 #endif
 """
 
-_SOURCE = """\
+_SOURCE_START = b"""\
 /* Written by `locutor export`: the bytes of the model file, as little-endian words. */
 #include "locutor_model.h"
 
-const uint32_t locutor_model[LOCUTOR_MODEL_SIZE / 4] = {{
-{words}
-}};
+const uint32_t locutor_model[LOCUTOR_MODEL_SIZE / 4] = {
 """
+_ROW_BYTES = 32
+
+# The folder joins an app's include path, where a private header's name, as common as model.h, could hide another.
+_PRIVATE_HEADER = re.compile(r"^(?!locutor)(\w+\.h)$")
+_PRIVATE_INCLUDE = re.compile(rb'(?<=#include ")(?!locutor)')
 
 
 def c_project(model: Model) -> dict[str, bytes]:
-    """The folder's files by name. Speakers' names are only numbers in the array, so none can become code."""
+    """The folder's files by path. Speakers' names are only numbers in the array, so none can become code."""
     data = model.to_bytes()
     arrays = model.ram_bytes(pointer_size=0) - STATE_BYTES
-    words = np.frombuffer(data, "<u4").tolist()
-    rows = (" ".join(f"{word:#010x}," for word in words[at : at + 8]) for at in range(0, len(words), 8))
-    files = {path.name: path.read_bytes() for path in sorted(RUNTIME_SOURCES.glob("*.[ch]"))}
+    files = {
+        _PRIVATE_HEADER.sub(r"lct_\1", path.name): _PRIVATE_INCLUDE.sub(b"lct_", path.read_bytes())
+        for path in sorted(RUNTIME_SOURCES.glob("*.[ch]"))
+    }
     files["locutor_model.h"] = _HEADER.format(size=len(data), speakers=len(model.speakers), arrays=arrays).encode()
-    files["locutor_model.c"] = _SOURCE.format(words=textwrap.indent("\n".join(rows), "    ")).encode()
+    files["locutor_model.c"] = _array_source(data)
     return with_template(files, "c", model)
+
+
+def _array_source(data: bytes) -> bytes:
+    source = io.BytesIO()
+    source.write(_SOURCE_START)
+    for at in range(0, len(data), _ROW_BYTES):
+        count = min(_ROW_BYTES, len(data) - at) // 4
+        source.write((b"   " + b" 0x%08x," * count + b"\n") % struct.unpack_from(f"<{count}I", data, at))
+    source.write(b"};\n")
+    return source.getvalue()

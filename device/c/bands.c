@@ -1,5 +1,6 @@
 #include "bands.h"
 
+#include "compiler.h"
 #include "fixed.h"
 
 bool lct_bands_read(lct_band_settings *settings, lct_reader *model) {
@@ -60,10 +61,10 @@ static void measure(lct_levels *levels, lct_bands *state, const lct_band_setting
 static void track_noise(const lct_levels *levels, lct_bands *state, const lct_band_settings *settings) {
     int count = settings->count;
     const int16_t *bands = levels->bands;
-    int16_t *restrict masker = state->masker, *restrict recent = state->recent;
+    int16_t *LCT_RESTRICT masker = state->masker, *LCT_RESTRICT recent = state->recent;
     for (int band = 0; band < count; band++) recent[band] = (int16_t)(recent[band] + (bands[band] >> 2));
     if (++state->frames == LCT_NOISE_BLOCK) {
-        int16_t *restrict floor = state->floor, *restrict earlier = state->earlier;
+        int16_t *LCT_RESTRICT floor = state->floor, *LCT_RESTRICT earlier = state->earlier;
         int32_t rise = settings->noise_rise, drop = settings->echo_drop;
         for (int band = 0; band < count; band++) {
             floor[band] = (int16_t)lct_min(recent[band], floor[band] + rise);

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "codebook.h"
+#include "compiler.h"
 #include "fixed.h"
 
 #define WORDS_STATE_SIZE 384 /* The same on every processor, so that an export can state the memory. */
@@ -101,7 +102,7 @@ void lct_words_reset(lct_words *words) {
 }
 
 /* Eight states at a time: no byte's sum can carry into the next. */
-static void add_row(uint32_t *restrict low, uint32_t *restrict high, const uint32_t *row, int length) {
+static void add_row(uint32_t *LCT_RESTRICT low, uint32_t *LCT_RESTRICT high, const uint32_t *row, int length) {
     for (int i = 0; i < length; i++) {
         low[i] += row[i] & LOW_NIBBLES;
         high[i] += row[i] >> 4 & LOW_NIBBLES;
@@ -136,7 +137,7 @@ static int32_t outside_cost(lct_words *words, const uint8_t *costs) {
     return filler + (words->unexplained >> v->outside_shift) - charged;
 }
 
-static void advance(int32_t *restrict paths, const uint8_t *restrict costs, int states, int32_t outside) {
+static void advance(int32_t *LCT_RESTRICT paths, const uint8_t *LCT_RESTRICT costs, int states, int32_t outside) {
     int32_t before = 0;
     for (int state = 0; state < states; state++) {
         int32_t staying = paths[state];

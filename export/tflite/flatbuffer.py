@@ -9,6 +9,7 @@ import tflite
 from numpy.typing import NDArray
 
 from locutor.export.tflite.graph import Graph, Operator, Tensor
+from locutor.export.tflite.versions import operator_version
 
 _SCHEMA_VERSION = 3
 _ALIGNMENT = 16  # Kernels read constants in place, with SIMD.
@@ -63,7 +64,8 @@ def serialize(
 
     def write_code(name: str) -> int:
         code = getattr(tflite.BuiltinOperator, name)
-        return out.table("OperatorCode", builtin_code=code, deprecated_builtin_code=min(code, 127))
+        version = max(operator_version(op) for op in graph.operators if op.name == name)
+        return out.table("OperatorCode", builtin_code=code, deprecated_builtin_code=min(code, 127), version=version)
 
     def write_ports(named: Mapping[str, Port]) -> int:
         return out.tables(

@@ -11,6 +11,7 @@ import soundfile
 from locutor.audio import find_clips, load
 from locutor.cli.main import COMMANDS
 from locutor.device import Model, Recognizer
+from locutor.device.native.batch import kernel_sets
 
 pytestmark = pytest.mark.usefixtures("household")
 COMMAND = [sys.executable, "-m", "locutor.cli"]
@@ -103,6 +104,16 @@ def test_info(locutor, household):
     summary = json.loads(locutor("info", household, "--json").lines[0])
     assert summary["flash_bytes"] == len(Model.load(household).without_histories().to_bytes())
     assert [line.split()[-1] for line in locutor("info", household).lines[-3:]] == ["alice", "bob", "carol"]
+
+
+def test_info_names_the_runtime(locutor, household, monkeypatch):
+    assert locutor("info", household).lines[0].endswith(f"C, with the {kernel_sets()[0]} kernels")
+    monkeypatch.setattr("locutor.device.runtimes.C_IS_BUILT", False)
+    assert "NumPy" in locutor("info", household).lines[0]
+    assert json.loads(locutor("info", household, "--json").lines[0]).items() >= {
+        ("runtime", "numpy"),
+        ("kernels", None),
+    }
 
 
 def test_evaluate_counts_strangers_as_guests(locutor):

@@ -154,6 +154,7 @@ def test_saving_speakers_keeps_words_that_came_meanwhile(model, home, commands, 
 def test_the_c_export_hears_words_unless_built_without(model, commands, need, tmp_path):
     need("cc")
     for name, content in c_project(model).items():
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
         (tmp_path / name).write_bytes(content)
     soundfile.write(tmp_path / "clip.wav", commands[2][1], RATE)
     lines = []

@@ -107,6 +107,25 @@ def test_a_cpp_library_takes_the_folder_through_cmake(export, need, tmp_path):
     assert result.returncode == 0, result.stderr
 
 
+@pytest.mark.parametrize(
+    ("source", "option", "levels"),
+    [
+        ("voices", "", ["-O3"]),
+        (".", "", ["-O2"]),
+        (".", "-DCMAKE_C_FLAGS=-Os", ["-Os"]),
+        ("voices", "-DCMAKE_BUILD_TYPE=Debug", []),
+    ],
+)
+def test_cmake_optimises_unless_told_otherwise(export, need, tmp_path, source, option, levels):
+    need("cmake")
+    export("c", tmp_path / "voices")
+    (tmp_path / "CMakeLists.txt").write_text("project(app C)\nadd_subdirectory(voices)\n")
+    run(f"cmake -S {source} -B build -DCMAKE_EXPORT_COMPILE_COMMANDS=ON {option}", shell=True, cwd=tmp_path, check=True)
+    commands = json.loads((tmp_path / "build/compile_commands.json").read_text())
+    [command] = (each["command"] for each in commands if each["file"].endswith("/locutor.c"))
+    assert re.findall(r" (-O\w)", command) == levels
+
+
 def test_the_manuals_c_enrols_identifies_and_listens(export, need, tmp_path):
     need("cc")
     export("c", tmp_path)

@@ -15,6 +15,8 @@ from locutor.audio import RATE, find_audio, load
 from locutor.cli.main import main
 from locutor.device import Model, ModelError, Recognizer, Status
 from locutor.export.tflite import LONGEST_SECONDS
+from locutor.export.tflite.flatbuffer import Port, serialize
+from locutor.export.tflite.graph import Graph, Tensor
 from locutor.export.tflite.runner import TfliteRecognizer
 from locutor.export.tflite.signature import to_tflite
 
@@ -119,6 +121,19 @@ def test_only_built_in_operators_and_aligned_constants(exported):
     assert tflite.BuiltinOperator.CUSTOM not in codes
     for i in range(1, model.BuffersLength()):
         assert (model.Buffers(i).DataAsNumpy().ctypes.data - data.ctypes.data) % 16 == 0
+
+
+def test_operators_declare_the_versions_that_their_types_need(exported):
+    def versions(data):
+        model = tflite.Model.GetRootAs(data)
+        codes = map(model.OperatorCodes, range(model.OperatorCodesLength()))
+        return {tflite.opcode2name(code.BuiltinCode()): code.Version() for code in codes}
+
+    assert versions(exported.read_bytes()).items() >= {"CAST": 3, "ADD": 1}.items()
+    given = Tensor(Graph(), np.dtype(np.float32))
+    result = (given // 2).astype(np.int32).apply("ABS")
+    data = serialize(given.graph, "test", {"given": Port(given, 1)}, {"result": Port(result, 1)}, "")
+    assert versions(data) == {"FLOOR_DIV": 2, "CAST": 1, "ABS": 5}
 
 
 def test_outputs_declare_the_shapes_that_they_get(exported, clips):

@@ -1,6 +1,7 @@
 #include <stddef.h>
 
 #include "codebook.h"
+#include "compiler.h"
 
 #include "lvq.h"
 
@@ -8,7 +9,7 @@
 enum { COST_FLOOR = LCT_MAX_FEATURES * LCT_FEATURE_LIMIT * LCT_FEATURE_LIMIT };
 
 typedef struct {
-    _Alignas(64) int16_t blocks[LCT_MAX_CODEWORDS * LCT_MAX_FEATURES];
+    LCT_ALIGNED(64) int16_t blocks[LCT_MAX_CODEWORDS * LCT_MAX_FEATURES];
     int32_t bias[LCT_MAX_CODEWORDS];
 } searchable;
 
@@ -24,8 +25,8 @@ static inline void publish(searchable *book, int row, const int32_t *codeword_q1
     book->bias[row] = cost;
 }
 
-void lvq_pass(int32_t *restrict codebook_q16, int codewords, const int8_t *restrict frames, size_t count, int pairs,
-              int32_t alpha_q16) {
+void lvq_pass(int32_t *LCT_RESTRICT codebook_q16, int codewords, const int8_t *LCT_RESTRICT frames, size_t count,
+              int pairs, int32_t alpha_q16) {
     const lct_kernels *kernels = lct_kernel_set(0);
     const int features = 2 * pairs;
     searchable book;
