@@ -1,7 +1,6 @@
 """One convolution of the encoder, over time and bands, with the frames that it still needs."""
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
 from locutor.device.constants import ACTIVATION_LIMIT
@@ -30,8 +29,9 @@ class Convolver:
         shape = count, bands // layer.band_stride, layer.channels
         if not count:
             return np.empty(shape, np.int32)
-        windows = sliding_window_view(padded, (layer.window, layer.span, inputs))[:, :, 0]
-        patches = windows[:: layer.time_stride, :: layer.band_stride, :: layer.dilation]
+        frame, band, value = padded.strides
+        steps = frame * layer.time_stride, band * layer.band_stride, frame * layer.dilation, value
+        patches = np.ndarray((*shape[:2], layer.taps, layer.span * inputs), np.float32, padded, strides=steps)
         sums = (patches.reshape(-1, len(self._matrix)) @ self._matrix).astype(np.int32).reshape(shape)
         sums += layer.bias
         sums >>= layer.shift
