@@ -4,6 +4,9 @@
 #include "fixed.h"
 #include "score.h"
 
+#define LCT_CHAIN_FEATURES LCT_MAX_FEATURES
+#include "chain.h"
+
 typedef char state_size_is_enough[sizeof(locutor) <= LOCUTOR_STATE_SIZE ? 1 : -1];
 
 const char *locutor_error_text(locutor_error error) {
@@ -111,41 +114,20 @@ void lct_forget(locutor *voice) {
 }
 
 void locutor_reset(locutor *voice) {
-    lct_bands_reset(&voice->bands, &voice->model.bands);
-    lct_features_reset(&voice->features, &voice->model.features);
-    if (voice->encoder) lct_encoder_restart(voice->encoder);
+    chain_restart(voice);
     lct_forget(voice);
     memset(&voice->listener, 0, sizeof voice->listener);
 }
 
-static void add_frame(locutor *voice, int16_t *features) {
+static void take_features(locutor *voice, int16_t *features) {
     lct_statistics_add(&voice->statistics, &voice->model.tables, &voice->model.codebook, voice->kernels, features);
 }
 
-LCT_NOINLINE static void hear_sound(locutor *voice) {
-    lct_levels levels;
-    int16_t features[LCT_MAX_FEATURES];
-    lct_levels_of(&voice->bands, &voice->model.bands, voice->kernels, &levels);
-    if (voice->encoder) lct_encoder_push(voice->encoder, voice->kernels, &levels);
-    if (voice->words) lct_words_push(voice->words, voice->kernels, &levels);
-    if (lct_features_push(&voice->features, &voice->model.features, voice->kernels, &levels, features)) {
-        add_frame(voice, features);
-    }
-}
-
-lct_frame_kind lct_hear_frame(locutor *voice, lct_pcm *pcm) {
-    lct_frame_kind kind = lct_next_sums(&voice->bands, &voice->model.bands, voice->kernels, pcm);
-    if (kind == LCT_SOUND_FRAME) hear_sound(voice);
-    return kind;
-}
+lct_frame_kind lct_hear_frame(locutor *voice, lct_pcm *pcm) { return chain_hear(voice, pcm); }
 
 void lct_drain(locutor *voice) {
-    int16_t features[LCT_MAX_FEATURES];
-    while (lct_features_drain(&voice->features, &voice->model.features, voice->kernels, features))
-        add_frame(voice, features);
+    chain_drain(voice);
     lct_features_reset(&voice->features, &voice->model.features);
-    if (voice->encoder) lct_encoder_drain(voice->encoder, voice->kernels);
-    if (voice->words) lct_words_drain(voice->words, voice->kernels);
 }
 
 void locutor_feed(locutor *voice, const int16_t *pcm, size_t count) {
@@ -153,7 +135,6 @@ void locutor_feed(locutor *voice, const int16_t *pcm, size_t count) {
 }
 
 void locutor_end_utterance(locutor *voice) {
-    lct_drain(voice);
-    lct_bands_reset(&voice->bands, &voice->model.bands);
-    if (voice->encoder) lct_encoder_restart(voice->encoder);
+    chain_drain(voice);
+    chain_restart(voice);
 }

@@ -6,6 +6,9 @@
 #include "batch.h"
 #include "bulk_search.h"
 
+#define LCT_CHAIN_FEATURES LCT_MAX_CANDIDATES
+#include "chain.h"
+
 const char *batch_kernel_name(int rank) { return lct_kernel_set(rank) ? lct_kernel_set(rank)->name : NULL; }
 
 void batch_use_kernels(locutor *voice, int rank) { voice->kernels = lct_kernel_set(rank); }
@@ -19,37 +22,39 @@ size_t batch_resample(int16_t *out, locutor_resampler *resampler, locutor_audio 
 
 size_t batch_person_size(const locutor_roster *roster, int32_t place) { return lct_person_size(roster, place); }
 
-long batch_extract(int16_t *out, const void *sections, size_t size, const int16_t *pcm, size_t samples, int rank) {
-    const lct_kernels *kernels = lct_kernel_set(rank);
-    lct_reader reader = {sections, size, true};
-    lct_band_settings band_settings;
-    lct_feature_settings settings;
-    if (!lct_bands_read(&band_settings, &reader)) return -1;
-    if (!lct_features_read(&settings, &reader, band_settings.count, LCT_MAX_CANDIDATES)) return -1;
+/* A recogniser with only a front end, whose features are kept. */
+typedef struct {
+    locutor voice;
+    int16_t *out;
+    long frames;
+} extractor;
 
-    lct_bands bands;
-    lct_features features;
+static void take_features(locutor *voice, int16_t *features) {
+    extractor *kept = (extractor *)voice;
+    int count = voice->model.features.mean.count;
+    memcpy(kept->out + kept->frames++ * count, features, (size_t)count * sizeof *features);
+}
+
+long batch_extract(int16_t *out, const void *sections, size_t size, const int16_t *pcm, size_t samples, int rank) {
+    extractor kept = {.voice.kernels = lct_kernel_set(rank), .out = out};
+    locutor *voice = &kept.voice;
+    lct_model *model = &voice->model;
+    lct_reader reader = {sections, size, true};
+    if (!lct_bands_read(&model->bands, &reader)) return -1;
+    if (!lct_features_read(&model->features, &reader, model->bands.count, LCT_MAX_CANDIDATES)) return -1;
+
     lct_arena arena = {NULL, 0};
     for (int pass = 0; pass < 2; pass++) {
         if (pass) arena = (lct_arena){malloc(arena.used), 0};
-        lct_bands_allot(&bands, &band_settings, &arena);
-        lct_features_allot(&features, &settings, &arena);
+        lct_bands_allot(&voice->bands, &model->bands, &arena);
+        lct_features_allot(&voice->features, &model->features, &arena);
     }
     if (!arena.memory) return -1;
-    lct_bands_reset(&bands, &band_settings);
-    lct_features_reset(&features, &settings);
-
-    long frames = 0;
-    for (lct_pcm rest = {pcm, samples}; rest.left;) {
-        lct_levels levels;
-        if (lct_next_sums(&bands, &band_settings, kernels, &rest) == LCT_SOUND_FRAME) {
-            lct_levels_of(&bands, &band_settings, kernels, &levels);
-            frames += lct_features_push(&features, &settings, kernels, &levels, out + frames * settings.mean.count);
-        }
-    }
-    while (lct_features_drain(&features, &settings, kernels, out + frames * settings.mean.count)) frames++;
+    chain_restart(voice);
+    for (lct_pcm rest = {pcm, samples}; rest.left;) chain_hear(voice, &rest);
+    chain_drain(voice);
     free(arena.memory);
-    return frames;
+    return kept.frames;
 }
 
 void batch_weigh(int8_t *out, const int16_t *features, size_t frames, int stride, const int32_t *columns,

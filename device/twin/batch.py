@@ -8,8 +8,8 @@ from numpy.typing import NDArray
 from locutor.device.constants import HOP
 from locutor.device.front_end import FrontEnd
 from locutor.device.twin import codebook
-from locutor.device.twin.bands import BandMeter
-from locutor.device.twin.cepstra import FeatureMaker
+from locutor.device.twin.chain import Chain
+from locutor.device.twin.fixed import Ints
 
 PIECE = 400 * HOP  # Long enough to hide NumPy's cost per call, short enough to stay in cache.
 
@@ -23,9 +23,12 @@ def pieces(samples: NDArray[np.int16]) -> Iterator[NDArray[np.int16]]:
 
 
 def extract(front_end: FrontEnd, samples: NDArray[np.int16]) -> NDArray[np.int16]:
-    meter, maker = BandMeter(front_end.bands), FeatureMaker(front_end.features)
-    parts = [maker.push(meter.push(piece)) for piece in pieces(samples)]
-    return np.concatenate([*parts, maker.push(meter.push(samples[:0]), last=True)]).astype(np.int16)
+    parts: list[Ints] = []
+    chain = Chain(front_end, parts.append)
+    for piece in pieces(samples):
+        chain.feed(piece)
+    chain.feed(samples[:0], last=True)
+    return np.concatenate(parts).astype(np.int16)
 
 
 def weigh(

@@ -10,9 +10,9 @@ from locutor.device.constants import EARLY_STRICTNESS, SHORTEST_UTTERANCE, STREA
 from locutor.device.engine import Decision, Heard
 from locutor.device.model import Model
 from locutor.device.speakers import Speaker
-from locutor.device.twin.bands import BandMeter, Levels
+from locutor.device.twin.bands import Levels
 from locutor.device.twin.batch import PIECE, pieces
-from locutor.device.twin.cepstra import FeatureMaker
+from locutor.device.twin.chain import Chain
 from locutor.device.twin.decision import decide
 from locutor.device.twin.encoder import Network
 from locutor.device.twin.enroll import enroll
@@ -25,12 +25,11 @@ from locutor.device.twin.words import WordDecoder
 class TwinEngine:
     def __init__(self, model: Model) -> None:
         self._model = model
-        self._bands = BandMeter(model.front_end.bands)
-        self._features = FeatureMaker(model.front_end.features)
         self._statistics = Statistics(model)
         self._listener = Listener(model.front_end.features)
         self._network = Network(model.encoder) if model.encoder else None
         self._words = WordDecoder(model.words) if model.words else None
+        self._chain = Chain(model.front_end, self._statistics.add, self._hear_levels)
         # Short chunks are gathered, since NumPy costs as much by the call as by the frame.
         self._waiting = bytearray()
         self.set_speakers(())
@@ -73,13 +72,13 @@ class TwinEngine:
 
     def listen(self, pcm: NDArray[np.int16]) -> Iterator[Heard]:
         for piece in pieces(pcm):
-            levels, done = self._bands.push(piece), 0
+            levels, done = self._chain.measure(piece), 0
             for taken, final in self._listener.moments(levels):
-                self._hear(levels.between(done, taken), last=final)
+                self._chain.hear(levels.between(done, taken), last=final)
                 done = taken
                 if heard := self._finish() if final else self._try_early():
                     yield heard
-            self._hear(levels.between(done, len(levels.bands)))
+            self._chain.hear(levels.between(done, len(levels.bands)))
 
     def stop_listening(self) -> Heard | None:
         self._catch_up(last=True)
@@ -98,13 +97,11 @@ class TwinEngine:
             self._words.reset()
 
     def _restart(self) -> None:
-        self._bands.reset()
-        self._features.reset()
+        self._chain.restart()
         if self._network:
             self._network.reset()
 
-    def _hear(self, levels: Levels, last: bool = False) -> None:
-        self._statistics.add(self._features.push(levels, last))
+    def _hear_levels(self, levels: Levels, last: bool) -> None:
         if self._network and (pool := self._statistics.pool):
             self._statistics.pool = pool.with_frames(self._network.push(levels, last))
         if self._words:
@@ -112,7 +109,7 @@ class TwinEngine:
 
     def _catch_up(self, last: bool = False) -> None:
         pcm, self._waiting = np.frombuffer(self._waiting, np.int16), bytearray()
-        self._hear(self._bands.push(pcm), last)
+        self._chain.feed(pcm, last)
 
     def _finish(self) -> Heard | None:
         decision = self.identify() if self._statistics.frames >= SHORTEST_UTTERANCE else None
