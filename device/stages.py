@@ -7,6 +7,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from locutor.device.codebook import COST_OFFSET, euclidean_planes
 from locutor.device.constants import INDEX_BITS, LANES, MAX_CANDIDATES, MAX_CODEWORDS, MAX_FEATURES, NEIGHBOURS
+from locutor.device.encoder import Encoder
 from locutor.device.front_end import FrontEnd
 from locutor.device.runtimes import C_IS_BUILT
 
@@ -19,6 +20,14 @@ else:
 def extract(front_end: FrontEnd, samples: NDArray[np.int16]) -> NDArray[np.int16]:
     """The (frames, features) of one utterance's frames that pass the gate, less their mean."""
     return batch.extract(front_end, np.ascontiguousarray(samples, np.int16))
+
+
+def extract_and_embed(
+    front_end: FrontEnd, encoder: Encoder, samples: NDArray[np.int16]
+) -> tuple[NDArray[np.int16], NDArray[np.int16]]:
+    """The same, and the utterance's embedding in Q14."""
+    FrontEnd(front_end.bands, encoder.features)  # Checks that they fit.
+    return batch.extract_and_embed(front_end, encoder, np.ascontiguousarray(samples, np.int16))
 
 
 def weigh(features: NDArray[np.int16], columns: ArrayLike, offset: ArrayLike, gain: ArrayLike) -> NDArray[np.int8]:

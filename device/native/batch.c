@@ -35,7 +35,8 @@ static void take_features(locutor *voice, int16_t *features) {
     memcpy(kept->out + kept->frames++ * count, features, (size_t)count * sizeof *features);
 }
 
-long batch_extract(int16_t *out, const void *sections, size_t size, const int16_t *pcm, size_t samples, int rank) {
+long batch_extract(int16_t *out, int16_t *embedding, const void *sections, size_t size, const int16_t *pcm,
+                   size_t samples, int rank) {
     extractor kept = {.voice.kernels = lct_kernel_set(rank), .out = out};
     locutor *voice = &kept.voice;
     lct_model *model = &voice->model;
@@ -46,13 +47,16 @@ long batch_extract(int16_t *out, const void *sections, size_t size, const int16_
     lct_arena arena = {NULL, 0};
     for (int pass = 0; pass < 2; pass++) {
         if (pass) arena = (lct_arena){malloc(arena.used), 0};
+        if (embedding) voice->encoder = lct_encoder_allot(reader.next, model->bands.count, &arena);
         lct_bands_allot(&voice->bands, &model->bands, &arena);
         lct_features_allot(&voice->features, &model->features, &arena);
     }
     if (!arena.memory) return -1;
     chain_restart(voice);
+    if (embedding) lct_encoder_forget(voice->encoder, voice->kernels);
     for (lct_pcm rest = {pcm, samples}; rest.left;) chain_hear(voice, &rest);
     chain_drain(voice);
+    if (embedding) lct_encoder_write(voice->encoder, voice->kernels, embedding);
     free(arena.memory);
     return kept.frames;
 }

@@ -11,8 +11,9 @@ size_t batch_resample(int16_t *out, locutor_resampler *resampler, locutor_audio 
 /* The bytes of a person's record and of the history that follows it. */
 size_t batch_person_size(const locutor_roster *roster, int32_t place);
 
-/* `sections` is BAND then FEAT. Returns the number of frames written, or -1. */
-long batch_extract(int16_t *out, const void *sections, size_t size, const int16_t *pcm, size_t samples, int rank);
+/* `sections` is BAND, FEAT and, with `embedding`, an encoder's. Returns the number of frames written, or -1. */
+long batch_extract(int16_t *out, int16_t *embedding, const void *sections, size_t size, const int16_t *pcm,
+                   size_t samples, int rank);
 
 void batch_weigh(int8_t *out, const int16_t *features, size_t frames, int stride, const int32_t *columns,
                  const int16_t *offset, const int16_t *gain, int count);

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from locutor.device.constants import HOP
+from locutor.device.encoder import Encoder
 from locutor.device.front_end import FrontEnd
 from locutor.device.native._runtime import ffi, lib
 
@@ -32,9 +33,21 @@ def kernel_sets() -> list[str]:
 
 
 def extract(front_end: FrontEnd, samples: NDArray[np.int16], rank: int = 0) -> NDArray[np.int16]:
-    sections = front_end.sections
+    return _extract(front_end, samples, front_end.sections, ffi.NULL, rank)
+
+
+def extract_and_embed(
+    front_end: FrontEnd, encoder: Encoder, samples: NDArray[np.int16]
+) -> tuple[NDArray[np.int16], NDArray[np.int16]]:
+    embedding = np.empty(encoder.dimensions, np.int16)
+    return _extract(front_end, samples, front_end.sections + encoder.sections, pointer(embedding), 0), embedding
+
+
+def _extract(
+    front_end: FrontEnd, samples: NDArray[np.int16], sections: bytes, embedding: Any, rank: int
+) -> NDArray[np.int16]:
     out = np.empty((len(samples) // HOP + 1, front_end.features.count), np.int16)
-    frames = lib.batch_extract(pointer(out), sections, len(sections), pointer(samples), len(samples), rank)
+    frames = lib.batch_extract(pointer(out), embedding, sections, len(sections), pointer(samples), len(samples), rank)
     if frames < 0:
         raise MemoryError
     return out[:frames]
