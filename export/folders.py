@@ -10,8 +10,13 @@ _TEMPLATES = Path(__file__).with_name("templates")
 
 def with_template(files: dict[str, bytes], template: str, model: Model) -> dict[str, bytes]:
     """Adds the template's files, the runtime's licence and the credits of the model's training data."""
-    added = {path.name: path.read_bytes() for path in sorted((_TEMPLATES / template).glob("*.*"))}
-    added["LICENSE"] = (distribution("locutor").read_text("licenses/LICENSE") or "").encode()
+    folder, package = _TEMPLATES / template, distribution("locutor")
+    added = {
+        path.relative_to(folder).as_posix(): path.read_bytes().replace(b"@VERSION@", package.version.encode())
+        for path in sorted(folder.rglob("*.*"))
+        if path.suffix != ".pyc"
+    }
+    added["LICENSE"] = (package.read_text("licenses/LICENSE") or "").encode()
     if model.notes.credits:
         added["CREDITS"] = f"{model.notes.credits.rstrip()}\n".encode()
     return files | added

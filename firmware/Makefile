@@ -1,4 +1,4 @@
-# Builds a program here for a target, and runs it under QEMU with IMAGE in the model's flash region:
+# Builds a program here for a target, and runs it in an emulator with IMAGE in the model's flash region:
 #
 #     make run TARGET=m4 PROGRAM=selftest IMAGE=vectors.bin
 TARGET := host
@@ -8,6 +8,7 @@ OUT := ../build/firmware/$(TARGET)
 RUNTIME := ../device/c
 CFLAGS := -O2
 INTERFACE := locutor.h
+PYTHON := ../.venv/bin/python
 
 host_cc := $(CC)
 armv5_cc := arm-linux-gnueabi-gcc -march=armv5te -static
@@ -18,6 +19,11 @@ m4_cc := arm-none-eabi-gcc -mcpu=cortex-m4 -mthumb
 m4_board := mps2-an386
 m0_cc := arm-none-eabi-gcc -mcpu=cortex-m0 -mthumb
 m0_board := microbit
+rp2040_cc := arm-none-eabi-gcc -mcpu=cortex-m0plus -mthumb
+rp2040_board := rp2040
+rv32_cc := riscv64-unknown-elf-gcc -march=rv32imac -mabi=ilp32 --specs=picolibc.specs
+rv32_link := --oslib=semihost --crt0=semihost -T boards/virt.ld
+rv32_run := qemu-system-riscv32 -M virt -bios none -display none -monitor none -serial none -chardev stdio,id=console
 
 COMPILE := $($(TARGET)_cc) $(CFLAGS) -std=c99 -Wall -Wextra -Wpedantic -Wshadow -Werror \
     -ffunction-sections -fdata-sections -I$(RUNTIME) -I.
@@ -35,7 +41,15 @@ RUN = qemu-system-arm -M $(BOARD) -display none -monitor none -serial none -icou
 RAW = ,addr=$(REGION),force-raw=on
 else
 BOARD_SOURCES := boards/hosted.c
+LINK := $($(TARGET)_link)
 RUN = $($(TARGET)_run) $(ELF) $(IMAGE)
+endif
+
+ifeq ($(TARGET),rv32)
+RUN = $(rv32_run) -semihosting-config enable=on,chardev=console,arg=$(IMAGE) -kernel $(ELF)
+else ifeq ($(TARGET),rp2040)
+RUN = arm-none-eabi-objcopy -O binary $(ELF) $(ELF).bin && $(PYTHON) tools/rp2040_uf2.py $(IMAGE) $(REGION) $(ELF).uf2 && \
+    node tools/rp2040.mjs $(ELF).bin $(ELF).uf2
 endif
 
 OBJECTS := $(patsubst $(RUNTIME)/%.c,$(OUT)/%.o,$(wildcard $(RUNTIME)/*.c))

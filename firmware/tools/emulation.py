@@ -2,6 +2,7 @@
 
 import re
 import subprocess
+import sys
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -14,7 +15,10 @@ TOOLS = {
     "m0": ("arm-none-eabi-gcc", "qemu-system-arm"),
     "armv5": ("arm-linux-gnueabi-gcc", "qemu-arm"),
     "aarch64": ("aarch64-linux-gnu-gcc", "qemu-aarch64"),
+    "rv32": ("riscv64-unknown-elf-gcc", "qemu-system-riscv32"),
+    "rp2040": ("arm-none-eabi-gcc", "node"),
 }
+RP2040JS = FIRMWARE / "node_modules/rp2040js"
 
 
 @dataclass(frozen=True)
@@ -26,7 +30,7 @@ class Build:
     def make(self, *arguments: str, console: str = "") -> subprocess.CompletedProcess[str]:
         command = ["make", "-s", "--no-print-directory", f"TARGET={self.target}", f"OUT={self.folder}"]
         return subprocess.run(
-            [*command, *self.settings, *arguments],
+            [*command, f"PYTHON={sys.executable}", *self.settings, *arguments],
             cwd=FIRMWARE,
             input=console,
             capture_output=True,

@@ -3,7 +3,7 @@ from functools import cache
 
 import pytest
 from costs import DEMO_VOICES
-from emulation import TOOLS, Build
+from emulation import RP2040JS, TOOLS, Build
 from flash import Device, ffi
 
 from locutor.audio import find_audio, load
@@ -18,6 +18,8 @@ def build(need, tmp_path_factory):
     @cache
     def build(target, *settings):
         need("make", *TOOLS[target])
+        if target == "rp2040" and not RP2040JS.exists():
+            need("rp2040js (npm install --prefix firmware)")
         return Build(target, tmp_path_factory.mktemp(target), settings)
 
     return build
@@ -44,13 +46,18 @@ def home_of(speech_of):
 
 
 @pytest.fixture(scope="session")
-def lib(need, tmp_path_factory):
-    """The runtime with its store, for flash.Device."""
+def runtime_library(need, tmp_path_factory):
     need("cc")
     path = tmp_path_factory.mktemp("store") / "runtime.so"
     sources = RUNTIME_SOURCES.glob("*.c")
     subprocess.run(["cc", "-shared", "-fPIC", "-DLOCUTOR_PORTABLE", *sources, "-o", path], check=True)
-    return ffi.dlopen(str(path))
+    return path
+
+
+@pytest.fixture(scope="session")
+def lib(runtime_library):
+    """The runtime with its store, for flash.Device."""
+    return ffi.dlopen(str(runtime_library))
 
 
 @pytest.fixture(scope="session")

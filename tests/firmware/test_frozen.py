@@ -18,6 +18,8 @@ BUDGETS = {
 
 @pytest.mark.parametrize("target", TOOLS)
 def test_the_self_test_passes(build, target):
+    with pytest.raises(RuntimeError, match="no vectors"):
+        build(target).run("selftest", LIMITS)
     assert build(target).run("selftest", FROZEN) == "passed 24 steps\n"
 
 

@@ -17,7 +17,7 @@ def test_arm_kernels_equal_the_portable_ones(build, target, kernels):
 
 
 @pytest.mark.speech
-@pytest.mark.parametrize("target", [target for target in TOOLS if target != "host"])
+@pytest.mark.parametrize("target", [target for target in TOOLS if target not in ("host", "rp2040")])
 def test_real_speech_gives_the_hosts_bits(build, speech, target, tmp_path):
     home = speech / "dev/home"
 

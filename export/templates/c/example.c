@@ -1,4 +1,6 @@
 /* Says who speaks in each WAV file (16 kHz, mono, 16-bit), as `locutor identify --json` does. */
+#ifndef ARDUINO /* Which compiles every file of a library, and has a main of its own. */
+
 #include <stdio.h>
 #include <string.h>
 
@@ -108,3 +110,5 @@ int main(int argc, char **argv) {
     }
     return status;
 }
+
+#endif

@@ -1,0 +1,3 @@
+description: Tells who is speaking, offline. The runtime, with one model and its speakers.
+version: "@VERSION@"
+license: MIT

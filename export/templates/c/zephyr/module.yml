@@ -1,0 +1,3 @@
+name: locutor
+build:
+  cmake: zephyr
