@@ -7,14 +7,16 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from locutor.device.constants import MAX_NAME_BYTES
+from locutor.device.constants import MAGIC, MAX_NAME_BYTES
 from locutor.device.errors import ModelError
 from locutor.device.model import Model
 from locutor.device.speakers import Speaker
 
 _MAGIC, _REMOVED, _LOST = b"\x89LCS", b"GONE", b"LOST"
-_NEAR_MAGIC = re.compile(rb"(?=.LCS|\x89.CS|\x89L.S|\x89LC.)", re.DOTALL)
+# With one wrong byte at most, unless that makes it a model's.
+_NEAR_MAGIC = re.compile(rb"(?=.LCS|\x89.CS|\x89L.S|\x89LC.)(?!%b)" % re.escape(MAGIC), re.DOTALL)
 _TAG = re.compile(b"|".join([Speaker.TAG, Speaker.FORMAT_1_TAG, _REMOVED, _LOST]))
+_BANK_OR_MODEL = re.compile(_MAGIC + b"|" + re.escape(MAGIC))
 _HEADER = struct.Struct("<4sII")  # Magic, sequence, size of the records.
 _RECORD_START = struct.Struct("<4sIiI")  # Tag, size, the model's identity, size of the name.
 _BLANK = b"\xff" * 4
@@ -64,8 +66,7 @@ def _current_entries(dump: bytes, stored: Stored) -> list[_Entry]:
     banks = [_whole_bank(dump, start) or _damaged_bank(dump, start) for start in starts]
     bank = max((bank for bank in banks if bank.whole), key=lambda bank: bank.sequence, default=None)
     if bank is None:
-        # The magic number also stands in the firmware's code, with no records after it.
-        if not (banks := [bank for bank in banks if any(_TAG.match(entry.tag) for entry in bank.entries)]):
+        if not (banks := [bank for bank in banks if bank.entries]):
             raise ModelError("holds no speaker store: it should be a raw dump of both banks")
         stored.notes.append("the store is damaged, so only records with a right checksum are taken")
         return max(banks, key=lambda bank: (sum(map(_is_speaker, bank.entries)), -bank.sequence)).entries
@@ -78,7 +79,7 @@ def _current_entries(dump: bytes, stored: Stored) -> list[_Entry]:
             continue
         if other.sequence == bank.sequence + 1 and other.unfinished:
             stored.notes.append("the device's last change was cut short, so this is the store from before it")
-        elif other.sequence == bank.sequence + 1 or any(_TAG.match(entry.tag) for entry in other.entries):
+        elif other.sequence == bank.sequence + 1 or other.entries:
             stored.problems.append("what may be the later bank is damaged, so only what both banks hold is taken")
             doubtful = {entry.name for entry in {*entries} ^ {*other.entries} if entry.name}
             stored.problems += [f"{name}: differs between the banks, and is left out" for name in sorted(doubtful)]
@@ -110,20 +111,15 @@ def _whole_bank(dump: bytes, start: int) -> _Bank | None:
 
 def _damaged_bank(dump: bytes, start: int) -> _Bank:
     _, sequence, size = _HEADER.unpack_from(dump, start)
-    rest = dump[start + _HEADER.size :]
-    if not _TAG.match(rest) and size > len(rest):
-        return _Bank(sequence, [], whole=False)
-    # The size may be what is damaged, so the records go on while each is followed by another.
-    end = 0
-    while _TAG.match(rest, end) and (step := _record_size(rest, end)):
-        end += step
-    next_bank = rest.find(_MAGIC)
-    if size % 4 == 0 and size <= (len(rest) if next_bank < 0 else next_bank):
-        end = max(end, size)
-    elif _TAG.match(rest, end):
-        end = len(rest) if next_bank < 0 else max(end, next_bank)
-    entries = list(_entries(rest[:end], vouched_for=False))
-    return _Bank(sequence, entries, whole=False, unfinished=end == size and rest[size : size + 4] == _BLANK)
+    following = _BANK_OR_MODEL.search(dump, start + 1)
+    room = dump[start + _HEADER.size : following.start() if following else None]
+    starts = [match.start() for match in _TAG.finditer(room) if _record_size(room, match.start())]
+    if not starts:  # The magic number also stands in the firmware's code.
+        return _Bank(sequence, [], whole=False, unfinished=room[size : size + 4] == _BLANK)
+    # The size may be what is damaged, so the bank is stretched over all its records.
+    end = max(starts[-1] + _record_size(room, starts[-1]), size if size % 4 == 0 and size <= len(room) else 0)
+    entries = list(_entries(room[:end], vouched_for=False))
+    return _Bank(sequence, entries, whole=False, unfinished=end == size and room[size : size + 4] == _BLANK)
 
 
 def _is_sealed(data: bytes | bytearray) -> bool:

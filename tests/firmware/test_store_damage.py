@@ -12,7 +12,7 @@ from locutor.cli.main import main
 from locutor.device import Model
 from locutor.device.schema import split_sections
 from locutor.device.speakers import Speaker
-from locutor.export.store_dump import read_store
+from locutor.export.store_dump import Stored, read_store
 
 # Release 0.1.0 enrolled four people on this model, stored them, and removed the second. Never change these files.
 FROZEN = Path(__file__).parents[1] / "device/frozen"
@@ -199,3 +199,10 @@ def test_read_store_says_that_a_change_was_cut_short(new_device, base):
     stored = read_store(new_device.cells.tobytes(), base)
     assert (stored.speakers, stored.problems) == (everyone, [])
     assert "cut short" in stored.notes[0]
+
+
+def test_constants_in_the_firmware_and_flashed_speakers_are_no_bank(new_device, base):
+    everyone = people(new_device, base)
+    code = b"\x89LCS" + bytes(4) + (20000).to_bytes(4, "little") + b"SPK2GONE" + OLD_MODEL.read_bytes()
+    assert read_store(code + new_device.cells.tobytes(), base) == Stored(everyone)
+    assert read_store(code + decayed(new_device, (100, 3)).cells.tobytes(), base).speakers == everyone[1:]
