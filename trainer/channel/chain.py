@@ -9,6 +9,7 @@ from scipy import fft, signal
 
 from locutor.audio import RATE
 from locutor.trainer.channel import microphone, processing
+from locutor.trainer.channel.codecs import real_codec
 from locutor.trainer.channel.signals import Samples, Signal, excerpt, gain, gain_curve, hiss, hum, level
 
 ECHO_SAMPLES = RATE // 2
@@ -58,6 +59,7 @@ class Channels:
     suppressor_odds: float = 0
     compressor_odds: float = 0
     codec_odds: float = 0
+    real_codec_odds: float = 0
     gain_db: tuple[float, float] = (0, 0)
 
     def draw(self, random: Generator) -> Channel:
@@ -80,6 +82,7 @@ class Channels:
                 (processing.suppressor, self.suppressor_odds),
                 (processing.compressor, self.compressor_odds),
                 (processing.codec, self.codec_odds),
+                (real_codec, self.real_codec_odds),
             )
             if random.random() < odds
         ]

@@ -1,0 +1,55 @@
+"""Real codecs, starved of bits."""
+
+from functools import partial
+from typing import NamedTuple, cast
+
+import av
+import numpy as np
+from numpy.random import Generator
+
+from locutor.audio import RATE
+from locutor.trainer.channel.processing import Process
+from locutor.trainer.channel.signals import Signal
+
+
+class Setting(NamedTuple):
+    encoder: str  # As FFmpeg calls them.
+    decoder: str
+    rate: int
+    kilobits: tuple[float, ...]
+    options: dict[str, str]  # The quickest that it offers.
+
+
+SETTINGS = (
+    Setting("libmp3lame", "mp3", 16000, (8, 16, 24, 32), {"compression_level": "7"}),
+    Setting("libmp3lame", "mp3", 11025, (8, 16), {"compression_level": "7"}),
+    Setting("mp2", "mp2", 16000, (16, 24), {}),
+    Setting("aac", "aac", 16000, (12, 16, 24), {"aac_coder": "fast"}),
+    Setting("libopus", "opus", 16000, (6, 8, 12), {"compression_level": "0"}),
+    Setting("g723_1", "g723_1", 8000, (6.3,), {}),
+)
+PEAK = 0.5
+
+
+def real_codec(random: Generator) -> Process:
+    setting = SETTINGS[random.integers(len(SETTINGS))]
+    return partial(_round_trip, setting, round(1000 * random.choice(setting.kilobits)))
+
+
+def _round_trip(setting: Setting, bit_rate: int, heard: Signal) -> Signal:
+    """The codec's delay stays in: it moves the speech by a few frames."""
+    encoder = cast(av.AudioCodecContext, av.CodecContext.create(setting.encoder, "w"))
+    decoder = cast(av.AudioCodecContext, av.CodecContext.create(setting.decoder, "r"))
+    for context in (encoder, decoder):
+        context.sample_rate, context.layout, context.bit_rate = setting.rate, "mono", bit_rate
+    encoder.format, encoder.options = (encoder.codec.audio_formats or [])[0], dict(setting.options)
+    encoder.open()
+    decoder.extradata = encoder.extradata
+
+    scale = PEAK / max(np.abs(heard).max(), 1)
+    whole = av.AudioFrame.from_ndarray((heard * scale)[None], "flt", "mono")
+    whole.sample_rate, back = RATE, av.AudioResampler("flt", "mono", RATE)
+    frames = [frame for packet in (*encoder.encode(whole), *encoder.encode(None)) for frame in decoder.decode(packet)]
+    parts = [part.to_ndarray()[0] for frame in (*frames, None) for part in back.resample(frame)]
+    coded: Signal = np.resize(np.concatenate(parts), len(heard)) / scale
+    return coded
