@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import get_args
 
 from locutor.cli.files import check_writable, write_model
+from locutor.cli.options import add_guest_rate
 from locutor.cli.terminal import complain, say
 from locutor.device import Model
 from locutor.device.errors import LocutorError, ModelError
@@ -45,6 +46,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--effort", choices=get_args(Effort), default=Options.effort, help="of the searches; default: %(default)s")
     add("--from-scratch", action="store_true", help="run the searches even on a few speakers")
     add("--no-enroll", dest="enroll", action="store_false", help="make a base for others to enrol on")
+    add_guest_rate(parser)
     add("--seed", metavar="N", type=whole_number, default=0, help="a seed always gives the same bytes")
     add("--max-flash", metavar="SIZE", type=size, help="fit the model, with its speakers, in such as 32K")
     add("--max-ram", metavar="SIZE", type=size, help="fit the runtime's state in such as 8K")

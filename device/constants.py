@@ -53,10 +53,10 @@ MAX_NUISANCE = 32
 MAX_DIRECTIONS = 64
 MAX_UNIT = 2**20  # Of a direction, Q30.
 MAX_SLOPE_UNIT = 2**23
-MOST_VOICELESSNESS = 300  # Q15. Sound that is further from any voice cannot be enrolled.
+MAX_PROBES = 32
+MOST_BACKGROUND = 4096  # Added to one of a clip's counts, so that no model can overflow a table's score.
+MOST_LOG_SPREAD = 6 * OCTAVE
 MAX_NAME_BYTES = 255
-HOUSEHOLD = 5  # Fewer speakers show too little of their microphone, so they get the threshold of this many.
-CLOSENESS_SPEAKERS = 32  # So many show well enough how close a list of speakers are.
 MAX_SPEAKERS = 65535
 
 # Listening, in frames.
@@ -64,7 +64,6 @@ PAUSE = 90  # So long a quiet ends an utterance. Readers often pause for 60 betw
 QUIET_BELOW_PEAK = 9 * OCTAVE  # A level. So far below an utterance's loudest (27 dB), a sound counts as quiet.
 LONGEST_UTTERANCE = 1500
 SHORTEST_UTTERANCE = 25  # Kept frames. A click has fewer, and makes no event.
-STREAM_DOUBT = 16  # Voicelessness counts this many times over in a stream, where most sounds are no voice.
 EARLY_STEP = 25  # How often to try for an early answer,
 EARLY_STRICTNESS = 4  # ...at a guest rate this many times lower, since each try is another chance.
 

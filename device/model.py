@@ -59,6 +59,7 @@ class Model:
         require(len(self.tables.background) == self.codebook.size, "the tables do not fit the codebook")
         vector_shape = self.codebook.size, 2 * self.codebook.planes.shape[1]
         require(not self.slopes or self.slopes.shape == vector_shape, "the slopes do not fit the codebook")
+        require(self.rule.takes(self.probe_inputs), "the rule's probes do not fit the codebook")
         require(len(self.speakers) <= MAX_SPEAKERS, f"it has more than {MAX_SPEAKERS} speakers")
         require(len(set(self.names)) == len(self.speakers), "two speakers share a name")
         require(all(map(self.fits, self.speakers)), "a speaker was enrolled on another model")
@@ -81,12 +82,17 @@ class Model:
     @cached_property
     def identity(self) -> int:
         """A hash of all that a speaker's tables depend on, as the int32 that each speaker carries."""
-        return (zlib.crc32(self._foundation) ^ 2**31) - 2**31
+        return _identity(self._foundation)
 
     @cached_property
     def _record_shape(self) -> tuple[int, int, int, int]:
         size, slopes = self.codebook.size, self.slopes
         return (size, size * slopes.shape[1], size, slopes.nuisance) if slopes else (size, 0, 0, 0)
+
+    @property
+    def probe_inputs(self) -> int:
+        """A value for each codeword and each nuisance direction, and a 1."""
+        return self.codebook.size + (self.slopes.nuisance if self.slopes else 0) + 1
 
     def fits(self, speaker: Speaker) -> bool:
         shape = len(speaker.table), len(speaker.slopes), len(speaker.lengths), len(speaker.nuisance)
@@ -103,7 +109,7 @@ class Model:
     def ram_bytes(self, pointer_size: int = 4) -> int:
         """What locutor_memory_size returns, by default on a 32-bit processor. The stack comes on top."""
         codewords, sums, gains, _ = self._record_shape
-        int16_arrays = [*[self.front_end.bands.count] * 4, codewords, sums]
+        int16_arrays = [*[self.front_end.bands.count] * 4, self.probe_inputs + 1, sums]
         arrays = 4 * (sum((length + 1) // 2 for length in int16_arrays) + codewords + gains)
         stages = sum(stage.ram_bytes for stage in (self.front_end.features, self.encoder, self.words) if stage)
         return STATE_BYTES + STATE_POINTERS * pointer_size + arrays + stages
@@ -117,7 +123,8 @@ class Model:
 
     @staticmethod
     def from_bytes(data: bytes) -> "Model":
-        everything = split_sections(_checked_body(data))
+        version, body = _checked_body(data)
+        everything = split_sections(body)
         sections = deque(section for section in everything if section[:4] in _KNOWN_TAGS)
 
         def take(kind: type[R]) -> R:
@@ -129,13 +136,21 @@ class Model:
         def take_encoder(embedder: Embedder) -> Encoder:
             return Encoder(embedder, take(Features), tuple(take(Layer) for _ in range(embedder.layers)))
 
+        def take_rule(slopes: Slopes | None) -> Rule:
+            if version > 1 or not sections:
+                return take(Rule)
+            from locutor.device.migration import upgrade_rule  # Few files need it.
+
+            foundation = everything[: 5 if slopes else 4]
+            return upgrade_rule(sections.popleft(), slopes, _identity(b"".join(foundation)))
+
         base = Model(
             front_end=FrontEnd(take(Bands), take(Features)),
             codebook=take(Codebook),
             tables=take(Tables),
-            slopes=take_if_there(Slopes),
+            slopes=(slopes := take_if_there(Slopes)),
             encoder=take_encoder(embedder) if (embedder := take_if_there(Embedder)) else None,
-            rule=take(Rule),
+            rule=take_rule(slopes),
             notes=take(Notes),
             words=Words(vocabulary, take(Features)) if (vocabulary := take_if_there(Vocabulary)) else None,
             unknown_sections=tuple(bytes(section) for section in everything if section[:4] not in _KNOWN_TAGS),
@@ -163,7 +178,12 @@ class Model:
         return Model.load(_BUILT_IN / f"{name}.lct")
 
 
-def _checked_body(data: bytes) -> memoryview:
+def _identity(foundation: bytes) -> int:
+    return (zlib.crc32(foundation) ^ 2**31) - 2**31
+
+
+def _checked_body(data: bytes) -> tuple[int, memoryview]:
+    """The format version, and the sections."""
     if not data.startswith(MAGIC):
         raise ModelError("not a Locutor model")
     if len(data) < _HEADER.size:
@@ -177,4 +197,4 @@ def _checked_body(data: bytes) -> memoryview:
     body = memoryview(data)[_HEADER.size :]
     if zlib.crc32(body) != crc:
         raise ModelError("damaged: its checksum is wrong")
-    return body
+    return version, body

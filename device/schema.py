@@ -150,7 +150,7 @@ class Record:
         reader = _Reader(section)
         require(reader.take(4) == cls.TAG, f"the {cls.TAG.decode()} section is missing")
         require(reader.number() == len(reader.rest), f"the {cls.TAG.decode()} section has the wrong size")
-        return cls._from_body(reader.rest)
+        return cls.from_body(reader.rest)
 
     @classmethod
     def _kinds(cls) -> list[tuple[str, Any]]:
@@ -167,7 +167,7 @@ class Record:
         return b"".join([*(kind.write(getattr(self, name)) for name, kind in kinds), self.unknown_fields])
 
     @classmethod
-    def _from_body(cls: type[R], body: bytes | memoryview) -> R:
+    def from_body(cls: type[R], body: bytes | memoryview) -> R:
         reader, (*kinds, (_, last)) = _Reader(body), cls._kinds()
         values = [kind.read(reader) for _, kind in kinds]
         if reader.rest or not cls._ends_with_later():

@@ -1,4 +1,4 @@
-"""The section of a model that gives each table entry a slope, and that knows how rooms and voices vary."""
+"""The section of a model that gives each table entry a slope, and that knows how channels vary."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -15,7 +15,7 @@ _PER_CODEWORD = range(1, MAX_CODEWORDS + 1)
 
 @dataclass(frozen=True, eq=False)
 class Slopes(Record):
-    """Directions in the space of utterance vectors: the centre, then the nuisance ones, then the voice ones.
+    """Directions in the space of utterance vectors: the centre, then the nuisance ones. Any others go unused.
 
     An entry of a direction is a 4-bit integer, times its codeword's scale, times the direction's unit.
     """
@@ -30,16 +30,12 @@ class Slopes(Record):
     scales: NDArray[np.uint8] = array(np.uint8, _PER_DIRECTION, _PER_CODEWORD)
     # A byte holds a feature of an even codeword in its low half, and of the next codeword in its high half.
     nibbles: NDArray[np.int8] = array(np.int8, _PER_DIRECTION, _PER_CODEWORD, range(2, MAX_FEATURES + 1, 2))
-    # Noisiness, oddness, voicelessness and din are linear in the square roots of the codewords' shares of the frames.
-    probes: NDArray[np.int16] = array(np.int16, 4, _PER_CODEWORD)  # Q11.
-    probe_bias: NDArray[np.int32] = array(np.int32, 4, within=(-(2**24), 2**24))  # Q15.
 
     def __post_init__(self) -> None:
         super().__post_init__()
         count, codewords = self.scales.shape
         require(self.nuisance < count == len(self.units) == len(self.along_centre), "directions are missing")
         require(self.nibbles.shape[:2] == (count, codewords / 2), "the directions are misshapen")
-        require(self.probes.shape[1] == codewords, "the probes do not fit the directions")
 
     @property
     def shape(self) -> tuple[int, int]:
@@ -50,3 +46,9 @@ class Slopes(Record):
     def entries(self) -> NDArray[np.int8]:
         """The 4-bit integers: (directions, codewords, features)."""
         return np.stack([self.nibbles << 4 >> 4, self.nibbles >> 4], 2).reshape(-1, *self.shape)
+
+    @cached_property
+    def directions(self) -> NDArray[np.float64]:
+        """The centre and the nuisance directions, each in its own unit: (directions, codewords * features)."""
+        used = slice(self.nuisance + 1)
+        return (self.entries[used] * self.scales[used, :, None].astype(np.float64)).reshape(self.nuisance + 1, -1)

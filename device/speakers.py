@@ -54,9 +54,8 @@ class Speaker(Record):
     frames: int = number(1, COUNT_LIMIT)
     unit: int = number(0, MAX_SLOPE_UNIT)  # Of the slopes, Q30.
     inverse_length: int = number(0, 32767)  # Q11.
-    along_centre: int = number(-32768, 32767)  # This and the next two are Q15.
-    noisiness: int = number(0, 32767)
-    oddness: int = number(-32768, 32767)
+    along_centre: int = number(-32768, 32767)  # Q15.
+    unused: NDArray[np.int32] = array(np.int32, 2)  # Zeros, but in a record that format 1 wrote.
     table: NDArray[np.int8] = array(np.int8, _PER_CODEWORD)  # log2 P(k | speaker) / P(k), in 16ths.
     # The rest is empty without slopes. The last two let more speech be added.
     slopes: NDArray[np.int8] = array(np.int8, range(MAX_CODEWORDS * MAX_FEATURES + 1))
@@ -72,10 +71,10 @@ class Speaker(Record):
     @classmethod
     def read(cls, section: bytes | memoryview) -> "Speaker":
         if section[:4] == cls.FORMAT_1_TAG:
-            return cls._from_body(section[8:])
+            return cls.from_body(section[8:])
         require(section[:4] == cls.TAG, "this is not a speaker's record")
         require(section[-4:] == struct.pack("<I", zlib.crc32(section[:-4])), "a speaker's checksum is wrong")
-        return cls._from_body(section[8:-4])
+        return cls.from_body(section[8:-4])
 
     @property
     def seconds(self) -> float:

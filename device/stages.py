@@ -9,6 +9,7 @@ from locutor.device.codebook import COST_OFFSET, euclidean_planes
 from locutor.device.constants import INDEX_BITS, LANES, MAX_CANDIDATES, MAX_CODEWORDS, MAX_FEATURES, NEIGHBOURS
 from locutor.device.encoder import Encoder
 from locutor.device.front_end import FrontEnd
+from locutor.device.model import Model
 from locutor.device.runtimes import C_IS_BUILT
 
 if C_IS_BUILT and not TYPE_CHECKING:
@@ -28,6 +29,13 @@ def extract_and_embed(
     """The same, and the utterance's embedding in Q14."""
     FrontEnd(front_end.bands, encoder.features)  # Checks that they fit.
     return batch.extract_and_embed(front_end, encoder, np.ascontiguousarray(samples, np.int16))
+
+
+def gather(model: Model, features: NDArray[np.int16]) -> tuple[NDArray[np.integer], NDArray[np.integer]]:
+    """The counts and the residual sums of one utterance's (frames, features)."""
+    if features.shape[1] != model.front_end.features.count:
+        raise ValueError("these are not the model's features")
+    return batch.gather(model, np.ascontiguousarray(features, np.int16))
 
 
 def weigh(features: NDArray[np.int16], columns: ArrayLike, offset: ArrayLike, gain: ArrayLike) -> NDArray[np.int8]:

@@ -6,38 +6,41 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from locutor.device.blocks import to_blocks
 from locutor.device.codebook import Codebook, euclidean_planes
-from locutor.device.constants import CURVE_POINTS, FRAMES_PER_SECOND, OCTAVE, SHARES
+from locutor.device.constants import CURVE_POINTS, FRAMES_PER_SECOND, LANES, OCTAVE, SHARES
 from locutor.device.rule import MILLION, Rule
 from locutor.device.slopes import Slopes
 from locutor.device.speakers import Tables
 
 Floats = NDArray[np.floating[Any]]
 CURVE_ARGUMENTS = 2.0 ** np.arange(CURVE_POINTS)
+PROBE_LIMIT = 32767 / 2**10
 
 
 @dataclass(frozen=True)
 class Calibration:
     """The floats of a `Rule`, with scores in bits. A curve is one number, or one for each of CURVE_ARGUMENTS.
 
-    The defaults decide nothing well: they only let a trainer read raw scores, as 64 times their value.
+    The defaults decide nothing well: they only let a trainer read similarities, as 64 times their value.
     """
 
     table_weight: float = 1
-    oddness_weight: float = 0
-    stranger_weight: float = 0
-    noise_allowance: float = 0
-    room_margin: float = -0.99
-    noisy_margin: float = 0
-    lone_margin: float = 0
-    usual_closeness: float = 0
-    close_stranger_share: float = 0
+    background_weight: float = 0
+    channel_weight: float = 0
+    embedding_weight: float = 0
+    non_speech_weight: float = 0
+    odds_offset: float = 0
     clip_gain: ArrayLike = 64
     clip_offset: ArrayLike = 0
     enrolment_gain: ArrayLike = 1
     enrolment_offset: ArrayLike = 0
+    guest_weight: ArrayLike = 0
+    rival_weight: ArrayLike = 0
     threshold: ArrayLike = 0
-    guest_rate: float = 0.03
+    rate_margin: ArrayLike = 0
+    probes: Floats | None = None  # (rows, the model's probe inputs)
+    guest_rate: float = 0.05
     least_seconds: float = 0.4
     least_enrolment_seconds: float = 3
     wanted_enrolment_seconds: float = 20
@@ -65,20 +68,9 @@ def quantize_tables(counts: ArrayLike, smoothing: float = 0.5, neighbours: int =
     )
 
 
-def quantize_slopes(
-    centre: Floats,
-    nuisance: Floats,
-    voices: Floats,
-    probes: Floats,
-    probe_bias: ArrayLike,
-    relevance: float,
-    overshoot: float,
-) -> Slopes:
-    """`centre` is (codewords, features), and the directions are orthonormal stacks of that shape.
-
-    Noisiness, oddness, voicelessness and din are `probes @ sqrt(counts / frames) + probe_bias`.
-    """
-    directions = np.concatenate([centre[None], nuisance, voices])
+def quantize_slopes(centre: Floats, nuisance: Floats, relevance: float) -> Slopes:
+    """`centre` is (codewords, features), and `nuisance` an orthonormal stack of that shape."""
+    directions = np.concatenate([centre[None], nuisance])
     directions = np.pad(directions, [(0, 0), (0, 0), (0, centre.shape[1] % 2)])
     steps = np.abs(directions).max(2) / 7
     units = np.maximum(np.rint(steps.max(1) / 255 * 2**30), 1)
@@ -88,14 +80,12 @@ def quantize_slopes(
     stored = (entries * sizes).reshape(len(entries), -1)
     return Slopes(
         relevance=round(relevance * SHARES),
-        overshoot=round(overshoot * 2**15),
+        overshoot=0,
         nuisance=len(nuisance),
         units=units.astype(np.int32),
         along_centre=_fixed(stored @ stored[0], 2**15),
         scales=scales.astype(np.uint8),
         nibbles=entries[:, 0::2] & 15 | entries[:, 1::2] << 4,
-        probes=_fixed(probes, 2**11),
-        probe_bias=_fixed(probe_bias, 2**15).astype(np.int32),
     )
 
 
@@ -103,23 +93,27 @@ def quantize_rule(calibration: Calibration) -> Rule:
     def curve(values: ArrayLike, one: float) -> NDArray[np.int16]:
         return _fixed(np.broadcast_to(values, CURVE_POINTS), one)
 
+    probes = np.empty((0, 0, LANES, 2), np.int16)
+    if calibration.probes is not None:
+        probes = to_blocks(_fixed(calibration.probes.clip(-PROBE_LIMIT, PROBE_LIMIT), 2**10))
     return Rule(
         guests_per_million=round(calibration.guest_rate * MILLION),
         least_frames=round(calibration.least_seconds * FRAMES_PER_SECOND),
         least_enrolment=round(calibration.least_enrolment_seconds * FRAMES_PER_SECOND),
         wanted_enrolment=round(calibration.wanted_enrolment_seconds * FRAMES_PER_SECOND),
         table_weight=round(calibration.table_weight * 2**12),
-        oddness_weight=round(calibration.oddness_weight * 2**12),
-        stranger_weight=round(calibration.stranger_weight * 2**12),
-        noise_allowance=round(calibration.noise_allowance * 2**15),
-        room_margin=round(calibration.room_margin * 2**15),
-        noisy_margin=round(calibration.noisy_margin * 2**15),
-        lone_margin=round(calibration.lone_margin * 2**15),
-        usual_closeness=round(calibration.usual_closeness * 2**15),
-        close_stranger_share=round(calibration.close_stranger_share * 2**12),
+        background_weight=round(calibration.background_weight * 2**12),
+        channel_weight=round(calibration.channel_weight * 2**12),
+        embedding_weight=round(calibration.embedding_weight * 2**12),
+        non_speech_weight=round(calibration.non_speech_weight * OCTAVE),
+        odds_offset=round(calibration.odds_offset * OCTAVE),
         clip_gain=curve(calibration.clip_gain, 2**6),
         clip_offset=curve(calibration.clip_offset, OCTAVE),
         enrolment_gain=curve(calibration.enrolment_gain, 2**12),
         enrolment_offset=curve(calibration.enrolment_offset, OCTAVE),
+        guest_weight=curve(calibration.guest_weight, 2**12),
+        rival_weight=curve(calibration.rival_weight, 2**12),
         threshold=curve(np.clip(calibration.threshold, -127, 127), OCTAVE),
+        rate_margin=curve(np.clip(calibration.rate_margin, -127, 127), OCTAVE),
+        probes=probes,
     )

@@ -11,6 +11,7 @@ from locutor.device import Model, stages
 from locutor.device.encoder import Encoder
 from locutor.device.front_end import FrontEnd
 from locutor.device.model import Notes
+from locutor.device.rule import Probe
 from locutor.export import front_end as design
 from locutor.export import quantize
 from locutor.export.encoder import quantize_embedder, quantize_layer
@@ -32,7 +33,9 @@ def label_model(voices):
     frames = stages.weigh(features, range(13), offset, gain)
     codewords = np.random.default_rng(0).choice(frames, 256, replace=False)
     tables = quantize.quantize_tables(np.bincount(stages.label(codewords, frames)), neighbours=3, sharpness=0.002)
-    rule = quantize.quantize_rule(quantize.Calibration(clip_gain=16, threshold=np.arange(32) - 4))
+    rule = quantize.quantize_rule(
+        quantize.Calibration(clip_gain=16, threshold=np.arange(32) - 4, rate_margin=np.arange(32))
+    )
     return Model(front_end, quantize.quantize_codebook(offset, gain, codewords), tables, rule, Notes("labels", ""))
 
 
@@ -40,15 +43,12 @@ def with_random_slopes(model):
     """Slopes on an odd number of features, which the built-in models do not have."""
     rng, shape = np.random.default_rng(0), (model.codebook.size, 13)
     directions = np.linalg.qr(rng.normal(size=(np.prod(shape), 7)))[0].T.reshape(-1, *shape)
-    probes = rng.normal(0, 0.3, (4, shape[0])) * [[1], [1], [0.05], [1]]
-    slopes = quantize.quantize_slopes(
-        directions[0] / 5, directions[1:4], directions[4:], probes, [0.2, 0, -0.03, 0.3], 8, 0.1
-    )
-    margins = {"noise_allowance": 0.02, "room_margin": 0.02, "noisy_margin": 0.02, "lone_margin": 0.1}
-    margins |= {"usual_closeness": 0.1, "close_stranger_share": 0.2}
-    rule = quantize.Calibration(
-        0.05, 0.02, 0.5, **margins, clip_gain=50, enrolment_gain=1.1, threshold=np.arange(32) - 4
-    )
+    slopes = quantize.quantize_slopes(directions[0] / 5, directions[1:], 8)
+    probes = rng.normal(0, 0.2, (16, shape[0] + 7))
+    probes[Probe.NON_SPEECH, -1] = -0.6
+    weights = {"non_speech_weight": 2, "odds_offset": -1, "guest_weight": 0.8, "rival_weight": 0.2}
+    curves = {"clip_gain": 50, "enrolment_gain": 1.1, "threshold": np.arange(32) - 4, "rate_margin": np.arange(32)}
+    rule = quantize.Calibration(0.05, 0.5, 0.2, 0.3, **weights, **curves, probes=probes)
     return replace(model, slopes=slopes, rule=quantize.quantize_rule(rule))
 
 

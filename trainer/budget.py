@@ -8,7 +8,7 @@ from locutor.device.errors import EnrolmentError, LocutorError
 from locutor.trainer.corpus import Corpus
 from locutor.trainer.options import Options, Recipe
 from locutor.trainer.run import Run
-from locutor.trainer.trials import SECONDS_EACH, short_trials, too_little_speech
+from locutor.trainer.trials import SECONDS_EACH, short_error, too_little_speech
 
 SIZES = (16, 32, 48, 64, 96, 128, 192, 256, 384, 512, 768, 1024)
 HOUSEHOLD = 5  # the speakers for whom a model with nobody enrolled leaves room
@@ -82,7 +82,7 @@ def _along_the_limit(
         for index in range(first, len(sizes)):
             model = recipe.sketch(features, sizes[index])
             flash, ram = footprint(model, corpus, options, run)
-            error = short_trials(model, corpus, run).error() if fits(flash, ram, options) else None
+            error = short_error(model, corpus, run) if fits(flash, ram, options) else None
             yield Shape(features, sizes[index], flash, ram, error)
             if error is None:
                 break

@@ -24,6 +24,7 @@ class Options:
     enroll: bool = True
     max_flash: int | None = None  # bytes
     max_ram: int | None = None
+    guest_rate: float | None = None  # None keeps the usual one
     credits: str = ""  # for the speech, kept in the model
 
     @property

@@ -10,13 +10,14 @@ from locutor.device.stages import label
 from locutor.export import front_end as design
 from locutor.export import quantize
 from locutor.trainer import paper_search
-from locutor.trainer.calibration import calibrated
 from locutor.trainer.codebook import Codebook
 from locutor.trainer.corpus import Corpus
 from locutor.trainer.ga_lvq import design_codebook
+from locutor.trainer.homes.population import Population
 from locutor.trainer.label_task import SMOOTHING, LabelTask
 from locutor.trainer.options import Options
 from locutor.trainer.paper_search import Columns, Weights
+from locutor.trainer.rule import fit as rule
 from locutor.trainer.run import Run
 
 CEPSTRA, BANDS = 12, 24
@@ -43,8 +44,6 @@ class PaperRecipe:
     def __init__(self, corpus: Corpus, options: Options, run: Run) -> None:
         if (options.features or 0) > len(CANDIDATES):
             raise LocutorError(f"the paper recipe has {len(CANDIDATES)} features, not {options.features}")
-        if corpus.noise or corpus.rooms:
-            run.say("The paper recipe trains on speech as it is, without the noise or rooms.")
         self.corpus, self.options, self.run = corpus, options, run
         self.plan = paper_search.PLANS[options.effort]
         self.task = LabelTask.read(corpus, FRONT_END, self.plan.seconds, run)
@@ -57,7 +56,8 @@ class PaperRecipe:
         weights = paper_search.weight(task, columns, codewords, plan, run)
         frames = task.scale.frames(task.enrolment.features, columns, weights)
         codebook = design_codebook(frames, codewords, self.options.codebook, plan.codebook, run)
-        return calibrated(self.assemble(columns, weights, codebook), self.corpus, run)
+        model, population = self.assemble(columns, weights, codebook), Population.of_residents(self.corpus, run)
+        return rule.with_fitted_rules([model], population, rule.PLANS[self.options.effort], run)[0]
 
     def sketch(self, features: int, codewords: int) -> Model:
         columns = np.arange(features)
@@ -68,10 +68,11 @@ class PaperRecipe:
         """A model that ranks speakers, but has no calibration yet."""
         scale = self.task.scale
         labels = label(codebook, scale.frames(self.task.enrolment.features, columns, weights))
-        return Model(
+        model = Model(
             design.select(FRONT_END, columns),
             quantize.quantize_codebook(*scale.offset_and_gain(columns, weights), codebook),
             quantize.quantize_tables(np.bincount(labels, minlength=len(codebook)), SMOOTHING),
             quantize.quantize_rule(quantize.Calibration()),
             Notes("paper", self.options.credits),
         )
+        return rule.with_blank_rule(model)

@@ -20,6 +20,7 @@ RECIPES: dict[str, Callable[[Corpus, Options, Run], Recipe]] = {
     "paper": PaperRecipe,
 }
 ENOUGH_SPEAKERS = 100  # to learn how voices differ, and how rarely a guest passes
+LEAST_SPEAKERS = 16
 
 
 def train(corpus: Corpus, options: Options, run: Run) -> Model:
@@ -29,6 +30,10 @@ def train(corpus: Corpus, options: Options, run: Run) -> Model:
     # The searches fill the cores themselves, and BLAS rounds differently on each number of threads.
     with threadpool_limits(1):
         model = _built_in(corpus, options, run) or _search(corpus, options, run)
+        if options.guest_rate is not None:
+            recognizer = Recognizer(model)
+            recognizer.guest_rate = options.guest_rate
+            model = recognizer.model
         return enroll_everyone(model, corpus, run) if options.enroll else model
 
 
@@ -70,6 +75,12 @@ def _search(corpus: Corpus, options: Options, run: Run) -> Model:
     speakers = len(corpus.speakers)
     if speakers < 2:
         raise LocutorError(f"{corpus.folder}: the searches need two speakers or more, each in a subfolder")
+    if speakers < LEAST_SPEAKERS and options.guest_rate != 1:
+        raise LocutorError(
+            f"{corpus.folder}: {speakers} speakers cannot show what guests sound like, and the searches need"
+            f" {LEAST_SPEAKERS}: build on a built-in model, as `train` does with no option but -o,"
+            " or give --guest-rate 100% if no guest will ever speak"
+        )
     if speakers < ENOUGH_SPEAKERS:
         run.say(f"Learning from only {speakers} speakers, so the guest rate will be a rough estimate.")
     single = sum(len({clip.recording for clip in clips}) == 1 for clips in corpus.speakers.values())

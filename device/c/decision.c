@@ -1,47 +1,60 @@
-/* Every speaker's score -> a name, or the reason for none. */
+/* Every speaker's similarity -> scores -> a name, or the reason for none. */
 #include "fixed.h"
 #include "score.h"
 
 typedef struct {
-    int32_t best_score;
-    uint64_t odds;
-} tally;
+    int32_t best, runner_up;
+} leaders;
 
-static int32_t mean_of_others(int64_t total, int32_t own, int32_t count) {
-    return (int32_t)((total - own) * lct_divide(1 << 20, lct_max(count - 1, 1)) >> 20);
-}
+/* What the scores of one utterance have in common. */
+typedef struct {
+    int32_t guest_q8, rival_weight_q12, gain_q12, offset_q8;
+} normaliser;
 
-/* With slopes, a score depends on the others'. Without room to keep them, it works each likeness out twice. */
-static tally score_speakers(locutor *voice, int32_t *best, int32_t *scores_q8) {
-    const lct_model *model = &voice->model;
-    int32_t count = voice->speaker_count;
-    int64_t total = 0;
-    uint32_t noisiness = 0;
+static leaders compare(locutor *voice, int32_t *best, int32_t *similarities) {
+    leaders top = {INT16_MIN - 1, INT16_MIN - 1};
     lct_query query;
     lct_query_prepare(&query, voice);
-    for (int32_t i = 0; model->slopes.directions && i < count; i++) {
-        lct_speaker speaker = lct_speaker_view(voice->speakers[i], model);
-        int32_t likeness = lct_likeness_q15(voice, &query, &speaker);
-        if (scores_q8) scores_q8[i] = likeness;
-        total += likeness;
-        noisiness += (uint32_t)speaker.numbers->noisiness;
+    for (int32_t i = 0; i < voice->speaker_count; i++) {
+        int32_t similarity = lct_similarity(voice, &query, voice->speakers[i]);
+        if (similarities) similarities[i] = similarity;
+        top.runner_up = lct_max(top.runner_up, lct_min(top.best, similarity));
+        if (similarity > top.best) top.best = similarity, *best = i;
     }
+    if (voice->speaker_count == 1) top.runner_up = 0;
+    return top;
+}
 
-    tally all = {INT32_MIN, 0};
-    for (int32_t i = 0; i < count; i++) {
-        lct_speaker speaker = lct_speaker_view(voice->speakers[i], model);
-        int32_t raw = model->slopes.directions && scores_q8 ? scores_q8[i] : lct_likeness_q15(voice, &query, &speaker);
-        if (model->slopes.directions) {
-            int32_t own = speaker.numbers->noisiness;
-            raw -= lct_baseline_q15(model->rule, &query, mean_of_others(total, raw, count), own,
-                                    noisiness - (uint32_t)own);
-        }
-        int32_t score = lct_calibrate(model->rule, raw, voice->statistics.frames, speaker.numbers->frames);
-        if (scores_q8) scores_q8[i] = score;
-        if (score > all.best_score) all.best_score = score, *best = i;
-        all.odds += lct_odds(score);
-    }
-    return all;
+/* From the mean and spread of the similarity that a guest, heard as this clip was, would have with this speaker. */
+LCT_NOINLINE static normaliser expect_guest(const locutor *voice, const locutor_speaker *likeliest) {
+    const lct_rule *rule = voice->model.rule;
+    lct_probes clip, speaker;
+    lct_probe_clip(&clip, voice);
+    lct_probe_speaker(&speaker, voice, likeliest);
+    int32_t mean_q10 = clip.q10[LCT_CLIP_MEAN] + speaker.q10[LCT_SPEAKER_MEAN];
+    for (int i = LCT_FIRST_TRAIT; i < LCT_MAX_PROBES; i++)
+        mean_q10 += lct_max(clip.q10[i], 0) * lct_max(speaker.q10[i], 0) >> 10;
+    int32_t log_spread = (clip.q10[LCT_CLIP_SPREAD] + speaker.q10[LCT_SPEAKER_SPREAD]) >> 2;
+    return (normaliser){
+        lct_saturate(mean_q10 >> 2) * lct_follow(rule->guest_weight, voice->speaker_count) >> 12,
+        lct_follow(rule->rival_weight, voice->speaker_count),
+        lct_exp2(12 * LCT_OCTAVE - lct_clamp(log_spread, -LCT_MOST_LOG_SPREAD, LCT_MOST_LOG_SPREAD)),
+        rule->odds_offset - (lct_max(clip.q10[LCT_NON_SPEECH], 0) * rule->non_speech_weight >> 10),
+    };
+}
+
+static int32_t score_of(const normaliser *by, int32_t similarity, int32_t rival) {
+    int32_t lead = similarity - by->guest_q8 - (rival * by->rival_weight_q12 >> 12);
+    return (int32_t)((int64_t)lead * by->gain_q12 >> 12) + by->offset_q8;
+}
+
+/* Returns the two best scores. */
+static leaders score_speakers(locutor *voice, int32_t *best, int32_t *scores_q8) {
+    leaders top = compare(voice, best, scores_q8);
+    normaliser by = expect_guest(voice, voice->speakers[*best]);
+    for (int32_t i = 0; scores_q8 && i < voice->speaker_count; i++)
+        scores_q8[i] = score_of(&by, scores_q8[i], i == *best ? top.runner_up : top.best);
+    return (leaders){score_of(&by, top.best, top.runner_up), score_of(&by, top.runner_up, top.best)};
 }
 
 void lct_decide(locutor *voice, int32_t guests_per_million, locutor_result *result, int32_t *scores_q8) {
@@ -50,15 +63,16 @@ void lct_decide(locutor *voice, int32_t guests_per_million, locutor_result *resu
     *result = (locutor_result){LOCUTOR_NO_SPEECH, NULL, -1, 0, frames, NULL, -1};
     if (frames == 0) return;
 
-    tally speakers = score_speakers(voice, &result->best, scores_q8);
+    leaders scores = count ? score_speakers(voice, &result->best, scores_q8) : (leaders){0, 0};
     /* Before it hears anything, it takes a guest to be as likely as all the speakers together. */
-    uint64_t guest_odds = lct_odds(0) * (uint32_t)lct_max(count, 1), all_odds = guest_odds + speakers.odds;
+    uint64_t guest_odds = lct_odds(0) * (uint32_t)lct_max(count, 1), best_odds = count ? lct_odds(scores.best) : 0;
+    uint64_t all_odds = guest_odds + best_odds + (count > 1 ? lct_odds(scores.runner_up) : 0);
     if (frames < rule->least_frames) {
         result->status = LOCUTOR_TOO_SHORT;
-    } else if (count && speakers.best_score > lct_threshold(rule, guests_per_million, count)) {
+    } else if (count && scores.best > lct_threshold(rule, guests_per_million, count)) {
         result->status = LOCUTOR_MATCH;
         result->name = locutor_speaker_name(voice->speakers[result->best]);
-        result->confidence_q15 = lct_share_q15(lct_odds(speakers.best_score), all_odds);
+        result->confidence_q15 = lct_share_q15(best_odds, all_odds);
     } else {
         result->status = LOCUTOR_UNKNOWN;
         result->confidence_q15 = lct_share_q15(guest_odds, all_odds);

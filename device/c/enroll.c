@@ -13,10 +13,6 @@ int32_t locutor_frames_wanted(const locutor *voice, const locutor_speaker *earli
     return lct_max(voice->model.rule->wanted_enrolment - voice->statistics.frames - had, 0);
 }
 
-int32_t locutor_noisiness(const locutor *voice, const locutor_speaker *speaker) {
-    return lct_speaker_view(speaker, &voice->model).numbers->noisiness;
-}
-
 static int32_t log_smoothed_total(const lct_table_settings *settings, int32_t frames) {
     return lct_log2((uint32_t)(frames * LCT_SHARES + settings->codewords * settings->smoothing));
 }
@@ -39,13 +35,6 @@ static void write_table(int8_t *table, const lct_statistics *statistics, const l
         table[k] =
             (int8_t)lct_clamp(lct_round_shift(log_share - settings->background[k], LCT_TABLE_STEP_BITS), -127, 127);
     }
-}
-
-int32_t lct_voicelessness_q15(locutor *voice) {
-    const lct_model *model = &voice->model;
-    if (!model->slopes.directions) return 0;
-    lct_vector vector = lct_vector_of(&voice->statistics, &model->slopes, &model->tables, voice->gains);
-    return vector.probes_q15[LCT_VOICELESSNESS];
 }
 
 void lct_recall(locutor *voice, const locutor_speaker *speaker) {
@@ -76,7 +65,7 @@ locutor_error locutor_enroll(locutor *voice, void *record, size_t room, const ch
     if (room < locutor_record_size(voice, name)) return LOCUTOR_NO_ROOM;
     if (voice->statistics.frames < (earlier ? rule->least_frames : rule->least_enrolment))
         return LOCUTOR_TOO_LITTLE_SPEECH;
-    if (lct_voicelessness_q15(voice) > LCT_MOST_VOICELESSNESS) return LOCUTOR_NOT_SPEECH;
+    if (lct_is_non_speech(voice)) return LOCUTOR_NOT_SPEECH;
 
     if (earlier) lct_recall(voice, earlier);
     lct_write_speaker(voice, record, name);

@@ -2,7 +2,8 @@
 #include <string.h>
 
 #include "fixed.h"
-#include "score.h"
+#include "speaker.h"
+#include "state.h"
 
 #define LCT_CHAIN_FEATURES LCT_MAX_FEATURES
 #include "chain.h"
@@ -47,7 +48,7 @@ static size_t lay_out(locutor *voice, void *memory) {
     lct_bands_allot(&voice->bands, &model->bands, &arena);
     lct_features_allot(&voice->features, &model->features, &arena);
     lct_statistics_allot(&voice->statistics, &model->tables, &arena);
-    voice->narrow_counts = lct_allot(&arena, model->tables.codewords, sizeof(int16_t));
+    voice->scratch = lct_allot(&arena, lct_probe_inputs(model) + 1, sizeof(int16_t));
     voice->gains = lct_allot(&arena, model->slopes.directions ? model->tables.codewords : 0, sizeof(int32_t));
     return arena.used;
 }
@@ -100,7 +101,6 @@ locutor_error locutor_open_speaker(const locutor *voice, const locutor_speaker *
 void locutor_set_speakers(locutor *voice, const locutor_speaker *const *list, size_t count) {
     voice->speakers = list;
     voice->speaker_count = count < LCT_MAX_SPEAKERS ? (int32_t)count : LCT_MAX_SPEAKERS;
-    voice->closeness_q15 = lct_closeness_q15(voice);
 }
 
 void locutor_set_guest_rate(locutor *voice, int32_t per_million) {

@@ -113,8 +113,8 @@ void locutor_identify(locutor *voice, locutor_result *result, int32_t *scores_q8
 /* The frames of speech that would make a good enrolment, beyond those heard and those of `earlier` (or NULL). */
 int32_t locutor_frames_wanted(const locutor *voice, const locutor_speaker *earlier);
 
-/* From 0 to 32767: how noisy the room was where they enrolled. Past half, they are named less readily, above
- * all if they live alone, and enrolling again somewhere quiet would help. */
+/* From 0 to 32767: how noisy the room was where they enrolled. Past half, they are named less readily, and
+ * enrolling again somewhere quiet would help. */
 int32_t locutor_noisiness(const locutor *voice, const locutor_speaker *speaker);
 
 /* The size of a record with this name. */

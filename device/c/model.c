@@ -57,7 +57,7 @@ static bool read_encoder(lct_model *model, lct_reader *reader) {
 }
 
 static bool read_rest(lct_model *model, lct_reader *reader) {
-    if (!lct_rule_read(&model->rule, reader)) return false;
+    if (!lct_rule_read(&model->rule, reader, lct_probe_inputs(model))) return false;
     if (!lct_read_section(reader, LCT_TAG('N', 'O', 'T', 'E')).ok) return false;
     model->words = lct_has_section(reader, LCT_WORDS_TAG) ? reader->next : NULL;
     if (model->words && !lct_words_check(reader, model->bands.count)) return false;

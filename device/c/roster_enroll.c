@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "fixed.h"
+#include "probes.h"
 #include "roster.h"
 
 static const locutor_speaker *speaker_at(const locutor_roster *roster, int32_t place) {
@@ -47,7 +48,7 @@ static locutor_error find_mistake(locutor_roster *roster, int32_t frames) {
     bool only_steady = too_little && loud_frames > 2 * (rule->least_enrolment + frames);
     bool rest_of_noise =
         session->noise_frames && (too_little || LCT_VOICED_PER_VOICELESS * session->voiceless_frames > frames);
-    bool voiceless = frames >= rule->least_frames && lct_voicelessness_q15(roster->voice) > LCT_MOST_VOICELESSNESS;
+    bool voiceless = frames >= rule->least_frames && lct_is_non_speech(roster->voice);
     if (only_steady || rest_of_noise || voiceless) return LOCUTOR_NOT_SPEECH;
     int64_t others = session->other_frames;
     if (!session->earlier && 100 * others > LCT_MOST_OTHER_PERCENT * (others + frames)) return LOCUTOR_SEVERAL_VOICES;
@@ -65,8 +66,11 @@ static locutor_error add_speech(locutor_roster *roster, locutor *voice, int32_t 
 }
 
 static uint32_t advise(const locutor_roster *roster, const locutor_enrolment *enrolment) {
-    int32_t noisiness = locutor_noisiness(roster->voice, roster->list[enrolment->place]);
-    return (enrolment->wanted_frames ? LOCUTOR_WANTS_SPEECH : 0) | (noisiness > 1 << 14 ? LOCUTOR_NOISY_ROOM : 0) |
+    lct_probes probes;
+    lct_probe_speaker(&probes, roster->voice, roster->list[enrolment->place]);
+    return (enrolment->wanted_frames ? LOCUTOR_WANTS_SPEECH : 0) |
+           (probes.q10[LCT_NOISY] > 0 ? LOCUTOR_NOISY_ROOM : 0) |
+           (probes.q10[LCT_NARROW_BAND] > 0 ? LOCUTOR_NARROW_BAND : 0) |
            (enrolment->similar_to >= 0 ? LOCUTOR_SOUNDS_LIKE_ANOTHER : 0) |
            (enrolment->other_frames ? LOCUTOR_LEFT_OUT_VOICE : 0) |
            (enrolment->noise_frames ? LOCUTOR_LEFT_OUT_NOISE : 0) |

@@ -2,34 +2,36 @@
 
 #include "fixed.h"
 
-bool lct_rule_read(const lct_rule **rule, lct_reader *model) {
+bool lct_rule_read(const lct_rule **rule, lct_reader *model, int inputs) {
     lct_reader section = lct_read_section(model, LCT_RULE_TAG);
     *rule = (const void *)section.next;
     lct_read_number(&section, 1, LCT_MILLION);
     for (int i = 0; i < 3; i++) lct_read_number(&section, 1, LCT_COUNT_LIMIT);
-    for (int i = 0; i < 9; i++) lct_read_number(&section, -INT16_MAX, INT16_MAX);
-    lct_read_bytes(&section, sizeof **rule - offsetof(lct_rule, clip_gain));
+    for (int i = 0; i < 6; i++) lct_read_number(&section, i == 1 ? 0 : -INT16_MAX, INT16_MAX);
+    lct_read_bytes(&section, offsetof(lct_rule, probe_blocks) - offsetof(lct_rule, clip_gain));
+    int blocks = lct_read_number(&section, 0, LCT_MAX_PROBES / LCT_LANES);
+    lct_read_vector(&section, blocks ? (inputs + 1) / 2 : 0, (size_t)blocks * LCT_LANES * 2 * sizeof(int16_t));
     return section.ok;
 }
 
-static int32_t follow(const lct_curve curve, int32_t log_argument) {
+static int32_t follow_log(const lct_curve curve, int32_t log_argument) {
     int32_t at = lct_clamp(log_argument, 0, (LCT_CURVE_POINTS - 1) * LCT_OCTAVE - 1), point = at >> 8;
     return curve[point] + ((curve[point + 1] - curve[point]) * (at & 255) >> 8);
 }
 
-int32_t lct_scale_by_enrolment(const lct_rule *rule, int32_t likeness_q15, int32_t enrolled_frames) {
-    return (int32_t)((int64_t)likeness_q15 * follow(rule->enrolment_gain, lct_log2((uint32_t)enrolled_frames)) >> 12);
-}
+int32_t lct_follow(const lct_curve curve, int32_t argument) { return follow_log(curve, lct_log2((uint32_t)argument)); }
 
-int32_t lct_calibrate(const lct_rule *rule, int32_t raw_q15, int32_t frames, int32_t enrolled_frames) {
+int32_t lct_level(const lct_rule *rule, int32_t similarity_q15, int32_t frames, int32_t enrolled_frames) {
     int32_t clip = lct_log2((uint32_t)frames), enrolment = lct_log2((uint32_t)enrolled_frames);
-    int32_t offset = follow(rule->clip_offset, clip) + follow(rule->enrolment_offset, enrolment);
-    return (int32_t)((int64_t)raw_q15 * follow(rule->clip_gain, clip) >> 13) + offset;
+    int64_t scaled = (int64_t)similarity_q15 * follow_log(rule->enrolment_gain, enrolment) >> 12;
+    int32_t offset = follow_log(rule->clip_offset, clip) + follow_log(rule->enrolment_offset, enrolment);
+    return lct_saturate((int32_t)(scaled * follow_log(rule->clip_gain, clip) >> 13) + offset);
 }
 
 int32_t lct_threshold(const lct_rule *rule, int32_t guests_per_million, int32_t speakers) {
+    if (guests_per_million == LCT_MILLION) return INT32_MIN;
     int32_t rarity = lct_log2(LCT_MILLION) - lct_log2((uint32_t)guests_per_million);
-    return follow(rule->threshold, rarity + lct_log2((uint32_t)lct_max(speakers, LCT_HOUSEHOLD)));
+    return lct_follow(rule->threshold, speakers) + follow_log(rule->rate_margin, rarity);
 }
 
 uint64_t lct_odds(int32_t score) {

@@ -1,4 +1,4 @@
-/* Raw scores -> log odds, a threshold and a confidence. */
+/* The learnt numbers that turn similarities into log odds, a threshold and a confidence. */
 #ifndef LCT_RULE_H
 #define LCT_RULE_H
 
@@ -10,23 +10,28 @@
 /* Point i is the value at 2 to the power i. */
 typedef int16_t lct_curve[LCT_CURVE_POINTS];
 
-/* Laid out as in the file. */
+/* Laid out as in the file. The probes' matrix follows. */
 typedef struct {
-    int32_t guests_per_million, least_frames, least_enrolment, wanted_enrolment, table_weight;
-    int32_t oddness_weight, stranger_weight, noise_allowance, room_margin, noisy_margin, lone_margin;
-    int32_t usual_closeness, close_stranger_share;
-    lct_curve clip_gain, clip_offset, enrolment_gain, enrolment_offset, threshold;
+    int32_t guests_per_million, least_frames, least_enrolment, wanted_enrolment;
+    int32_t table_weight, background_weight, channel_weight, embedding_weight, non_speech_weight, odds_offset;
+    lct_curve clip_gain, clip_offset, enrolment_gain, enrolment_offset;
+    lct_curve guest_weight, rival_weight, threshold, rate_margin;
+    int32_t probe_blocks, probe_pairs;
 } lct_rule;
 
-bool lct_rule_read(const lct_rule **rule, lct_reader *model);
+/* The probes take `inputs` values. */
+bool lct_rule_read(const lct_rule **rule, lct_reader *model, int inputs);
 
-int32_t lct_scale_by_enrolment(const lct_rule *rule, int32_t likeness_q15, int32_t enrolled_frames);
+/* The curve's value at a positive argument. */
+int32_t lct_follow(const lct_curve curve, int32_t argument);
 
-/* log2 of the odds, in Q8. */
-int32_t lct_calibrate(const lct_rule *rule, int32_t raw_q15, int32_t frames, int32_t enrolled_frames);
+/* Brings a similarity to one scale, in Q8, for all lengths of clip and enrolment. */
+int32_t lct_level(const lct_rule *rule, int32_t similarity_q15, int32_t frames, int32_t enrolled_frames);
+
+/* log2 of the odds, in Q8. Any score passes at a guest rate of a million. */
 int32_t lct_threshold(const lct_rule *rule, int32_t guests_per_million, int32_t speakers);
 
-/* The odds themselves, in Q16, limited so that any list's add up in 64 bits. */
+/* The odds themselves, in Q16. */
 uint64_t lct_odds(int32_t score);
 int32_t lct_share_q15(uint64_t part, uint64_t whole);
 

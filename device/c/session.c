@@ -130,7 +130,7 @@ static void end_segment(lct_session *session) {
         session->repeated_frames += heard->frames;
         lct_forget(session->voice);
     } else if (heard->frames) {
-        heard->voiceless = lct_voicelessness_q15(session->voice) > 0;
+        heard->voiceless = lct_is_non_speech(session->voice);
         write_record(session, session->count);
         session->segments[session->count++] = *heard;
         if (session->count == LCT_MAX_SEGMENTS) settle(session, false);

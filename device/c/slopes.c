@@ -20,9 +20,6 @@ bool lct_slopes_read(lct_slope_settings *settings, lct_reader *model, lct_table_
     lct_read_number(&section, count, count);
     lct_read_number(&section, codewords / 2, codewords / 2);
     settings->nibbles = lct_read_vector(&section, width, (size_t)(count * codewords / 2));
-    settings->probes = lct_read_vector(&section, codewords, LCT_PROBES * sizeof(int16_t));
-    settings->probe_bias = (const void *)section.next;
-    for (int i = 0; i < LCT_PROBES; i++) lct_read_number(&section, -(1 << 24), 1 << 24);
     return section.ok;
 }
 
@@ -35,30 +32,19 @@ int32_t lct_log_energy(const int16_t *row, int width) {
 /* Each codeword's sums are brought to the length sqrt(n / (n + relevance)), in Q29. */
 lct_vector lct_vector_of(const lct_statistics *statistics, const lct_slope_settings *settings,
                          const lct_table_settings *tables, int32_t *gains) {
-    int32_t log_total = lct_log2((uint32_t)statistics->frames * LCT_SHARES), norm_squared_q16 = 0;
-    int32_t probes_q19[LCT_PROBES] = {0};
+    int32_t norm_squared_q16 = 0;
     for (int k = 0; k < tables->codewords; k++) {
         int32_t count = statistics->counts[k];
         gains[k] = 0;
         if (count == 0) continue;
-        int32_t log_count = lct_log2((uint32_t)count);
-        int32_t log_weight = log_count - lct_log2((uint32_t)(count + settings->relevance));
+        int32_t log_weight = lct_log2((uint32_t)count) - lct_log2((uint32_t)(count + settings->relevance));
         int32_t log_energy = lct_log_energy(statistics->sums + k * tables->width, tables->width);
         gains[k] = lct_exp2(29 * LCT_OCTAVE + ((log_weight - log_energy) >> 1));
         norm_squared_q16 += lct_exp2(16 * LCT_OCTAVE + log_weight);
-
-        int32_t root_q14 = lct_exp2(14 * LCT_OCTAVE + (lct_min(log_count - log_total, 0) >> 1));
-        for (int i = 0; i < LCT_PROBES; i++)
-            probes_q19[i] += root_q14 * settings->probes[i * tables->codewords + k] >> 6;
     }
     int32_t log_norm = (lct_log2((uint32_t)norm_squared_q16) - 16 * LCT_OCTAVE) >> 1;
-    lct_vector vector = {
-        {statistics->sums, gains, tables->codewords, tables->width}, lct_exp2(15 * LCT_OCTAVE - log_norm), {0}};
-    for (int i = 0; i < LCT_PROBES; i++) {
-        int32_t least = i == LCT_ODDNESS ? INT16_MIN : 0;
-        vector.probes_q15[i] = lct_clamp((probes_q19[i] >> 4) + settings->probe_bias[i], least, INT16_MAX);
-    }
-    return vector;
+    return (lct_vector){{statistics->sums, gains, tables->codewords, tables->width},
+                        lct_exp2(15 * LCT_OCTAVE - log_norm)};
 }
 
 int32_t lct_product_q15(const lct_vector *vector, int64_t sum, int32_t unit_q30) {

@@ -6,13 +6,10 @@
 
 #define LCT_SLOPES_TAG LCT_TAG('S', 'L', 'O', 'P')
 
-enum { LCT_NOISINESS, LCT_ODDNESS, LCT_VOICELESSNESS, LCT_DIN, LCT_PROBES };
-
-/* The directions are the centre, then the nuisance ones, then the voice ones. A model without slopes has
- * none. */
+/* The directions are the centre and then the nuisance ones. A model without slopes has none. */
 typedef struct {
-    const int32_t *units, *probe_bias;
-    const int16_t *along_centre, *probes;
+    const int32_t *units;
+    const int16_t *along_centre;
     const uint8_t *scales;
     const int8_t *nibbles;
     int relevance, overshoot, nuisance, directions;
@@ -22,7 +19,6 @@ typedef struct {
 typedef struct {
     lct_rows rows;
     int32_t inverse_norm_q15;
-    int32_t probes_q15[LCT_PROBES];
 } lct_vector;
 
 /* Reads the section if it is there, and then sets the width of the statistics' sums. */

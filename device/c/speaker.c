@@ -54,8 +54,7 @@ locutor_error lct_speaker_check(const void *record, size_t room, const lct_model
     lct_read_number(&section, 0, LCT_MAX_SLOPE_UNIT);
     lct_read_number(&section, 0, INT16_MAX);
     lct_read_number(&section, INT16_MIN, INT16_MAX);
-    lct_read_number(&section, 0, INT16_MAX);
-    lct_read_number(&section, INT16_MIN, INT16_MAX);
+    lct_read_bytes(&section, 2 * sizeof(int32_t));
     for (int array = 0; array < ARRAYS; array++)
         lct_read_vector(&section, array_length(model, array), item_size(array));
     if (lct_dimensions(model)) lct_read_vector(&section, lct_dimensions(model), sizeof(int16_t));

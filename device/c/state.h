@@ -14,15 +14,15 @@ struct locutor {
     lct_model model;
     const lct_kernels *kernels;
     const locutor_speaker *const *speakers;
-    int32_t speaker_count, guests_per_million, closeness_q15;
+    int32_t speaker_count, guests_per_million;
     lct_bands bands;
     lct_features features;
     lct_statistics statistics;
     lct_listener listener;
-    lct_encoder *encoder;   /* Or NULL. */
-    lct_words *words;       /* Or NULL. */
-    int16_t *narrow_counts; /* These two hold a value for each codeword, while scoring. */
-    int32_t *gains;
+    lct_encoder *encoder; /* Or NULL. */
+    lct_words *words;     /* Or NULL. */
+    int16_t *scratch;     /* While scoring: a value for each codeword, and then the probes' other inputs. */
+    int32_t *gains;       /* Likewise, one for each codeword. */
 };
 
 /* Takes samples up to the end of the next frame, through every stage. */
@@ -36,8 +36,8 @@ void lct_forget(locutor *voice);
 
 size_t lct_memory_size(const lct_model *model);
 
-/* 0 for a voice, and for any sound on a model without slopes. Needs at least one frame. */
-int32_t lct_voicelessness_q15(locutor *voice);
+/* Needs at least one frame. */
+bool lct_is_non_speech(locutor *voice);
 
 /* Adds the speech that made a record to what it has heard. */
 void lct_recall(locutor *voice, const locutor_speaker *speaker);

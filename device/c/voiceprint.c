@@ -63,8 +63,6 @@ void lct_write_slopes(locutor *voice, const lct_speaker *blank) {
     const lct_model *model = &voice->model;
     lct_speaker_numbers *numbers = (lct_speaker_numbers *)blank->numbers;
     lct_vector vector = lct_vector_of(&voice->statistics, &model->slopes, &model->tables, voice->gains);
-    numbers->noisiness = vector.probes_q15[LCT_NOISINESS];
-    numbers->oddness = vector.probes_q15[LCT_ODDNESS];
     measure_nuisance(voice, &vector, numbers, (int16_t *)blank->nuisance);
 
     int width = model->tables.width;

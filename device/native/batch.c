@@ -61,6 +61,21 @@ long batch_extract(int16_t *out, int16_t *embedding, const void *sections, size_
     return kept.frames;
 }
 
+void batch_gather(int32_t *counts, int16_t *sums, int width, const void *sections, size_t size, const int16_t *features,
+                  size_t frames, int columns) {
+    const lct_kernels *kernels = lct_kernel_set(0);
+    lct_reader reader = {sections, size, true};
+    lct_codebook codebook;
+    lct_table_settings settings = {.width = width};
+    lct_statistics statistics = {counts, sums, 0};
+    if (!lct_codebook_read(&codebook, &reader, columns) || !lct_table_settings_read(&settings, &reader, &codebook))
+        return;
+    for (int16_t x[LCT_MAX_FEATURES]; frames--; features += columns) {
+        lct_statistics_add(&statistics, &settings, &codebook, kernels,
+                           memcpy(x, features, (size_t)columns * sizeof *x));
+    }
+}
+
 void batch_weigh(int8_t *out, const int16_t *features, size_t frames, int stride, const int32_t *columns,
                  const int16_t *offset, const int16_t *gain, int count) {
     const lct_kernels *kernels = lct_kernel_set(0);

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from locutor.device.constants import HOP
 from locutor.device.encoder import Encoder
 from locutor.device.front_end import FrontEnd
+from locutor.device.model import Model
 from locutor.device.native._runtime import ffi, lib
 
 _CACHE_LINE = 64
@@ -51,6 +52,13 @@ def _extract(
     if frames < 0:
         raise MemoryError
     return out[:frames]
+
+
+def gather(model: Model, features: NDArray[np.int16]) -> tuple[NDArray[np.integer], NDArray[np.integer]]:
+    width, sections = model.slopes.shape[1] if model.slopes else 0, model.codebook.section + model.tables.section
+    counts, sums = np.zeros(model.codebook.size, np.int32), np.zeros((model.codebook.size, width), np.int16)
+    lib.batch_gather(pointer(counts), pointer(sums), width, sections, len(sections), pointer(features), *features.shape)
+    return counts.astype(np.int64), sums.astype(np.int64)
 
 
 def weigh(

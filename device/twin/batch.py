@@ -8,12 +8,14 @@ from numpy.typing import NDArray
 from locutor.device.constants import HOP
 from locutor.device.encoder import Encoder
 from locutor.device.front_end import FrontEnd
+from locutor.device.model import Model
 from locutor.device.twin import codebook
 from locutor.device.twin.bands import Levels
 from locutor.device.twin.chain import Chain
 from locutor.device.twin.encoder import Network
 from locutor.device.twin.fixed import Ints
 from locutor.device.twin.pool import Pool
+from locutor.device.twin.statistics import Statistics
 
 PIECE = 400 * HOP  # Long enough to hide NumPy's cost per call, short enough to stay in cache.
 
@@ -47,6 +49,12 @@ def extract_and_embed(
         pool = pool.with_frames(network.push(levels, last))
 
     return extract(front_end, samples, encode), pool.embedding().astype(np.int16)
+
+
+def gather(model: Model, features: NDArray[np.int16]) -> tuple[Ints, Ints]:
+    statistics = Statistics(model)
+    statistics.add(features)
+    return statistics.counts, statistics.sums
 
 
 def weigh(

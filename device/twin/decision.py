@@ -1,25 +1,53 @@
-"""Every speaker's score -> a name, or the reason for none."""
+"""Every speaker's similarity -> scores -> a name, or the reason for none."""
+
+import numpy as np
 
 from locutor.device.answers import Status
+from locutor.device.constants import MOST_LOG_SPREAD, OCTAVE
 from locutor.device.engine import Decision
-from locutor.device.rule import Rule
-from locutor.device.twin.rule import calibrate, odds, share_q15, threshold
+from locutor.device.rule import Probe, Rule
+from locutor.device.twin.fixed import Ints, clamp, exp2, saturate
+from locutor.device.twin.probes import clip_inputs, locate, probe, speaker_inputs
+from locutor.device.twin.rule import follow, odds, share_q15, threshold
 from locutor.device.twin.score import Scorer
 from locutor.device.twin.statistics import Statistics
 
 
-def decide(rule: Rule, scorer: Scorer, statistics: Statistics, guests_per_million: int, doubt: int = 1) -> Decision:
-    frames = statistics.frames
+def _normalise(rule: Rule, similarities: Ints, rivals: Ints, clip: Ints, speaker: Ints) -> Ints:
+    """By the mean and spread of the similarity that a guest, heard as this clip was, would have with this speaker."""
+    traits, count = slice(Probe.FIRST_TRAIT, None), len(similarities)
+    shared_q10 = (np.maximum(clip[traits], 0) * np.maximum(speaker[traits], 0) >> 10).sum()
+    mean_q8 = saturate(clip[Probe.CLIP_MEAN] + speaker[Probe.SPEAKER_MEAN] + shared_q10 >> 2)
+    log_spread = clamp(clip[Probe.CLIP_SPREAD] + speaker[Probe.SPEAKER_SPREAD] >> 2, -MOST_LOG_SPREAD, MOST_LOG_SPREAD)
+    leads = similarities - (mean_q8 * follow(rule.guest_weight, count) >> 12)
+    leads -= rivals * follow(rule.rival_weight, count) >> 12
+    offset_q8 = rule.odds_offset - (max(clip[Probe.NON_SPEECH], 0) * rule.non_speech_weight >> 10)
+    scores: Ints = (leads * exp2(12 * OCTAVE - log_spread) >> 12) + offset_q8
+    return scores
+
+
+def _score_speakers(rule: Rule, scorer: Scorer, statistics: Statistics) -> tuple[Ints, list[int]]:
+    """The scores, and the places of the best speaker and of any runner-up."""
+    vector = locate(scorer.model, statistics)
+    similarities = scorer.similarities(statistics, vector)
+    leaders = np.argsort(-similarities, kind="stable")[:2].tolist()
+    rivals = np.full_like(similarities, similarities[leaders[0]])
+    rivals[leaders[0]] = similarities[leaders[1:]].sum()
+    inputs = clip_inputs(statistics, vector), speaker_inputs(scorer.model, scorer.speakers[leaders[0]])
+    return _normalise(rule, similarities, rivals, probe(rule, inputs[0]), probe(rule, inputs[1])), leaders
+
+
+def decide(rule: Rule, scorer: Scorer, statistics: Statistics, guests_per_million: int) -> Decision:
+    frames, count = statistics.frames, len(scorer.speakers)
     if not frames:
         return Decision(Status.NO_SPEECH, -1, 0, 0, [])
-    scores = calibrate(rule, scorer.raw_scores_q15(statistics, doubt), frames, scorer.enrolment_offsets)
-    count, each_odds = len(scores), odds(scores)
-    best, guest_odds = int(scores.argmax()) if count else -1, max(count, 1) << 16
-    all_odds = guest_odds + int(each_odds.sum())
+    scores, leaders = _score_speakers(rule, scorer, statistics) if count else (np.empty(0, np.int64), [])
+    leaders_odds, best, guest_odds = odds(scores[leaders]), leaders[0] if count else -1, max(count, 1) << 16
+    all_odds = guest_odds + int(leaders_odds.sum())
     if frames < rule.least_frames:
         status, confidence = Status.TOO_SHORT, 0
     elif count and scores[best] > threshold(rule, guests_per_million, count):
-        status, confidence = Status.MATCH, share_q15(int(each_odds[best]), all_odds)
+        status, confidence = Status.MATCH, share_q15(int(leaders_odds[0]), all_odds)
     else:
         status, confidence = Status.UNKNOWN, share_q15(guest_odds, all_odds)
     return Decision(status, best, confidence, frames, scores.tolist())

@@ -5,11 +5,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from locutor.device.constants import COUNT_LIMIT, MOST_VOICELESSNESS, OCTAVE, SHARES, TABLE_STEP_BITS
+from locutor.device.constants import COUNT_LIMIT, OCTAVE, SHARES, TABLE_STEP_BITS
 from locutor.device.model import Model
 from locutor.device.speakers import Speaker, Tables
 from locutor.device.twin.fixed import Ints, clamp, exp2, log2, round_shift
-from locutor.device.twin.slopes import Vector
+from locutor.device.twin.probes import is_non_speech
 from locutor.device.twin.statistics import Statistics
 from locutor.device.twin.voiceprint import recall_sums, with_slopes
 
@@ -29,13 +29,6 @@ def _table(settings: Tables, counts: Ints, frames: int) -> Ints:
     return clamp(round_shift(log_share - settings.background, TABLE_STEP_BITS), -127, 127)
 
 
-def voicelessness(model: Model, statistics: Statistics) -> int:
-    """Q15. 0 for a voice, and for any sound on a model without slopes."""
-    if not model.slopes:
-        return 0
-    return int(Vector(model.slopes, statistics.counts, statistics.sums, statistics.frames).voicelessness)
-
-
 def recall(model: Model, statistics: Statistics, speaker: Speaker) -> None:
     """Adds the speech that made a record."""
     statistics.counts = statistics.counts + _recall_counts(model.tables, speaker)
@@ -50,16 +43,16 @@ def write_speaker(model: Model, statistics: Statistics, name: str) -> Speaker:
     counts, sums, frames = statistics.counts, statistics.sums, statistics.frames
     table = _table(model.tables, counts, frames).astype(np.int8)
     no_slopes = np.empty(0, np.int8), np.empty(0, np.uint8), np.empty(0, np.int16)
-    speaker = Speaker(model.identity, name, min(frames, COUNT_LIMIT), 0, 0, 0, 0, 0, table, *no_slopes)
+    speaker = Speaker(model.identity, name, min(frames, COUNT_LIMIT), 0, 0, 0, np.zeros(2, np.int32), table, *no_slopes)
     if statistics.pool:
         speaker = replace(speaker, embedding=statistics.pool.embedding().astype(np.int16))
-    return with_slopes(speaker, model.slopes, counts, sums, frames) if model.slopes else speaker
+    return with_slopes(speaker, model.slopes, counts, sums) if model.slopes else speaker
 
 
 def enroll(model: Model, statistics: Statistics, name: str, earlier: Speaker | None) -> Speaker | None:
     if statistics.frames < (model.rule.least_frames if earlier else model.rule.least_enrolment):
         return None
-    if voicelessness(model, statistics) > MOST_VOICELESSNESS:
+    if is_non_speech(model, statistics):
         return None
     if earlier:
         recall(model, statistics := copy(statistics), earlier)

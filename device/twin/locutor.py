@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from locutor.device.answers import Status
-from locutor.device.constants import EARLY_STRICTNESS, SHORTEST_UTTERANCE, STREAM_DOUBT
+from locutor.device.constants import EARLY_STRICTNESS, SHORTEST_UTTERANCE
 from locutor.device.engine import Decision, Heard
 from locutor.device.model import Model
 from locutor.device.speakers import Speaker
@@ -58,8 +58,7 @@ class TwinEngine:
         self._restart()
 
     def identify(self) -> Decision:
-        doubt = STREAM_DOUBT if self._listener.speaking else 1
-        decision = decide(self._model.rule, self._scorer, self.heard(), self._guests_per_million, doubt)
+        decision = decide(self._model.rule, self._scorer, self.heard(), self._guests_per_million)
         if not self._words or not decision.frames:
             return decision
         word, margin = self._words.decide()
@@ -121,6 +120,6 @@ class TwinEngine:
         if self._statistics.frames < rule.least_frames:
             return None
         guests_per_million = max(self._guests_per_million // EARLY_STRICTNESS, 1)
-        decision = decide(rule, self._scorer, self._statistics, guests_per_million, STREAM_DOUBT)
+        decision = decide(rule, self._scorer, self._statistics, guests_per_million)
         listener.answered = decision.status is Status.MATCH
         return Heard(decision, listener.start, listener.end, final=False) if listener.answered else None

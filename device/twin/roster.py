@@ -10,7 +10,6 @@ from locutor.device.constants import (
     HOP,
     MAX_SPEAKERS,
     MOST_OTHER_PERCENT,
-    MOST_VOICELESSNESS,
     SEGMENT_TICK,
     VOICED_PER_VOICELESS,
 )
@@ -18,10 +17,12 @@ from locutor.device.errors import EnrolmentError, Refusal
 from locutor.device.model import Model
 from locutor.device.names import find_name, trim_name
 from locutor.device.roster import Report, Utterances, with_person
+from locutor.device.rule import Probe
 from locutor.device.speakers import History, Speaker
 from locutor.device.twin.decision import decide
-from locutor.device.twin.enroll import recall, voicelessness, write_speaker
+from locutor.device.twin.enroll import recall, write_speaker
 from locutor.device.twin.locutor import TwinEngine
+from locutor.device.twin.probes import is_non_speech, probe, speaker_inputs
 from locutor.device.twin.same_voice import can_be_scored, joined, margin_q8
 from locutor.device.twin.score import Scorer
 from locutor.device.twin.session import Session
@@ -84,7 +85,7 @@ class TwinRoster:
         added = write_speaker(model, speech, "")
         speaker = self._added_to(earlier, speech) if earlier else replace(added, name=name)
         self.model = with_person(model, place, speaker, _history(len(fingerprints), session.fingerprints, earlier))
-        return None, report._replace(place=place, advice=_advise(speaker, report), added=added)
+        return None, report._replace(place=place, advice=_advise(model, speaker, report), added=added)
 
     def put(self, speaker: Speaker, name: str, join: bool, force: bool) -> Refusal | None:
         model = self.model
@@ -165,7 +166,7 @@ class TwinRoster:
         rest_of_noise = session.noise_frames and (
             too_little or VOICED_PER_VOICELESS * session.voiceless_frames > frames
         )
-        voiceless = frames >= rule.least_frames and voicelessness(self.model, speech) > MOST_VOICELESSNESS
+        voiceless = frames >= rule.least_frames and is_non_speech(self.model, speech)
         if only_steady or rest_of_noise or voiceless:
             return Refusal.NOT_SPEECH
         if not earlier and 100 * session.other_frames > MOST_OTHER_PERCENT * (session.other_frames + frames):
@@ -173,10 +174,12 @@ class TwinRoster:
         return Refusal.TOO_LITTLE_SPEECH if too_little else None
 
 
-def _advise(speaker: Speaker, report: Report) -> Advice:
+def _advise(model: Model, speaker: Speaker, report: Report) -> Advice:
+    probes = probe(model.rule, speaker_inputs(model, speaker))
     causes = {
         Advice.WANTS_SPEECH: report.wanted_frames,
-        Advice.NOISY_ROOM: speaker.noisiness > 2**14,
+        Advice.NOISY_ROOM: probes[Probe.NOISY] > 0,
+        Advice.NARROW_BAND: probes[Probe.NARROW_BAND] > 0,
         Advice.SOUNDS_LIKE_ANOTHER: report.similar_to >= 0,
         Advice.LEFT_OUT_VOICE: report.other_frames,
         Advice.LEFT_OUT_NOISE: report.noise_frames,

@@ -1,26 +1,28 @@
-"""Raw scores -> log odds, a threshold and a confidence."""
+"""The learnt numbers that turn similarities into log odds, a threshold and a confidence."""
 
 import numpy as np
 
-from locutor.device.constants import CURVE_POINTS, HOUSEHOLD, OCTAVE
+from locutor.device.constants import CURVE_POINTS, OCTAVE
 from locutor.device.rule import MILLION, Rule
 from locutor.device.twin.fixed import Ints, clamp, exp2, log2
 
 
-def follow(curve: Ints, log_argument: Ints) -> Ints:
+def _follow_log(curve: Ints, log_argument: Ints) -> Ints:
     at = clamp(log_argument, 0, (CURVE_POINTS - 1) * OCTAVE - 1)
     below, above = curve[at >> 8].astype(np.int64), curve[(at >> 8) + 1]
     value: Ints = below + ((above - below) * (at & 255) >> 8)
     return value
 
 
-def calibrate(rule: Rule, raw_q15: Ints, frames: int, enrolment_offsets: Ints) -> Ints:
-    clip = log2(frames)
-    return (raw_q15 * follow(rule.clip_gain, clip) >> 13) + follow(rule.clip_offset, clip) + enrolment_offsets
+def follow(curve: Ints, argument: Ints | int) -> Ints:
+    return _follow_log(curve, log2(argument))
 
 
 def threshold(rule: Rule, guests_per_million: int, speakers: int) -> int:
-    return int(follow(rule.threshold, log2(MILLION) - log2(guests_per_million) + log2(max(speakers, HOUSEHOLD))))
+    if guests_per_million == MILLION:
+        return -(2**31)
+    rarity = log2(MILLION) - log2(guests_per_million)
+    return int(follow(rule.threshold, speakers) + _follow_log(rule.rate_margin, rarity))
 
 
 def odds(scores: Ints) -> Ints:

@@ -19,8 +19,9 @@ from locutor.device.constants import (
 from locutor.device.model import Model
 from locutor.device.speakers import Speaker
 from locutor.device.twin.clusters import Cluster, are_distinct, core, measure_cosines, split
-from locutor.device.twin.enroll import voicelessness, write_speaker
+from locutor.device.twin.enroll import write_speaker
 from locutor.device.twin.locutor import TwinEngine
+from locutor.device.twin.probes import is_non_speech
 from locutor.device.twin.same_voice import joined, margin_q8
 from locutor.device.twin.statistics import Statistics
 
@@ -107,7 +108,7 @@ class Session:
         elif self._repeating:
             self.repeated_frames += heard.frames
         elif heard.frames:
-            record, voiceless = write_speaker(self._model, heard, ""), voicelessness(self._model, heard) > 0
+            record, voiceless = write_speaker(self._model, heard, ""), is_non_speech(self._model, heard)
             self._segments.append(Segment(record, self._utterance, voiceless, new))
             self._known.update(new)
             if len(self._segments) == MAX_SEGMENTS:

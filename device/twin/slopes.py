@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from locutor.device.constants import OCTAVE, SHARES
+from locutor.device.constants import OCTAVE
 from locutor.device.slopes import Slopes
 from locutor.device.twin.fixed import Ints, exp2, log2, saturate
 
@@ -13,29 +13,18 @@ def log_energy(rows: Ints) -> Ints:
     return log2((np.einsum("ij,ij->i", rows, rows) >> 6) + 64) + 6 * OCTAVE
 
 
-def direction_matrix(settings: Slopes, start: int, stop: int | None) -> NDArray[np.float64]:
-    """Some of the directions, each in its own unit: (directions, codewords * features)."""
-    scaled = settings.entries[start:stop].astype(np.float64)
-    scaled *= settings.scales[start:stop, :, None]
-    return scaled.reshape(len(scaled), settings.entries[0].size)
-
-
 class Vector:
-    def __init__(self, settings: Slopes, counts: Ints, sums: Ints, frames: int) -> None:
-        heard, log_count = counts > 0, log2(np.maximum(counts, 1))
-        log_weight = log_count - log2(counts + settings.relevance)
-        log_share = np.minimum(log_count - log2(frames * SHARES), 0)
-        logs = [
-            29 * OCTAVE + ((log_weight - log_energy(sums)) >> 1),
-            16 * OCTAVE + log_weight,
-            14 * OCTAVE + (log_share >> 1),
-        ]
-        self.gains, weights_q16, roots_q14 = exp2(np.array(logs)) * heard
+    def __init__(self, settings: Slopes, counts: Ints, sums: Ints) -> None:
+        log_weight = log2(np.maximum(counts, 1)) - log2(counts + settings.relevance)
+        logs = [29 * OCTAVE + ((log_weight - log_energy(sums)) >> 1), 16 * OCTAVE + log_weight]
+        self.gains, weights_q16 = exp2(np.array(logs)) * (counts > 0)
         self.inverse_norm_q15 = int(exp2(15 * OCTAVE - ((log2(weights_q16.sum()) - 16 * OCTAVE) >> 1)))
-        probes = saturate(((roots_q14 * settings.probes >> 6).sum(1) >> 4) + settings.probe_bias)
-        self.noisiness, _, self.voicelessness, self.din = np.maximum(probes, 0).tolist()
-        self.oddness = int(probes[1])
         self._values = (sums * self.gains[:, None]).astype(np.float64).ravel()
+        used = slice(settings.nuisance + 1)
+        # The vector less the centre, times the centre and each nuisance direction.
+        self.coordinates_q15 = saturate(
+            self.products_q15(settings.directions, settings.units[used]) - settings.along_centre[used]
+        )
 
     def products_q15(self, matrix: NDArray[np.float64], units_q30: Ints) -> Ints:
         """The vector times rows of integers, each with its unit. Doubles hold the sums exactly."""

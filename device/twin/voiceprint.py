@@ -8,7 +8,7 @@ from locutor.device.constants import OCTAVE
 from locutor.device.slopes import Slopes
 from locutor.device.speakers import Speaker
 from locutor.device.twin.fixed import Ints, clamp, exp2, log2, round_shift, saturate, top_bit
-from locutor.device.twin.slopes import Vector, direction_matrix, log_energy
+from locutor.device.twin.slopes import Vector, log_energy
 
 _LENGTH_STEP_BITS, _LONGEST = 6, 36 * OCTAVE
 
@@ -33,11 +33,10 @@ def recall_sums(settings: Slopes, sums: Ints, earlier: Speaker) -> Ints:
     return narrowed
 
 
-def with_slopes(speaker: Speaker, settings: Slopes, counts: Ints, sums: Ints, frames: int) -> Speaker:
-    vector, used = Vector(settings, counts, sums, frames), settings.nuisance + 1
+def with_slopes(speaker: Speaker, settings: Slopes, counts: Ints, sums: Ints) -> Speaker:
+    vector, used = Vector(settings, counts, sums), settings.nuisance + 1
     along = settings.along_centre[:used].astype(np.int64)
-    coordinates = saturate(vector.products_q15(direction_matrix(settings, 0, used), settings.units[:used]) - along)
-    along_centre, nuisance = coordinates[0], coordinates[1:]
+    along_centre, nuisance = vector.coordinates_q15[0], vector.coordinates_q15[1:]
     length_squared_q15 = 2**15 - 2 * along_centre - along[0] - (nuisance * nuisance >> 15).sum()
     log_length = (log2(clamp(length_squared_q15, 2**9, 2**16)) - 15 * OCTAVE) >> 1
     extra_q14 = settings.overshoot * exp2(14 * OCTAVE + log_length) >> 15
@@ -51,8 +50,6 @@ def with_slopes(speaker: Speaker, settings: Slopes, counts: Ints, sums: Ints, fr
         unit=(largest << 14) // 127,
         inverse_length=int(exp2(11 * OCTAVE - log_length)),
         along_centre=int(saturate(along_centre - (nuisance * along[1:] >> 15).sum())),
-        noisiness=vector.noisiness,
-        oddness=vector.oddness,
         slopes=round_shift(slopes_q16 * ((127 << 22) // largest), 22).astype(np.int8).ravel(),
         lengths=round_shift(log_energy(sums), _LENGTH_STEP_BITS).astype(np.uint8),
         nuisance=nuisance.astype(np.int16),

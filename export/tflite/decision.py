@@ -1,16 +1,17 @@
-"""Raw scores -> log odds, and a name or the reason for none."""
+"""Similarities -> log odds, and a name or the reason for none."""
 
 from typing import NamedTuple
 
 import numpy as np
 
 from locutor.device.answers import Status
-from locutor.device.constants import CURVE_POINTS, OCTAVE
-from locutor.device.model import Model
-from locutor.device.rule import Rule
-from locutor.device.twin.rule import threshold
+from locutor.device.constants import MAX_PROBES, MOST_LOG_SPREAD, OCTAVE
+from locutor.device.rule import Probe, Rule
+from locutor.device.twin.probes import probe, speaker_inputs
+from locutor.device.twin.rule import follow, threshold
 from locutor.device.twin.score import Scorer
 from locutor.export.tflite.graph import Tensor
+from locutor.export.tflite.score import Inputs
 
 _CODES = {status: code for code, status in enumerate(Status)}
 
@@ -22,11 +23,14 @@ class Decision(NamedTuple):
     scores: Tensor
 
 
-def decide(model: Model, scorer: Scorer, raw: Tensor, frames: Tensor) -> Decision:
-    rule, count = model.rule, len(model.speakers)
+def decide(scorer: Scorer, similarities: Tensor, inputs: Inputs, frames: Tensor) -> Decision:
+    rule, count = scorer.model.rule, len(scorer.speakers)
     heard = frames.minimum(1)
-    scores = (_calibrate(rule, raw, frames.maximum(1)) + scorer.enrolment_offsets / OCTAVE) * heard
-    best_score, best = scores.top(1)
+    leading, leaders = similarities.top(min(count, 2))
+    best = leaders[:, :1]
+    scores = _normalise(scorer, similarities, leading, best, inputs) * heard
+    leading_scores = scores.take(leaders.reshape(-1), axis=1)
+    best_score = leading_scores[:, :1]
 
     judged = (frames > rule.least_frames - 0.5).astype(np.float32)
     passes = best_score > (threshold(rule, rule.guests_per_million, count) + 0.5) / OCTAVE
@@ -36,12 +40,40 @@ def decide(model: Model, scorer: Scorer, raw: Tensor, frames: Tensor) -> Decisio
     for outcome, flag in outcomes.items():
         status += flag * (_CODES[outcome] - _CODES[Status.NO_SPEECH])
 
-    odds = scores.clip(-16, 31).exp2()
+    odds = leading_scores.clip(-16, 31).exp2()
     confidence = (odds.max(1) * match + outcomes[Status.UNKNOWN] * count) / (odds.sum(1) + count)
     speaker = (best + 1) * match.astype(np.int32) - 1
     return Decision(status.astype(np.int32), speaker, confidence, scores)
 
 
-def _calibrate(rule: Rule, raw: Tensor, frames: Tensor) -> Tensor:
-    nearness = (frames.like(1) - (frames.log2() - np.arange(CURVE_POINTS)).apply("ABS")).maximum(0)
-    return raw * (nearness * (rule.clip_gain / 2**6)).sum(1) + (nearness * (rule.clip_offset / OCTAVE)).sum(1)
+def _normalise(scorer: Scorer, similarities: Tensor, leading: Tensor, best: Tensor, inputs: Inputs) -> Tensor:
+    """By the mean and spread of the similarity that a guest, heard as this clip was, would have with the best."""
+    model, rule, count = scorer.model, scorer.model.rule, len(scorer.speakers)
+    graph, clip = similarities.graph, _probe(rule, inputs)
+    of_speakers = np.array([probe(rule, speaker_inputs(model, speaker)) for speaker in scorer.speakers]) / 2**10
+    speaker = graph.constant(of_speakers).take(best.reshape(-1))
+
+    def both(of_clip: Probe, of_speaker: Probe) -> Tensor:
+        return clip[:, of_clip : of_clip + 1] + speaker[:, of_speaker : of_speaker + 1]
+
+    shared = (clip.maximum(0) * speaker.maximum(0))[:, Probe.FIRST_TRAIT :].sum(1)
+    mean = both(Probe.CLIP_MEAN, Probe.SPEAKER_MEAN) + shared
+    log_spread = both(Probe.CLIP_SPREAD, Probe.SPEAKER_SPREAD).limit(MOST_LOG_SPREAD / OCTAVE)
+    is_best = graph.constant(1) - (best.astype(np.float32) - np.arange(count)).apply("ABS").minimum(1)
+    rivals = leading[:, :1] - is_best * (leading[:, :1] * 2 - leading.sum(1))
+    guest_weight, rival_weight = (follow(curve, count) / 2**12 for curve in (rule.guest_weight, rule.rival_weight))
+    non_speech = clip[:, Probe.NON_SPEECH : Probe.NON_SPEECH + 1].maximum(0) * (rule.non_speech_weight / OCTAVE)
+    leads = similarities - mean * guest_weight - rivals * rival_weight
+    scores: Tensor = leads / log_spread.exp2() + rule.odds_offset / OCTAVE - non_speech
+    return scores
+
+
+def _probe(rule: Rule, inputs: Inputs) -> Tensor:
+    """(1, MAX_PROBES), from the inputs in parts, each with its length."""
+    stops = np.cumsum([length for _, length in inputs])
+    matrix = np.zeros((MAX_PROBES, stops[-1] + 1))
+    if rule.probes.size:
+        matrix[: len(rule.probe_matrix)] = rule.probe_matrix[:, : stops[-1] + 1] / 2**10
+    *blocks, bias = np.hsplit(matrix, stops)
+    first, *others = (part.dot_rows(block) for (part, _), block in zip(inputs, blocks, strict=True))
+    return sum(others, first + bias.T).limit(2**5)

@@ -1,40 +1,40 @@
-"""Statistics against each speaker's tables -> raw scores. Divisors undo the runtime's fixed-point scales."""
+"""Statistics against each speaker's tables -> their similarity. Divisors undo the runtime's fixed-point scales."""
 
 import numpy as np
+from numpy.typing import NDArray
 
-from locutor.device.constants import OCTAVE, TABLE_STEP_BITS
-from locutor.device.model import Model
+from locutor.device.constants import CURVE_POINTS, OCTAVE, TABLE_STEP_BITS
 from locutor.device.slopes import Slopes
 from locutor.device.twin.score import Scorer
 from locutor.export.tflite.graph import Tensor
 from locutor.export.tflite.statistics import Statistics
 
+Inputs = list[tuple[Tensor, int]]  # All but the last, which is 1: in parts, each with its length.
+
 _FAINTEST_ENERGY = 2**12  # Of a codeword's sums.
 
 
-def raw_scores(model: Model, scorer: Scorer, statistics: Statistics) -> Tensor:
-    """(1, speakers)"""
-    rule, count = model.rule, len(model.speakers)
-    frequencies = (statistics.counts / statistics.counts.sum(0)).reshape(1, -1)
-    table_step = (1 << TABLE_STEP_BITS) / OCTAVE
-    tables = frequencies.dot_rows(scorer.tables.astype(np.int8)) * (table_step * rule.table_weight / 2**12)
-    if not model.slopes:
-        return _likeness(scorer, tables)
+def compare(scorer: Scorer, statistics: Statistics, frames: Tensor) -> tuple[Tensor, Inputs]:
+    """The (1, speakers) similarities, and what the probes take."""
+    model, rule = scorer.model, scorer.model.rule
+    shares = (statistics.counts / statistics.counts.sum(0)).reshape(1, -1)
+    added = rule.background_weight / 2**12 * 2 ** (model.tables.background / OCTAVE)
+    table_step = (1 << TABLE_STEP_BITS) / OCTAVE / (1 + added.sum())
+    plain = (shares + added).dot_rows(scorer.tables.astype(np.int8)) * (table_step * rule.table_weight / 2**12)
+    inputs = [(shares.sqrt(), model.codebook.size)]
+    if slopes := model.slopes:
+        vector, used = _vector(slopes, statistics), slice(1, slopes.nuisance + 1)
+        products = _products(vector, scorer.slopes, scorer.units, scorer.along_centre)
+        if slopes.nuisance:
+            along = _products(vector, slopes.directions[used], slopes.units[used], slopes.along_centre[used])
+            inputs.append((along, slopes.nuisance))
+            products += along.dot_rows(scorer.nuisance / 2**15) * (rule.channel_weight / 2**12)
+        plain += products * (scorer.inverse_lengths / 2**11)
 
-    products = _products(scorer, _vector(model.slopes, statistics))
-    likeness = _likeness(scorer, tables + products[:, :count] * (scorer.inverse_lengths / 2**11))
-    probes = frequencies.sqrt().dot_rows(model.slopes.probes / 2**11, model.slopes.probe_bias / 2**15).clip(0, 1)
-    voicelessness, din = probes[:, 2:3], probes[:, 3:]
-    along_voices = (products * products * (np.arange(len(scorer.matrix)) >= count)).sum(1).sqrt()
-    stranger = along_voices * (rule.stranger_weight / 2**12) - din * (rule.noise_allowance / 2**15)
-    others = (likeness.sum(1) - likeness) / max(count - 1, 1)
-    shared = stranger * (scorer.stranger_share_q12 / 2**12)
-    room = others + scorer.room_margins_q15 / 2**15 + shared.maximum(scorer.noisy_margins_q15 / 2**15)
-    return likeness - stranger.maximum(room) - voicelessness
-
-
-def _likeness(scorer: Scorer, plain: Tensor) -> Tensor:
-    return plain * (scorer.enrolment_gains / 2**12) - scorer.handicaps_q15 / 2**15
+    nearness = (frames.like(1) - (frames.log2() - np.arange(CURVE_POINTS)).apply("ABS")).maximum(0)
+    gain, offset = ((nearness * curve).sum(1) for curve in (rule.clip_gain / 2**6, rule.clip_offset / OCTAVE))
+    levelled = plain * (scorer.enrolment_gains / 2**12) * gain + offset + scorer.enrolment_offsets / OCTAVE
+    return levelled.limit(2**15 / OCTAVE), inputs
 
 
 def _vector(settings: Slopes, statistics: Statistics) -> Tensor:
@@ -45,9 +45,11 @@ def _vector(settings: Slopes, statistics: Statistics) -> Tensor:
     return (sums * (weights / weights.sum(0) / energies).sqrt()).reshape(1, -1)
 
 
-def _products(scorer: Scorer, vector: Tensor) -> Tensor:
-    """With each speaker's slopes, which are 8-bit already, and each voice direction, rounded to 8 bits."""
-    steps = np.maximum(np.abs(scorer.matrix).max(1) / 127, 1)
-    rows = np.rint(scorer.matrix / steps[:, None]).astype(np.int8)
-    products: Tensor = vector.dot_rows(rows) * (steps * scorer.units / 2**30) - scorer.along_centre / 2**15
+def _products(
+    vector: Tensor, rows: NDArray[np.float64], units_q30: NDArray[np.integer], along_centre_q15: NDArray[np.integer]
+) -> Tensor:
+    """Of the centred vector with rows that are rounded to 8 bits, as speakers' slopes are already."""
+    steps = np.maximum(np.abs(rows).max(1) / 127, 1)
+    rounded = np.rint(rows / steps[:, None]).astype(np.int8)
+    products: Tensor = vector.dot_rows(rounded) * (steps * units_q30 / 2**30) - along_centre_q15 / 2**15
     return products

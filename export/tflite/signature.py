@@ -12,7 +12,7 @@ from locutor.export.tflite.cepstra import make_features
 from locutor.export.tflite.decision import decide
 from locutor.export.tflite.flatbuffer import Port, serialize
 from locutor.export.tflite.graph import Graph, Tensor
-from locutor.export.tflite.score import raw_scores
+from locutor.export.tflite.score import compare
 from locutor.export.tflite.statistics import Statistics
 
 
@@ -23,7 +23,7 @@ def to_tflite(model: Model) -> bytes:
     pcm = Tensor(graph, np.dtype(np.float32))
     features, frames = make_features(model.front_end, measure(model.front_end.bands, pcm))
     scorer = Scorer(model, model.speakers)
-    decision = decide(model, scorer, raw_scores(model, scorer, Statistics(model, features)), frames)
+    decision = decide(scorer, *compare(scorer, Statistics(model, features), frames.maximum(1)), frames)
 
     # Swift's interpreter has no tensors of strings.
     names = np.frombuffer("\n".join(model.names).encode(), np.uint8)

@@ -10,7 +10,6 @@ from locutor.device.native._runtime import ffi, lib
 from locutor.device.native.batch import kernel_sets
 from locutor.device.native.engine import NativeEngine
 from locutor.device.twin.locutor import TwinEngine
-from locutor.device.twin.score import closeness_q15
 
 
 def in_chunks(samples, seed):
@@ -79,13 +78,6 @@ def test_c_and_python_name_the_statuses_alike():
     for status in Status:
         assert ffi.string(lib.locutor_status_text(getattr(lib, f"LOCUTOR_{status.name}"))).decode() == status
     assert [getattr(lib, f"LOCUTOR_{status.name}") for status in Status] == [0, 1, 2, 3]
-
-
-def test_closeness_is_the_mean_cosine_between_speakers(home):
-    slopes = np.array([speaker.slopes for speaker in home.speakers], float)
-    slopes /= np.linalg.norm(slopes, axis=1, keepdims=True)
-    expected = (slopes @ slopes.T)[np.triu_indices(len(slopes), 1)].mean() if home.slopes else 0
-    assert closeness_q15(home.speakers) / 2**15 == pytest.approx(expected, abs=0.015)
 
 
 @settings(max_examples=25, derandomize=True, deadline=None, suppress_health_check=list(HealthCheck))

@@ -29,9 +29,10 @@ class Channel:
     def apply(self, samples: Samples | Signal, random: Generator) -> Samples:
         """The same length of audio. Only the place in the noise is drawn."""
         spoken = samples.astype(np.float32)
-        heard = signal.fftconvolve(spoken, self.response)[microphone.TAPS // 2 :][: len(spoken)]
-        heard *= level(spoken) / level(heard)
-        heard += excerpt(self.noise, len(heard), random) * level(spoken)
+        heard = signal.oaconvolve(spoken, self.response)[microphone.TAPS // 2 :][: len(spoken)]
+        loudness = level(spoken)
+        heard *= loudness / level(heard)
+        heard += excerpt(self.noise, len(heard), random) * loudness
         for process in self.processes:
             heard = process(heard)
         fitted: Samples = np.rint(heard * min(self.gain, LOUDEST / max(np.abs(heard).max(), 1))).astype(np.int16)

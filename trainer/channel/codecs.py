@@ -5,6 +5,7 @@ from typing import NamedTuple, cast
 
 import av
 import numpy as np
+import soxr
 from numpy.random import Generator
 
 from locutor.audio import RATE
@@ -47,9 +48,12 @@ def _round_trip(setting: Setting, bit_rate: int, heard: Signal) -> Signal:
     decoder.extradata = encoder.extradata
 
     scale = PEAK / max(np.abs(heard).max(), 1)
-    whole = av.AudioFrame.from_ndarray((heard * scale)[None], "flt", "mono")
-    whole.sample_rate, back = RATE, av.AudioResampler("flt", "mono", RATE)
-    frames = [frame for packet in (*encoder.encode(whole), *encoder.encode(None)) for frame in decoder.decode(packet)]
-    parts = [part.to_ndarray()[0] for frame in (*frames, None) for part in back.resample(frame)]
-    coded: Signal = np.resize(np.concatenate(parts), len(heard)) / scale
+    whole = av.AudioFrame.from_ndarray(soxr.resample(heard * scale, RATE, setting.rate)[None], "flt", "mono")
+    whole.sample_rate, decoded = setting.rate, av.AudioFifo()
+    for packet in (*encoder.encode(whole), *encoder.encode(None)):
+        for frame in decoder.decode(packet):
+            frame.pts = None
+            decoded.write(frame)
+    (back,) = av.AudioResampler("flt", "mono", RATE).resample(decoded.read())
+    coded: Signal = np.resize(back.to_ndarray()[0], len(heard)) / scale
     return coded

@@ -18,7 +18,7 @@ def gain(decibels: float) -> float:
 
 
 def level(signal: Signal) -> float:
-    return max(float(np.sqrt(np.mean(signal * signal))), 1e-9)
+    return max(float(np.sqrt(np.einsum("i,i", signal, signal) / max(len(signal), 1))), 1e-9)
 
 
 def gain_curve(gains_db: ArrayLike, count: int, places: NDArray[np.float64] | None = None) -> Signal:

@@ -1,100 +1,111 @@
-"""How well a choice of features tells held-out speakers apart, across recordings and channels."""
+"""How many owners a choice of features names in simulated homes, at the guest rate."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import partial
 
 import numpy as np
-from numpy.random import Generator
 from numpy.typing import ArrayLike, NDArray
-from scipy.special import log_softmax
+from scipy.special import expit
 
 from locutor.device.front_end import FrontEnd
+from locutor.device.stages import extract
+from locutor.export.quantize import Calibration
 from locutor.trainer.codebook import Codebook, assign, lbg, lloyd, sum_rows, to_int8
-from locutor.trainer.robust.hearings import PLAIN_AND_DEGRADED, Channel, Ear, Hearing
-from locutor.trainer.robust.vectors import Statistics, gather, nuisance_directions, without
-from locutor.trainer.run import on_all_cores
+from locutor.trainer.homes.simulation import Simulator
+from locutor.trainer.robust.directions import LEAST_FRAMES, Features, channel_directions
+from locutor.trainer.robust.vectors import Singles, gather, without
+from locutor.trainer.run import Run, on_all_cores
 from locutor.trainer.scale import Scale
-from locutor.trainer.trials import too_little_speech
 from locutor.trainer.utterances import Utterances
 
 Columns = NDArray[np.intp]
 
 CODEBOOK_FRAMES = 40_000
-NUISANCE = 8
-TRIES_EACH = 16
-# Cosines times this are about log odds. A softer scale rewards parting the speakers who are already far apart.
-SHARPNESS = 45
+NUISANCE = 12
+PEOPLE = 6
+MOST_ENROLMENT_FRAMES, MOST_CLIP_FRAMES = 1200, 300
+SOFTNESS = 0.5  # Of the threshold, in guests' deviations. A hard one would leave the search nothing to climb.
 
 
-def _features(voices: Sequence[list[Hearing]]) -> Utterances:
-    return Utterances.of([[hearing.features for hearing in voice] for voice in voices])
+@dataclass(frozen=True)
+class Background:
+    """Utterances before and after shared channels. They make the codebook and the directions."""
 
+    scale: Scale
+    utterances: Utterances  # Each channel's count as two speakers: before, and after.
+    first_frame: int = 0  # Of the sample that makes codebooks.
 
-def _split(voice: list[Hearing], random: Generator) -> tuple[list[Hearing], list[Hearing]]:
-    """What enrols a speaker, and what tries them: other recordings, or else the end of the only one, degraded."""
-    first = voice[random.integers(len(voice))].recording
-    enrolment = [hearing for hearing in voice if hearing.recording == first and hearing.channel is Channel.RECORDED]
-    if others := [hearing for hearing in voice if hearing.recording != first]:
-        return enrolment, [others[index] for index in random.permutation(len(others))[:TRIES_EACH]]
-    kept = (len(enrolment) + 1) // 2
-    return enrolment[:kept], [hearing for hearing in voice if hearing.channel is Channel.RANDOM][kept:]
+    @classmethod
+    def of(cls, channels: Sequence[Sequence[tuple[Features, Features]]]) -> "Background":
+        utterances = Utterances.of([side for pairs in channels for side in zip(*pairs, strict=True)])
+        return cls(Scale.of(utterances.features), utterances)
+
+    def sample(self, columns: Columns, weights: ArrayLike) -> NDArray[np.int8]:
+        features = self.utterances.features
+        return self.scale.frames(features[self.first_frame :: len(features) // CODEBOOK_FRAMES + 1], columns, weights)
+
+    def vectors(self, clips: Utterances, columns: Columns, weights: ArrayLike, codebook: Codebook) -> Singles:
+        return gather(codebook, self.scale.frames(clips.features, columns, weights), clips.lengths).vectors()
+
+    def means(self, columns: Columns, weights: ArrayLike, codebook: Codebook) -> Singles:
+        """(channels, 2, codewords * features)"""
+        side, sides = self.utterances.speaker, self.utterances.speakers
+        sums = sum_rows(self.vectors(self.utterances, columns, weights, codebook), side, sides)
+        return (sums / np.bincount(side)[:, None].astype(np.float32)).reshape(sides // 2, 2, -1)
 
 
 @dataclass(frozen=True)
 class Judge:
-    """The codebook and the nuisance come from `background`; the speakers who are judged have no part in them."""
+    """The people in its homes have no part in the background."""
 
-    scale: Scale
-    background: Utterances
-    enrolments: Utterances
-    tries: Utterances
-    first_frame: int = 0  # Of the sample of the background that makes codebooks.
+    background: Background
+    enrolments: Utterances  # Their `speaker` is the home,
+    clips: Utterances  # ...and theirs the enrolment.
 
     @classmethod
-    def of(cls, ear: Ear, front_end: FrontEnd, names: Sequence[str], most: int) -> "Judge":
-        """Up to `most` speakers are judged: first those with several recordings, who show how a voice changes."""
+    def of(
+        cls, background: Background, simulator: Simulator, front_end: FrontEnd, homes: int, purpose: str, run: Run
+    ) -> "Judge | None":
+        """None if no home has speech enough for a guest."""
 
-        def hear(some: Sequence[str], seconds: float) -> list[list[Hearing]]:
-            return on_all_cores(partial(ear.hear, front_end, seconds=seconds, channels=PLAIN_AND_DEGRADED), some)
+        def hear(number: int) -> list[list[Features]]:
+            people = simulator.home(PEOPLE, run.random(f"{purpose} {number}")).people
+            heard = [[extract(front_end, audio) for audio in (each.enrolment, *each.clips)] for each in people]
+            kept = [
+                [first[:MOST_ENROLMENT_FRAMES], *(clip[:MOST_CLIP_FRAMES] for clip in rest)] for first, *rest in heard
+            ]
+            return [person for person in kept if len(person) > 1 and min(map(len, person)) >= LEAST_FRAMES]
 
-        random = ear.run.random(f"speakers for {ear.purpose}")
-        names = [names[index] for index in random.permutation(len(names))]
-        names.sort(key=lambda name: len({clip.recording for clip in ear.corpus.all_clips(name)}) == 1)
-        judged = min(most, max(len(names) // 2, 2))
-        trials = [trial for voice in hear(names[:judged], 22) if voice and all(trial := _split(voice, random))]
-        background = [voice for voice in hear(names[judged : 2 * judged] or names, 11) if voice]
-        if len(trials) < 2 or not background:
-            raise too_little_speech(ear.corpus)
-        clips, (enrolments, tries) = _features(background), zip(*trials, strict=True)
-        return cls(Scale.of(clips.features), clips, _features(enrolments), _features(tries))
+        heard = [home for home in on_all_cores(hear, range(homes)) if len(home) > 2]
+        if not heard:
+            return None
+        enrolments = Utterances.of([[person[0] for person in home] for home in heard])
+        return cls(background, enrolments, Utterances.of([person[1:] for home in heard for person in home]))
 
     def on_other_frames(self, draw: int) -> "Judge":
-        return replace(self, first_frame=draw)
-
-    def starting_codebook(self, columns: Columns, weights: ArrayLike, size: int) -> Codebook:
-        return lbg(self.scale.frames(self._sample(), columns, weights), size)
+        return replace(self, background=replace(self.background, first_frame=draw))
 
     def cells(self, columns: Columns, weights: ArrayLike, size: int) -> NDArray[np.integer]:
         """A partition of the frames from which any other features' codebook starts warm."""
-        codebook = self.starting_codebook(columns, weights, size)
-        return assign(codebook, self.scale.frames(self._sample(), columns, weights))[0]
+        sample = self.background.sample(columns, weights)
+        return assign(lbg(sample, size), sample)[0]
 
     def fitness(self, columns: Columns, weights: ArrayLike, cells: NDArray[np.integer], size: int) -> float:
-        """The mean log probability of the right name."""
-        sample = self.scale.frames(self._sample(), columns, weights)
+        """In place of the rule's probes, it takes the mean and the spread of each home's guests as known."""
+        background, sample = self.background, self.background.sample(columns, weights)
         sizes = np.maximum(np.bincount(cells, minlength=size), 1)[:, None]
         codebook = lloyd(to_int8(sum_rows(sample.astype(np.int32), cells, size) / sizes), sample, 1)
+        centre, nuisance = channel_directions(background.means(columns, weights, codebook), NUISANCE)
+        speakers, clips = (
+            background.vectors(side, columns, weights, codebook) - centre for side in (self.enrolments, self.clips)
+        )
+        cosines = clips @ without(nuisance, speakers).T
 
-        def statistics(clips: Utterances) -> Statistics:
-            return gather(codebook, self.scale.frames(clips.features, columns, weights), clips.lengths)
-
-        background = statistics(self.background).vectors()
-        centre = background.mean(0)
-        nuisance = nuisance_directions(background, self.background.speaker, min(NUISANCE, len(background) // 8))
-        speakers = without(nuisance, statistics(self.enrolments).pooled(self.enrolments.speaker).vectors() - centre)
-        cosines = (statistics(self.tries).vectors() - centre) @ speakers.T
-        return float(log_softmax(SHARPNESS * cosines, 1)[np.arange(len(cosines)), self.tries.speaker].mean())
-
-    def _sample(self) -> NDArray[np.int16]:
-        return self.background.features[self.first_frame :: len(self.background.features) // CODEBOOK_FRAMES + 1]
+        home, speaker = self.enrolments.speaker, self.clips.speaker
+        clip, other = np.nonzero((home[speaker, None] == home) & (speaker[:, None] != np.arange(len(home))))
+        guests, counts = cosines[clip, other], np.bincount(home[other])
+        mean = np.bincount(home[other], guests) / counts
+        spread = np.sqrt(np.bincount(home[other], (guests - mean[home[other]]) ** 2) / counts) + 1e-6
+        threshold = np.quantile((guests - mean[home[other]]) / spread[home[other]], 1 - Calibration.guest_rate / 2)
+        owners = (cosines[np.arange(len(clips)), speaker] - mean[home[speaker]]) / spread[home[speaker]]
+        return float(expit((owners - threshold) / SOFTNESS).mean())

@@ -1,36 +1,35 @@
 """From a corpus to a `robust` or `tiny` model: the three searches, then the directions, then the rule."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cache, partial
+from functools import cache, cached_property, partial
 
 import numpy as np
-from numpy.typing import NDArray
 
 from locutor.device import Model
 from locutor.device.constants import NEIGHBOURS
 from locutor.device.front_end import FrontEnd
 from locutor.device.model import Notes
-from locutor.device.slopes import Slopes
 from locutor.export import front_end as design
 from locutor.export import quantize
-from locutor.trainer.codebook import Codebook
+from locutor.trainer.codebook import Codebook, Frames, lbg
 from locutor.trainer.corpus import Corpus
 from locutor.trainer.feature_search import SearchPlan
 from locutor.trainer.ga_lvq import CodebookPlan, design_codebook
+from locutor.trainer.homes.population import Population
+from locutor.trainer.homes.simulation import Simulator
 from locutor.trainer.options import Options
-from locutor.trainer.robust import decision
 from locutor.trainer.robust.candidates import FRONT_END, rule_of_thumb_weights, usual_choice
-from locutor.trainer.robust.directions import SPEAKERS_PER_DIRECTION, Voice, fit_slopes
-from locutor.trainer.robust.fitness import Columns, Judge
-from locutor.trainer.robust.hearings import PLAIN_AND_DEGRADED, Channel, Ear
+from locutor.trainer.robust.directions import Features, before_and_after, channel_directions
+from locutor.trainer.robust.fitness import PEOPLE, Background, Columns, Judge
 from locutor.trainer.robust.searches import Searches, Weights
-from locutor.trainer.robust.vectors import SHARPNESS
+from locutor.trainer.robust.vectors import RELEVANCE, SHARPNESS, Singles, gather
+from locutor.trainer.rule import fit as rule
+from locutor.trainer.rule.measuring import Meter
 from locutor.trainer.run import Run, on_all_cores
 from locutor.trainer.trials import too_little_speech
 
 FRAMES_PER_CODEWORD = 200  # A small corpus gets fewer codewords by default, so that each has this many.
-MOST_SPEAKERS = 500  # Whose speech shapes the directions. This bounds memory.
+CHANNELS_PER_SPEAKER = 10  # Likewise fewer channels, which would only repeat its voices.
 
 
 @dataclass(frozen=True)
@@ -38,26 +37,9 @@ class Size:
     features: int
     codewords: int
     nuisance: int
-    voices: int
-    overshoot: float
-    rule: quantize.Calibration
 
 
-# Tuned on speakers outside the training set. docs/design.md explains each.
-_ROBUST_RULE = quantize.Calibration(
-    table_weight=0.01,
-    oddness_weight=0.13,
-    stranger_weight=0.39,
-    noise_allowance=0.03,
-    room_margin=0.005,
-    noisy_margin=0.13,
-    lone_margin=0.14,
-    usual_closeness=0.025,
-    close_stranger_share=1.2,
-    guest_rate=0.05,
-)
-_TINY_RULE = replace(_ROBUST_RULE, noisy_margin=0.2, lone_margin=0.24, usual_closeness=0.06, close_stranger_share=0.75)
-SIZES = {"robust": Size(48, 128, 13, 10, 0.11, _ROBUST_RULE), "tiny": Size(32, 32, 7, 8, 0.05, _TINY_RULE)}
+SIZES = {"robust": Size(48, 128, 24), "tiny": Size(32, 32, 16)}
 
 
 @dataclass(frozen=True)
@@ -65,111 +47,113 @@ class Plan:
     selection: SearchPlan
     weighting: SearchPlan
     codebook: CodebookPlan
-    speakers: int  # That the fitness judges; as many more give it a background.
-    seconds: float  # Of each recording, for the directions.
+    homes: int  # That the searches' fitness judges, against a background of as many channels.
+    channels: int  # For the directions.
 
 
 PLANS = {
-    "quick": Plan(SearchPlan(6, 3), SearchPlan(6, 3, averaged=True), CodebookPlan(4, 2, 1, 2, 50_000), 24, 14),
-    "normal": Plan(SearchPlan(16, 10), SearchPlan(14, 10, averaged=True), CodebookPlan(12, 3, 3, 4, 250_000), 100, 36),
-    "full": Plan(SearchPlan(), SearchPlan(averaged=True), CodebookPlan(), 200, 36),
+    "quick": Plan(SearchPlan(6, 3), SearchPlan(6, 3, averaged=True), CodebookPlan(4, 2, 1, 2, 50_000), 20, 150),
+    "normal": Plan(SearchPlan(16, 10), SearchPlan(14, 10, averaged=True), CodebookPlan(12, 3, 3, 4, 250_000), 60, 2000),
+    "full": Plan(SearchPlan(), SearchPlan(averaged=True), CodebookPlan(), 120, 4000),
 }
 
 
 class RobustRecipe:
     feature_counts: tuple[int, ...] = (16, 24, 32, 48)
 
-    def __init__(self, corpus: Corpus, options: Options, run: Run) -> None:
+    def __init__(self, corpus: Corpus, options: Options, run: Run, population: Population | None = None) -> None:
         self.corpus, self.options, self.run = corpus, options, run
-        self.size, self.plan, self.ear = SIZES[options.recipe], PLANS[options.effort], Ear.of(corpus, run)
-        self.names = corpus.some_speakers(MOST_SPEAKERS, run)
+        self.size, self.plan = SIZES[options.recipe], PLANS[options.effort]
+        self.population = population or Population.read(corpus, run)
         self.front_end = self._with_corpus_mean()
-        self.judge = Judge.of(self.ear, self.front_end, self.names, self.plan.speakers)
-        affordable = len(self.judge.background.features) / FRAMES_PER_CODEWORD
+        self.background = Background.of(self._through_channels(self.front_end, "background", self.plan.homes))
+        affordable = self.population.background_seconds.sum() * 100 / FRAMES_PER_CODEWORD
         self.features = self.size.features
         self.codewords = min(self.size.codewords, 2 ** int(max(np.log2(affordable), 4)))
 
     def train(self, features: int, codewords: int) -> Model:
+        return self.with_rule(self.shape(features, codewords))
+
+    def shape(self, features: int, codewords: int) -> Model:
+        """All but the rule."""
         searches = self.searches(codewords)
         columns = searches.select(features, self.plan.selection)
         weights = searches.weight(columns, self.plan.weighting)
-        return self.finish(columns, weights, self.design(columns, weights, codewords))
+        return self.with_directions(columns, weights, self.design(columns, weights, codewords))
+
+    def with_rule(self, model: Model) -> Model:
+        return rule.with_fitted_rules([model], self.population, rule.PLANS[self.options.effort], self.run)[0]
 
     def searches(self, codewords: int) -> Searches:
-        other_ear = replace(self.ear, purpose="second trial")
-        second_judge = cache(partial(Judge.of, other_ear, self.front_end, self.names, self.plan.speakers))
-        return Searches(self.judge, second_judge, codewords, self.run)
+        return Searches(self._judge("search"), cache(partial(self._judge, "second trial")), codewords, self.run)
 
     def design(self, columns: Columns, weights: Weights, codewords: int) -> Codebook:
         """Two frames in three are as recorded: a codebook of degraded speech alone parts voices less well."""
-        per_speaker = self.plan.codebook.max_frames // len(self.names) + 1
-
-        def sample(name: str) -> NDArray[np.int16]:
-            hearings = self.ear.hear(self.front_end, name, 11, PLAIN_AND_DEGRADED)
-            parts = [hearing.features[:: 1 + hearing.channel] for hearing in hearings]
-            frames = np.concatenate([self.judge.background.features[:0], *parts])
-            return self.run.random(f"frames of {name}").permutation(frames)[:per_speaker]
-
-        frames = self.judge.scale.frames(np.concatenate(on_all_cores(sample, self.names)), columns, weights)
+        most = self.plan.codebook.max_frames
+        channels = self._through_channels(self.front_end, "codebook", min(most // 600, self._channel_count))
+        features = np.concatenate(
+            [part for pairs in channels for before, after in pairs for part in (before, after[::2])]
+        )
+        frames = self.background.scale.frames(self.run.random("frames").permutation(features)[:most], columns, weights)
         return design_codebook(frames, codewords, self.options.codebook, self.plan.codebook, self.run)
 
-    def finish(self, columns: Columns, weights: Weights, codebook: Codebook) -> Model:
-        """A calibrated model around these features and this codebook."""
-        channels = (*PLAIN_AND_DEGRADED, Channel.RANDOM, Channel.HOME, Channel.NO_VOICE)
-        voices = self._voices(self.names, self.plan.seconds, channels, columns, weights, codebook)
-        model = self._assemble(columns, weights, codebook, voices)
-        self.run.say("Calibrating.")
-        rule = decision.calibrate(model, voices, self._fit_slopes, self.size.rule, self.run.random("folds"))
-        return replace(model, rule=quantize.quantize_rule(rule))
+    def with_directions(self, columns: Columns, weights: Weights, codebook: Codebook) -> Model:
+        def means(number: int) -> Singles | None:
+            pairs = before_and_after(self.population, self.front_end, self.run.random(f"directions {number}"))
+            bar.update()
+            return replace(Background.of([pairs]), scale=scale).means(columns, weights, codebook)[0] if pairs else None
+
+        scale = self.background.scale
+        with self.run.progress("directions", self._channel_count) as bar:
+            found = [each for each in on_all_cores(means, range(self._channel_count)) if each is not None]
+        return self._assemble(columns, weights, codebook, np.array(found))
 
     def sketch(self, features: int, codewords: int) -> Model:
         columns = usual_choice(features)
-        weights = rule_of_thumb_weights(self.judge.scale, columns)
-        codebook = self.judge.starting_codebook(columns, weights, codewords)
-        names = self.names[: SPEAKERS_PER_DIRECTION * self.size.voices]
-        return self._assemble(
-            columns, weights, codebook, self._voices(names, 7, PLAIN_AND_DEGRADED, columns, weights, codebook)
-        )
+        weights = rule_of_thumb_weights(self.background.scale, columns)
+        codebook = lbg(self.background.sample(columns, weights), codewords)
+        means = self.background.means(columns, weights, codebook)
+        return self._assemble(columns, weights, codebook, np.resize(means, (self._channel_count, *means.shape[1:])))
+
+    @property
+    def _channel_count(self) -> int:
+        return min(self.plan.channels, CHANNELS_PER_SPEAKER * len(self.population.background))
+
+    @cached_property
+    def _simulator(self) -> Simulator:
+        """Of those recorded twice, if they fill a few homes: within one recording, the channel passes for the voice."""
+        residents = [person for person in self.population.residents if len(person.recordings) > 1]
+        population = replace(self.population, residents=residents) if len(residents) >= 2 * PEOPLE else self.population
+        return Simulator(population, Meter(self.sketch(self.features, self.codewords)).kinship(population.residents))
+
+    def _judge(self, purpose: str) -> Judge:
+        if judge := Judge.of(self.background, self._simulator, self.front_end, self.plan.homes, purpose, self.run):
+            return judge
+        raise too_little_speech(self.corpus)
+
+    def _through_channels(self, front_end: FrontEnd, purpose: str, count: int) -> list[list[tuple[Features, Features]]]:
+        randoms = [self.run.random(f"{purpose} {number}") for number in range(count)]
+        if not (
+            channels := [*filter(None, on_all_cores(partial(before_and_after, self.population, front_end), randoms))]
+        ):
+            raise too_little_speech(self.corpus)
+        return channels
 
     def _with_corpus_mean(self) -> FrontEnd:
-        hear = partial(self.ear.hear, design.without_mean(FRONT_END), seconds=4, channels=PLAIN_AND_DEGRADED)
-        means = [hearing.features.mean(0) for voice in on_all_cores(hear, self.names) for hearing in voice]
-        if not means:
-            raise too_little_speech(self.corpus)
+        channels = self._through_channels(design.without_mean(FRONT_END), "mean", self._channel_count // 8 + 1)
+        means = [features.mean(0) for pairs in channels for pair in pairs for features in pair]
         return design.with_mean_prior(FRONT_END, np.mean(means, 0))
 
-    def _voices(
-        self,
-        names: Sequence[str],
-        seconds: float,
-        channels: Sequence[Channel],
-        columns: Columns,
-        weights: Weights,
-        codebook: Codebook,
-    ) -> list[Voice]:
-        def voice(name: str) -> Voice | None:
-            hearings = self.ear.hear(self.front_end, name, seconds, channels)
-            bar.update()
-            if not any(hearing.channel is Channel.RECORDED for hearing in hearings):
-                return None
-            frames = self.judge.scale.frames(
-                np.concatenate([hearing.features for hearing in hearings]), columns, weights
-            )
-            return Voice.of(hearings, frames, codebook)
-
-        with self.run.progress("directions", len(names)) as bar:
-            return [heard for heard in on_all_cores(voice, names) if heard]
-
-    def _fit_slopes(self, voices: Sequence[Voice]) -> Slopes:
-        return fit_slopes(voices, self.size.nuisance, self.size.voices, self.size.overshoot)
-
-    def _assemble(self, columns: Columns, weights: Weights, codebook: Codebook, voices: Sequence[Voice]) -> Model:
-        counts = np.sum([voice.recorded.counts.sum(0) for voice in voices], 0)
-        return Model(
+    def _assemble(self, columns: Columns, weights: Weights, codebook: Codebook, means: Singles) -> Model:
+        frames: Frames = self.background.scale.frames(self.background.utterances.features, columns, weights)
+        counts = gather(codebook, frames, np.array([len(frames)])).counts[0]
+        centre, nuisance = channel_directions(means, self.size.nuisance)
+        model = Model(
             design.select(self.front_end, columns),
-            quantize.quantize_codebook(*self.judge.scale.offset_and_gain(columns, weights), codebook),
+            quantize.quantize_codebook(*self.background.scale.offset_and_gain(columns, weights), codebook),
             quantize.quantize_tables(counts, neighbours=NEIGHBOURS, sharpness=SHARPNESS),
-            quantize.quantize_rule(replace(self.size.rule, noisy_margin=0, lone_margin=0)),
+            quantize.quantize_rule(quantize.Calibration()),
             Notes(self.options.recipe, self.options.credits),
-            self._fit_slopes(voices),
+            quantize.quantize_slopes(centre.reshape(codebook.shape), nuisance.reshape(-1, *codebook.shape), RELEVANCE),
         )
+        return rule.with_blank_rule(model)

@@ -30,15 +30,15 @@ class Searches:
 
     def select(self, count: int, plan: SearchPlan) -> Columns:
         judge, start = self.judge, usual_choice(count)
-        cells = judge.cells(start, rule_of_thumb_weights(judge.scale, start), self.codewords)
+        cells = judge.cells(start, rule_of_thumb_weights(judge.background.scale, start), self.codewords)
         fitness = partial(_selection_fitness, judge, cells, self.codewords)
         found = select_features(fitness, len(CANDIDATES), count, plan, self.run, start)
-        rivals = [(columns, rule_of_thumb_weights(judge.scale, columns)) for columns in (start, found)]
+        rivals = [(columns, rule_of_thumb_weights(judge.background.scale, columns)) for columns in (start, found)]
         return found if self._holds("selection", *rivals) else start
 
     def weight(self, columns: Columns, plan: SearchPlan) -> Weights:
         """The genes are a few factors between which all weights follow smoothly: one each would only add noise."""
-        judge, start = self.judge, rule_of_thumb_weights(self.judge.scale, columns)
+        judge, start = self.judge, rule_of_thumb_weights(self.judge.background.scale, columns)
         knots = weight_knots(columns) * start[:, None]
         fitness = partial(
             _weighting_fitness, judge, judge.cells(columns, start, self.codewords), self.codewords, columns, knots
@@ -60,7 +60,7 @@ def _between(knots: NDArray[np.float64], factors: NDArray[np.float64]) -> Weight
 
 
 def _selection_fitness(judge: Judge, cells: NDArray[np.integer], size: int, columns: Columns) -> float:
-    return judge.fitness(columns, rule_of_thumb_weights(judge.scale, columns), cells, size)
+    return judge.fitness(columns, rule_of_thumb_weights(judge.background.scale, columns), cells, size)
 
 
 def _weighting_fitness(

@@ -8,7 +8,7 @@ from scipy.sparse import csc_array
 
 from locutor.device.constants import NEIGHBOURS, SHARES
 from locutor.device.stages import nearest
-from locutor.trainer.codebook import Codebook, Frames, sum_rows
+from locutor.trainer.codebook import Codebook, Frames
 from locutor.trainer.scale import STEPS_PER_DEVIATION
 
 Singles = NDArray[np.float32]
@@ -22,24 +22,12 @@ class Statistics(NamedTuple):
     counts: Singles  # (clips, codewords), in frames
     sums: Singles  # (clips, codewords, features)
 
-    def pooled(self, group: NDArray[np.intp]) -> "Statistics":
-        """The totals of the clips in each of the groups 0, 1, ..."""
-        groups, sums = int(group.max()) + 1, self.sums.reshape(len(group), -1)
-        return Statistics(
-            sum_rows(self.counts, group, groups), sum_rows(sums, group, groups).reshape(-1, *self.sums.shape[1:])
-        )
-
     def vectors(self) -> Singles:
         """(clips, codewords * features), each of unit length."""
         weights = np.sqrt(self.counts / (self.counts + RELEVANCE))
         weights /= _lengths(weights)[:, None] * _lengths(self.sums)
         vectors: Singles = self.sums * weights[..., None]
         return vectors.reshape(len(weights), -1)
-
-    def roots(self) -> Singles:
-        """The square root of each codeword's share of the frames."""
-        roots: Singles = np.sqrt(self.counts / self.counts.sum(1, keepdims=True))
-        return roots
 
 
 def gather(codebook: Codebook, frames: Frames, lengths: NDArray[np.intp]) -> Statistics:
@@ -63,15 +51,6 @@ def leading_directions(rows: Singles, count: int) -> Singles:
         basis = np.linalg.qr(((rows @ basis).T @ rows).T)[0]
     directions: Singles = np.linalg.svd(rows @ basis, full_matrices=False)[2][:count] @ basis.T
     return directions
-
-
-def nuisance_directions(vectors: Singles, speaker: NDArray[np.intp], count: int) -> Singles:
-    """The directions in which one speaker's vectors differ most. Uses up `vectors`."""
-    _, group, sizes = np.unique(speaker, return_inverse=True, return_counts=True)
-    means = sum_rows(vectors, group, len(sizes)) / sizes[:, None].astype(np.float32)
-    for vector, own in zip(vectors, group, strict=True):
-        vector -= means[own]
-    return leading_directions(vectors, count)
 
 
 def without(directions: Singles, vectors: Singles) -> Singles:

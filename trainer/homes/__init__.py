@@ -1,0 +1,1 @@
+"""Simulated homes: a corpus's speakers, who share a random channel with their guests."""

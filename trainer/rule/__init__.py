@@ -1,0 +1,1 @@
+"""Learns every number of a model's rule from simulated homes."""

@@ -1,0 +1,108 @@
+"""Measured homes -> what the device would know of each clip, with any number of a home's people enrolled."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from locutor.trainer.rule.measuring import NOISE, Measured, Singles
+
+SIZES = (1, 2, 4, 8, 16, 32)  # The points of a curve.
+LEAST_HOMES = 12  # For a kind of home to be measured by itself.
+MOST_TURNS = 6
+
+
+class Foreseen(NamedTuple):
+    """A home's (clips, speakers), by probes that were fitted without it."""
+
+    similarities: Singles
+    mean: Singles
+    log_spread: Singles
+    non_speech: Singles  # (clips,)
+
+
+class Trials(NamedTuple):
+    """Each is about the likeliest speaker for one clip."""
+
+    similarity: Singles
+    rival: Singles
+    mean: Singles
+    log_spread: Singles
+    non_speech: Singles
+
+
+@dataclass(frozen=True)
+class Households:
+    """Those of one size."""
+
+    size: int
+    guests: Trials
+    kinds: dict[str, NDArray[np.intp]]  # The guests of each kind of home.
+    noises: Trials
+    owners: Trials  # Only those who are the likeliest,
+    owners_apart: NDArray[np.bool_]  # ...whether each is from another recording,
+    owner_count: int  # ...and how many there are in all.
+
+
+def households(homes: Sequence[Measured], foreseen: Sequence[Foreseen]) -> Iterator[Households]:
+    """Of each size that enough homes can fill, with a guest to spare."""
+    for size in SIZES:
+        able = [index for index, home in enumerate(homes) if len(home.speakers.frames) > size]
+        if len(able) >= LEAST_HOMES or (able and size == 1):
+            yield _households(size, [homes[index] for index in able], [foreseen[index] for index in able])
+
+
+def _households(size: int, homes: Sequence[Measured], foreseen: Sequence[Foreseen]) -> Households:
+    parts = [_take_turns(size, home, known) for home, known in zip(homes, foreseen, strict=True)]
+    home = np.repeat(np.arange(len(homes)), [part.shape[1] for part in parts])
+    *values, speaker, enrolled, right, apart, clip_frames, enrolment_frames = np.concatenate(parts, 1)
+
+    def trials(chosen: NDArray[np.bool_]) -> Trials:
+        return Trials(*(np.ascontiguousarray(column[chosen]) for column in values))
+
+    guest = (enrolled == 0) & (speaker != NOISE)
+    kinds = _kinds(homes, home[guest], clip_frames[guest], enrolment_frames[guest])
+    owners = trials(right > 0), apart[right > 0] > 0, int(enrolled.sum())
+    return Households(size, trials(guest), kinds, trials(speaker == NOISE), *owners)
+
+
+def _take_turns(size: int, home: Measured, known: Foreseen) -> Singles:
+    """(columns, trials). Each run of `size` people in turn are the owners, until there have been enough guests."""
+    people = len(home.speakers.frames)
+    turns = min(people, max(MOST_TURNS * MOST_TURNS // (people - size), 1))
+    members = (np.arange(turns)[:, None] * people // turns + np.arange(size)) % people
+    similarities = known.similarities[:, members]
+    ranks = np.argsort(-similarities, axis=2, kind="stable")
+    best, clip = members[np.arange(turns), ranks[..., 0]], np.arange(len(home.speaker))[:, None]
+    speaker = home.speaker[:, None]
+    columns = [
+        known.similarities[clip, best],
+        np.take_along_axis(similarities, ranks[..., 1:2], 2).sum(2),
+        known.mean[clip, best],
+        known.log_spread[clip, best],
+        known.non_speech[clip],
+        speaker,
+        (speaker[..., None] == members).any(2),
+        speaker == best,
+        home.recorded_apart[clip],
+        home.clips.frames[clip],
+        home.speakers.frames[best],
+    ]
+    return np.array(np.broadcast_arrays(*columns), np.float32).reshape(len(columns), -1)
+
+
+def _kinds(
+    homes: Sequence[Measured], home: NDArray[np.intp], clip_frames: Singles, enrolment_frames: Singles
+) -> dict[str, NDArray[np.intp]]:
+    channel, families = np.array([each.kind for each in homes]), np.array([each.families for each in homes])
+    kinds = {f"{count} families": (families == count)[home] for count in np.unique(families)}
+    for name in np.unique(channel):
+        kinds[name] = (channel == name)[home]
+        kinds[f"{name}, among kin"] = ((channel == name) & (families > 0))[home]
+    for name, frames in (("clips", clip_frames), ("enrolments", enrolment_frames)):
+        short, long = np.quantile(frames, [0.2, 0.8])
+        kinds[f"short {name}"], kinds[f"long {name}"] = frames <= short, frames >= long
+    measurable = {name: chosen for name, chosen in kinds.items() if len(np.unique(home[chosen])) >= LEAST_HOMES}
+    return {name: np.flatnonzero(chosen) for name, chosen in (measurable | {"all": home >= 0}).items()}

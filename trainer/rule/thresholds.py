@@ -1,0 +1,148 @@
+"""The weights that name the most owners while the worst kind of home keeps the guest rate, and their thresholds."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.optimize import minimize
+from scipy.special import expit
+
+from locutor.device.rule import Probe
+from locutor.export.quantize import CURVE_ARGUMENTS, Calibration
+from locutor.trainer.feature_search import SearchPlan, tune
+from locutor.trainer.rule.households import Households, Trials
+from locutor.trainer.rule.measuring import Singles
+from locutor.trainer.run import Run
+
+Floats = NDArray[np.float64]
+
+OCTAVES = np.log2(CURVE_ARGUMENTS)
+KNOTS = (0, 1, 2, 5)  # The octaves of the number of speakers at which weights are searched for.
+# Where the search looks: for the guest's weight and the rival's at the knots, the spread's power and non-speech's cost.
+BOUNDS = np.array([(0, 1.6)] * len(KNOTS) + [(0, 1)] * (len(KNOTS) - 1) + [(0, 2), (0, 2)])
+NOISE_STRICTNESS = 25  # Noises get a name this many times less often than guests: a room makes far more of them.
+MEASURABLE_TRIALS = 200
+ENOUGH_OTHER_RECORDINGS = 500  # Trials, for the odds to rest on them alone.
+STEEPEST = 16  # Bits for a spread.
+
+
+@dataclass(frozen=True)
+class Weights:
+    guest: Floats  # These two are curves.
+    rival: Floats
+    spread_power: float
+    non_speech: float
+
+    @classmethod
+    def of(cls, values: Floats) -> "Weights":
+        guest, rival = values[: len(KNOTS)], np.r_[0, values[len(KNOTS) : -2]]
+        return cls(np.interp(OCTAVES, KNOTS, guest), np.interp(OCTAVES, KNOTS, rival), *values[-2:])
+
+    def scores(self, trials: Trials, size: int) -> Singles:
+        """In spreads, not yet in bits."""
+        guest, rival = (np.float32(curve[size.bit_length() - 1]) for curve in (self.guest, self.rival))
+        leads = trials.similarity - guest * trials.mean - rival * trials.rival
+        scores: Singles = leads * np.exp2(trials.log_spread * np.float32(-self.spread_power))
+        return scores - np.float32(self.non_speech) * trials.non_speech.clip(0)
+
+    def limits(self, households: Households, guest_rate: float) -> dict[str, float]:
+        """The threshold that each kind of home needs."""
+        guests, noises = (self.scores(trials, households.size) for trials in (households.guests, households.noises))
+        limits = {kind: _passed_by(guest_rate, guests[chosen]) for kind, chosen in households.kinds.items()}
+        return limits | ({"noises": _passed_by(guest_rate / NOISE_STRICTNESS, noises)} if len(noises) else {})
+
+
+def fit_thresholds(settings: Calibration, sizes: Sequence[Households], plan: SearchPlan, run: Run) -> Calibration:
+    """`settings` has its probes. Those of the spread come back scaled, so that scores are log odds."""
+    rate = settings.guest_rate
+    weights = Weights.of(tune("decision", partial(_owners_named, sizes, rate), BOUNDS, plan, run))
+    limits = np.array([max(weights.limits(households, rate).values()) for households in sizes])
+    for households, limit in zip(sizes, limits, strict=True):
+        _report(weights, households, rate, limit, run)
+    guests = [weights.scores(households.guests, households.size) for households in sizes]
+    margins = _rate_margins(
+        np.concatenate([scores - limit for scores, limit in zip(guests, limits, strict=True)]), rate
+    )
+    # Each doubling of the speakers doubles the chances of a guest, except as far as their rival rises with them.
+    largest, per_octave = len(sizes) - 1, np.diff(margins)[-1]
+    weights = replace(weights, guest=_level_after(weights.guest, largest), rival=_level_after(weights.rival, largest))
+    beyond = (OCTAVES - largest).clip(0) * per_octave * (1 - weights.rival[largest])
+    slope, intercept = _log_odds_line(weights, sizes)
+
+    probes = np.array(settings.probes)
+    probes[[Probe.CLIP_SPREAD, Probe.SPEAKER_SPREAD]] *= weights.spread_power
+    probes[Probe.CLIP_SPREAD, -1] -= np.log2(slope)
+    return replace(
+        settings,
+        probes=probes,
+        guest_weight=weights.guest,
+        rival_weight=weights.rival,
+        non_speech_weight=slope * weights.non_speech,
+        odds_offset=intercept,
+        threshold=slope * (np.interp(OCTAVES, OCTAVES[: len(sizes)], limits) + beyond) + intercept,
+        rate_margin=slope * margins,
+    )
+
+
+def _level_after(curve: Floats, point: int) -> Floats:
+    return curve[np.minimum(np.arange(len(curve)), point)]
+
+
+def _passed_by(share: float, scores: Singles) -> float:
+    place = len(scores) - 1 - int(share * len(scores))
+    return float(np.partition(scores, place)[place])
+
+
+def _owners_named(sizes: Sequence[Households], guest_rate: float, values: Floats) -> float:
+    weights, shares = Weights.of(values), []
+    for households in sizes:
+        limit = max(weights.limits(households, guest_rate).values())
+        shares.append(np.sum(weights.scores(households.owners, households.size) > limit) / households.owner_count)
+    return float(np.average(shares, weights=np.sqrt([len(households.guests.mean) for households in sizes])))
+
+
+def _report(weights: Weights, households: Households, guest_rate: float, limit: float, run: Run) -> None:
+    limits = weights.limits(households, guest_rate)
+    owners, guests = (weights.scores(each, households.size) > limit for each in (households.owners, households.guests))
+    run.say(
+        f"Simulated homes of {households.size}: {owners.sum() / households.owner_count:.0%} of owners named, and"
+        f" {guests.mean():.1%} of guests. The worst kind is {max(limits, key=limits.__getitem__)}."
+    )
+
+
+def _rate_margins(excesses: Singles, guest_rate: float) -> Floats:
+    """What to add to the threshold so that all guests' share falls, or rises, as the guest rate does.
+
+    `excesses` are guests' scores above their threshold. Shares too low to measure follow an exponential tail.
+    """
+    lowest = min(MEASURABLE_TRIALS / len(excesses), 0.02)
+    shares = np.minimum(max(float(np.mean(excesses > 0)), 1 / len(excesses)) / guest_rate / CURVE_ARGUMENTS, 1)
+    inner, outer = np.quantile(excesses, [1 - 8 * lowest, 1 - lowest])
+    margins = np.quantile(excesses, 1 - np.maximum(shares, lowest)) + (outer - inner) / 3 * np.log2(
+        lowest / shares
+    ).clip(0)
+    return np.asarray(margins - np.interp(-np.log2(guest_rate), OCTAVES, margins))
+
+
+def _log_odds_line(weights: Weights, sizes: Sequence[Households]) -> tuple[float, float]:
+    """The slope and intercept that make a score log2 odds against a guest, by logistic regression."""
+    parts = []
+    for households in sizes:
+        owners, guests = (weights.scores(each, households.size) for each in (households.owners, households.guests))
+        if households.owners_apart.sum() >= ENOUGH_OTHER_RECORDINGS:
+            owners = owners[households.owners_apart]
+        for scores, truth in ((owners, 1), (guests, 0)):
+            share = len(guests) / max(len(scores), 1)
+            parts.append(np.broadcast_arrays(scores, truth, share, np.log2(households.size)))
+    scores, truth, shares, prior = np.concatenate(parts, 1)
+    shares /= shares.sum()
+
+    def loss(line: Floats) -> tuple[float, Floats]:
+        odds = np.log(2) * (line[0] * scores + line[1] - prior)
+        slopes = np.log(2) * shares * (expit(odds) - truth)
+        return shares @ np.logaddexp(0, np.where(truth, -odds, odds)), np.array([slopes @ scores, slopes.sum()])
+
+    slope, intercept = minimize(loss, [1, 0], jac=True, bounds=[(1 / STEEPEST, STEEPEST), (-32, 32)]).x
+    return slope, intercept
