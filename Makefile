@@ -53,15 +53,8 @@ $(VENV)/with-%: pyproject.toml | $(VENV)/installed
 	$(INSTALL) '.[$*]'
 	touch $@
 
-CREDITS := LibriSpeech (Panayotov et al. 2015), Speech Commands (Warden 2018), Arabic Speech Commands \
-(Ghandoura et al. 2021) and MIT Impulse Response Survey (Traer and McDermott 2016), CC BY 4.0; \
-ESC-10 (Piczak 2015), CC BY 3.0; AN4, (c) 1991-2005 Carnegie Mellon University.
-
 models: install
-	for recipe in robust tiny; do \
-		$(BIN)/locutor train $(LOCUTOR_SPEECH)/base -o device/models/$$recipe.lct --recipe $$recipe --no-enroll \
-			--noise $(LOCUTOR_SPEECH)/noise --rooms $(LOCUTOR_SPEECH)/rooms --credits '$(CREDITS)' --force || exit; \
-	done
+	$(BIN)/python scripts/train_built_in.py $(LOCUTOR_SPEECH)
 
 # Resemblyzer's own requirements no longer install, so they are given by hand.
 peers: install

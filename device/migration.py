@@ -63,7 +63,7 @@ def upgrade_rule(section: bytes | memoryview, slopes: Slopes | None, identity: i
 
 
 def _curve(values: ArrayLike) -> NDArray[np.int16]:
-    return np.rint(np.broadcast_to(values, CURVE_POINTS)).clip(-32768, 32767).astype(np.int16)
+    return np.asarray(np.rint(np.broadcast_to(values, CURVE_POINTS)).clip(-32768, 32767), np.int16)
 
 
 def _same_calibration(old: _Rule) -> Rule:

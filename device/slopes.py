@@ -51,4 +51,4 @@ class Slopes(Record):
     def directions(self) -> NDArray[np.float64]:
         """The centre and the nuisance directions, each in its own unit: (directions, codewords * features)."""
         used = slice(self.nuisance + 1)
-        return (self.entries[used] * self.scales[used, :, None].astype(np.float64)).reshape(self.nuisance + 1, -1)
+        return np.multiply(self.entries[used], self.scales[used, :, None], dtype=np.float64).reshape(used.stop, -1)

@@ -55,5 +55,4 @@ def _round_trip(setting: Setting, bit_rate: int, heard: Signal) -> Signal:
             frame.pts = None
             decoded.write(frame)
     (back,) = av.AudioResampler("flt", "mono", RATE).resample(decoded.read())
-    coded: Signal = np.resize(back.to_ndarray()[0], len(heard)) / scale
-    return coded
+    return np.resize(back.to_ndarray()[0] / scale, len(heard)).astype(np.float32)

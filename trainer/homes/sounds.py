@@ -22,7 +22,7 @@ def _notes(size: int, random: Generator) -> Signal:
     sound, partials = np.zeros(size, np.float32), np.arange(1, random.integers(2, 12), dtype=np.float32)[:, None]
     loudness, decay = random.random(partials.shape) * partials ** -random.uniform(0, 2), 8 * random.random() ** 2
     for _ in range(random.integers(1, 16)):
-        start, hertz = random.integers(size - RATE // 10), 2 ** random.uniform(6, 11.5)
+        start, hertz = int(random.integers(size - RATE // 10)), 2 ** random.uniform(6, 11.5)
         seconds = np.arange(min(size - start, round(RATE * random.uniform(0.1, 1))), dtype=np.float32) / RATE
         audible = (loudness * (partials * hertz < RATE / 2)).astype(np.float32)
         note = (audible * np.sin(np.float32(2 * np.pi * hertz) * partials * seconds)).sum(0)

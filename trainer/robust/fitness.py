@@ -51,7 +51,7 @@ class Background:
         """(channels, 2, codewords * features)"""
         side, sides = self.utterances.speaker, self.utterances.speakers
         sums = sum_rows(self.vectors(self.utterances, columns, weights, codebook), side, sides)
-        return (sums / np.bincount(side)[:, None].astype(np.float32)).reshape(sides // 2, 2, -1)
+        return np.asarray(sums / np.bincount(side)[:, None], np.float32).reshape(sides // 2, 2, -1)
 
 
 @dataclass(frozen=True)

@@ -77,8 +77,8 @@ def fit_guests(examples: Examples, rows: int, random: Generator) -> Singles:
 def _fit_mean(examples: Examples, rows: int, random: Generator) -> Singles:
     """Each pair is to predict the home's other pairs. Its own similarity would teach voices along with the channel."""
     guests, known = examples.guests, examples.similarities * examples.guests
-    others = [(known.sum(axis, keepdims=True) - known, guests.sum(axis, keepdims=True) - guests) for axis in (1, 2)]
-    targets = sum(total / count.clip(1) for total, count in others) / sum(np.sign(count) for _, count in others).clip(1)
+    totals, counts = (np.array([part.sum(axis, keepdims=True) - part for axis in (1, 2)]) for part in (known, guests))
+    targets = (totals / counts.clip(1)).sum(0) / np.sign(counts).sum(0).clip(1)
     shares = guests / guests.sum()
 
     def loss(clip: Singles, speaker: Singles) -> tuple[float, Singles, Singles]:

@@ -97,7 +97,7 @@ def _levelled(settings: Calibration, homes: Sequence[Measured]) -> Calibration:
     spread = plain.std() + 1e-6
 
     def shortness(frames: Floats) -> Floats:
-        return np.c_[np.log1p(usual / frames) - np.log(2), np.ones(len(frames))]
+        return np.column_stack([np.log1p(usual / frames) - np.log(2), np.ones(len(frames))])
 
     design = shortness(guests[:, 1:])
 
@@ -121,4 +121,5 @@ def _levelled(settings: Calibration, homes: Sequence[Measured]) -> Calibration:
 
 
 def _follow(curve: ArrayLike, frames: NDArray[np.intp]) -> Floats:
-    return np.interp(np.log2(frames), np.log2(CURVE_ARGUMENTS), np.broadcast_to(curve, CURVE_ARGUMENTS.shape))
+    points = np.broadcast_to(np.asarray(curve, float), CURVE_ARGUMENTS.shape)
+    return np.asarray(np.interp(np.log2(frames), np.log2(CURVE_ARGUMENTS), points))

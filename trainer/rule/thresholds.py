@@ -44,8 +44,8 @@ class Weights:
         """In spreads, not yet in bits."""
         guest, rival = (np.float32(curve[size.bit_length() - 1]) for curve in (self.guest, self.rival))
         leads = trials.similarity - guest * trials.mean - rival * trials.rival
-        scores: Singles = leads * np.exp2(trials.log_spread * np.float32(-self.spread_power))
-        return scores - np.float32(self.non_speech) * trials.non_speech.clip(0)
+        scaled = leads * np.exp2(trials.log_spread * np.float32(-self.spread_power))
+        return np.asarray(scaled - np.float32(self.non_speech) * trials.non_speech.clip(0))
 
     def limits(self, households: Households, guest_rate: float) -> dict[str, float]:
         """The threshold that each kind of home needs."""
