@@ -31,7 +31,7 @@ class Probe(IntEnum):
 class Rule(Record):
     """A speaker's score is log2 of their odds against a guest, in Q8 (see docs/design.md):
 
-    score = (similarity - guest_weight * mean - rival_weight * rival) / spread + odds_offset
+    score = (similarity - guest_weight * mean - rival_weight * max(rival - mean, 0)) / spread + odds_offset
 
     `mean` and `spread` are those of a guest's similarity, by the probes, and `rival` is the highest other speaker's.
     Point i of a curve is its value at 2**i. Between points it is linear in the logarithm.

@@ -8,20 +8,19 @@ typedef struct {
 
 /* What the scores of one utterance have in common. */
 typedef struct {
-    int32_t guest_q8, rival_weight_q12, gain_q12, offset_q8;
+    int32_t mean_q8, guest_q8, rival_weight_q12, gain_q12, offset_q8;
 } normaliser;
 
 static leaders compare(locutor *voice, int32_t *best, int32_t *similarities) {
-    leaders top = {INT16_MIN - 1, INT16_MIN - 1};
+    leaders top = {INT16_MIN, INT16_MIN};
     lct_query query;
     lct_query_prepare(&query, voice);
     for (int32_t i = 0; i < voice->speaker_count; i++) {
         int32_t similarity = lct_similarity(voice, &query, voice->speakers[i]);
         if (similarities) similarities[i] = similarity;
         top.runner_up = lct_max(top.runner_up, lct_min(top.best, similarity));
-        if (similarity > top.best) top.best = similarity, *best = i;
+        if (i == 0 || similarity > top.best) top.best = similarity, *best = i;
     }
-    if (voice->speaker_count == 1) top.runner_up = 0;
     return top;
 }
 
@@ -35,16 +34,19 @@ LCT_NOINLINE static normaliser expect_guest(const locutor *voice, const locutor_
     for (int i = LCT_FIRST_TRAIT; i < LCT_MAX_PROBES; i++)
         mean_q10 += lct_max(clip.q10[i], 0) * lct_max(speaker.q10[i], 0) >> 10;
     int32_t log_spread = (clip.q10[LCT_CLIP_SPREAD] + speaker.q10[LCT_SPEAKER_SPREAD]) >> 2;
+    int32_t mean_q8 = lct_saturate(mean_q10 >> 2);
     return (normaliser){
-        lct_saturate(mean_q10 >> 2) * lct_follow(rule->guest_weight, voice->speaker_count) >> 12,
+        mean_q8,
+        mean_q8 * lct_follow(rule->guest_weight, voice->speaker_count) >> 12,
         lct_follow(rule->rival_weight, voice->speaker_count),
         lct_exp2(12 * LCT_OCTAVE - lct_clamp(log_spread, -LCT_MOST_LOG_SPREAD, LCT_MOST_LOG_SPREAD)),
         rule->odds_offset - (lct_max(clip.q10[LCT_NON_SPEECH], 0) * rule->non_speech_weight >> 10),
     };
 }
 
+/* A rival above that mean shows more in common than the probes foresaw. One below it shows nothing. */
 static int32_t score_of(const normaliser *by, int32_t similarity, int32_t rival) {
-    int32_t lead = similarity - by->guest_q8 - (rival * by->rival_weight_q12 >> 12);
+    int32_t lead = similarity - by->guest_q8 - (lct_max(rival - by->mean_q8, 0) * by->rival_weight_q12 >> 12);
     return (int32_t)((int64_t)lead * by->gain_q12 >> 12) + by->offset_q8;
 }
 

@@ -20,7 +20,7 @@ def _normalise(rule: Rule, similarities: Ints, rivals: Ints, clip: Ints, speaker
     mean_q8 = saturate(clip[Probe.CLIP_MEAN] + speaker[Probe.SPEAKER_MEAN] + shared_q10 >> 2)
     log_spread = clamp(clip[Probe.CLIP_SPREAD] + speaker[Probe.SPEAKER_SPREAD] >> 2, -MOST_LOG_SPREAD, MOST_LOG_SPREAD)
     leads = similarities - (mean_q8 * follow(rule.guest_weight, count) >> 12)
-    leads -= rivals * follow(rule.rival_weight, count) >> 12
+    leads -= np.maximum(rivals - mean_q8, 0) * follow(rule.rival_weight, count) >> 12
     offset_q8 = rule.odds_offset - (max(clip[Probe.NON_SPEECH], 0) * rule.non_speech_weight >> 10)
     scores: Ints = (leads * exp2(12 * OCTAVE - log_spread) >> 12) + offset_q8
     return scores
@@ -32,7 +32,7 @@ def _score_speakers(rule: Rule, scorer: Scorer, statistics: Statistics) -> tuple
     similarities = scorer.similarities(statistics, vector)
     leaders = np.argsort(-similarities, kind="stable")[:2].tolist()
     rivals = np.full_like(similarities, similarities[leaders[0]])
-    rivals[leaders[0]] = similarities[leaders[1:]].sum()
+    rivals[leaders[0]] = similarities[leaders[1:]].max(initial=-32768)
     inputs = clip_inputs(statistics, vector), speaker_inputs(scorer.model, scorer.speakers[leaders[0]])
     return _normalise(rule, similarities, rivals, probe(rule, inputs[0]), probe(rule, inputs[1])), leaders
 

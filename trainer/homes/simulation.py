@@ -23,8 +23,10 @@ CHILDREN_ODDS, CHILDREN_PACE = 0.15, (1.1, 1.3)  # Sped up, adults have a child'
 ENROLMENT_SECONDS = (6, 70)
 HOME_SECONDS = 600  # Of all enrolments together, at most.
 CLIP_SECONDS = ((0.7, 2), (2, 4), (4, 16))
-KIN_SHARE = (0.03, 0.3)  # Of all residents: the nearest voices, from which a family and its guests come.
-FAMILIES = (0, 1, 2)  # With none, people come from anywhere.
+# A corpus's speakers each have their own microphone and accent, and a real home's do not. Drawing people in families of
+# like voices makes up for that.
+FAMILY_SIZES = (1, 2, 2, 3, 3)
+KIN_SHARE = (0.015, 0.06)  # Of all residents: the nearest voices, from which a family comes.
 RECORDED_TWICE_ODDS = 4  # Only they show how a voice varies by the day.
 
 
@@ -38,8 +40,8 @@ class Spoken(NamedTuple):
 class Home:
     kind: str
     channel: Channel | None  # That of the enrolments.
-    families: int
-    founder: int  # A resident, whom the first family resembles.
+    family_size: int
+    founder: int  # One of its residents.
     people: list[Spoken]  # Any of them may be the owners, and the others the guests.
     noise: Samples
 
@@ -64,7 +66,7 @@ class Simulator:
         if random.random() < OTHER_CHANNEL_ODDS:
             kind, channel = OTHER_CHANNEL, draw_channel(self.population, random)[1]
             channel = None if later and random.random() < CLEAN_ENROLMENT_ODDS else channel
-        families = int(random.choice(FAMILIES))
+        family_size = int(random.choice(FAMILY_SIZES))
         pace = random.uniform(*CHILDREN_PACE) if random.random() < CHILDREN_ODDS else 1
         pause, seconds = int(random.choice([0, 0, RATE // 2])), _log_uniform(ENROLMENT_SECONDS, random)
         seconds = min(seconds, HOME_SECONDS / size)
@@ -84,23 +86,19 @@ class Simulator:
                 len(person.recordings) > 1,
             )
 
-        people = self._people(size, families, random)
+        people = self._people(size, family_size, random)
         noise = through(later, non_speech(self.population.kinds["anything"] or ANYWHERE, random))
-        return Home(kind, channel, families, people[0], [speak(self.population.residents[i]) for i in people], noise)
+        return Home(kind, channel, family_size, people[0], [speak(self.population.residents[i]) for i in people], noise)
 
-    def _people(self, size: int, families: int, random: Generator) -> list[int]:
-        everyone = np.arange(len(self._odds))
-        if not families:
-            return [*draw_people(everyone, self._odds, size, random)]
+    def _people(self, size: int, family_size: int, random: Generator) -> list[int]:
         people: list[int] = []
-        for family, founder in enumerate(draw_people(everyone, self._odds, families, random)):
-            count = (size - len(people)) // (families - family)
-            nearest = np.argsort(-self.kinship[founder], kind="stable")
-            kin = nearest[~np.isin(nearest, people)][
-                : max(round(_log_uniform(KIN_SHARE, random) * len(nearest)), count)
-            ]
-            people += [*draw_people(kin, self._odds, count, random)] if len(kin) else []
-        return [*random.permutation(people)]
+        while len(people) < min(size, len(self._odds)):
+            others = np.setdiff1d(np.arange(len(self._odds)), people)
+            (founder,) = draw_people(others, self._odds, 1, random)
+            nearest = others[np.argsort(-self.kinship[founder, others], kind="stable")]
+            kin = nearest[: max(round(_log_uniform(KIN_SHARE, random) * len(self._odds)), family_size)]
+            people += [*draw_people(kin, self._odds, family_size, random)] if family_size > 1 else [founder]
+        return [*random.permutation(people[:size])]
 
 
 def draw_channel(population: Population, random: Generator) -> tuple[str, Channel | None]:

@@ -12,9 +12,10 @@ from locutor.export.quantize import PROBE_LIMIT
 from locutor.trainer.homes.kinds import REAL_CODEC
 from locutor.trainer.rule.measuring import NOISE, Measured, Singles
 
-NOISY_BELOW_DB, QUIET_ABOVE_DB = 20, 35
+NOISY_BELOW_DB, QUIET_ABOVE_DB = 22, 40
 NARROW_BELOW_HERTZ, WIDE_ABOVE_HERTZ = 4500, 7000
-FALSE_ALARMS = 0.02  # A detector is positive for this share of what is not so, at most.
+# Each is positive for at most this share of what is not so. A corpus has noisy recordings of its own.
+FALSE_ALARMS = {Probe.NON_SPEECH: 0.02, Probe.NOISY: 0.08, Probe.NARROW_BAND: 0.02}
 PENALTY = 1e-5
 
 
@@ -36,13 +37,13 @@ def fit_detectors(homes: Sequence[Measured]) -> dict[Probe, Singles]:
         ),
     }
     return {
-        probe: _detector(np.concatenate(yes), np.concatenate(no))
+        probe: _detector(np.concatenate(yes), np.concatenate(no), FALSE_ALARMS[probe])
         for probe, (yes, no) in classes.items()
         if sum(map(len, yes)) and sum(map(len, no))
     }
 
 
-def _detector(yes: Singles, no: Singles) -> Singles:
+def _detector(yes: Singles, no: Singles, false_alarms: float) -> Singles:
     """In proportion to the log odds, at a size that the model's integers hold."""
     inputs, truth = np.r_[yes, no], np.arange(len(yes) + len(no)) < len(yes)
     shares = np.where(truth, 0.5 / len(yes), 0.5 / len(no))
@@ -56,6 +57,6 @@ def _detector(yes: Singles, no: Singles) -> Singles:
 
     weights = minimize(loss, np.zeros(len(centre)), jac=True, method="L-BFGS-B", options={"maxiter": 100}).x
     weights[-1] -= weights @ centre
-    weights[-1] -= max(np.quantile(no @ weights, 1 - FALSE_ALARMS), 0)
+    weights[-1] -= max(np.quantile(no @ weights, 1 - false_alarms), 0)
     probe: Singles = (weights * min(1, PROBE_LIMIT / np.abs(weights).max())).astype(np.float32)
     return probe

@@ -27,7 +27,7 @@ class Trials(NamedTuple):
     """Each is about the likeliest speaker for one clip."""
 
     similarity: Singles
-    rival: Singles
+    rival: Singles  # The runner-up's similarity, as far as it exceeds the mean.
     mean: Singles
     log_spread: Singles
     non_speech: Singles
@@ -79,7 +79,7 @@ def _take_turns(size: int, home: Measured, known: Foreseen) -> Singles:
     speaker = home.speaker[:, None]
     columns = [
         known.similarities[clip, best],
-        np.take_along_axis(similarities, ranks[..., 1:2], 2).sum(2),
+        (np.take_along_axis(similarities, ranks[..., 1:2], 2) - known.mean[clip, best, None]).clip(0).sum(2),
         known.mean[clip, best],
         known.log_spread[clip, best],
         known.non_speech[clip],
@@ -96,11 +96,11 @@ def _take_turns(size: int, home: Measured, known: Foreseen) -> Singles:
 def _kinds(
     homes: Sequence[Measured], home: NDArray[np.intp], clip_frames: Singles, enrolment_frames: Singles
 ) -> dict[str, NDArray[np.intp]]:
-    channel, families = np.array([each.kind for each in homes]), np.array([each.families for each in homes])
-    kinds = {f"{count} families": (families == count)[home] for count in np.unique(families)}
+    channel, families = np.array([each.kind for each in homes]), np.array([each.family_size for each in homes])
+    kinds = {f"families of {count}": (families == count)[home] for count in np.unique(families)}
     for name in np.unique(channel):
         kinds[name] = (channel == name)[home]
-        kinds[f"{name}, among kin"] = ((channel == name) & (families > 0))[home]
+        kinds[f"{name}, among kin"] = ((channel == name) & (families > 1))[home]
     for name, frames in (("clips", clip_frames), ("enrolments", enrolment_frames)):
         short, long = np.quantile(frames, [0.2, 0.8])
         kinds[f"short {name}"], kinds[f"long {name}"] = frames <= short, frames >= long

@@ -50,7 +50,7 @@ class Side:
 @dataclass(frozen=True)
 class Measured:
     kind: str
-    families: int
+    family_size: int
     founder: int
     snr_db: float  # This and the bandwidth are of the enrolments' channel.
     bandwidth_hertz: float
@@ -85,7 +85,7 @@ class Meter:
         terms, inputs = self._compare(speakers, [speech for _, speech in clips])
         return Measured(
             home.kind,
-            home.families,
+            home.family_size,
             home.founder,
             home.channel.snr_db if home.channel else np.inf,
             home.channel.bandwidth_hertz if home.channel else RATE / 2,

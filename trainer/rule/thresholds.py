@@ -21,7 +21,7 @@ Floats = NDArray[np.float64]
 OCTAVES = np.log2(CURVE_ARGUMENTS)
 KNOTS = (0, 1, 2, 5)  # The octaves of the number of speakers at which weights are searched for.
 # Where the search looks: for the guest's weight and the rival's at the knots, the spread's power and non-speech's cost.
-BOUNDS = np.array([(0, 1.6)] * len(KNOTS) + [(0, 1)] * (len(KNOTS) - 1) + [(0, 2), (0, 2)])
+BOUNDS = np.array([(0.2, 2.2)] * len(KNOTS) + [(0, 1.4)] * (len(KNOTS) - 1) + [(0, 2), (0, 2)])
 NOISE_STRICTNESS = 25  # Noises get a name this many times less often than guests: a room makes far more of them.
 MEASURABLE_TRIALS = 200
 ENOUGH_OTHER_RECORDINGS = 500  # Trials, for the odds to rest on them alone.
@@ -68,7 +68,7 @@ def fit_thresholds(settings: Calibration, sizes: Sequence[Households], plan: Sea
     # Each doubling of the speakers doubles the chances of a guest, except as far as their rival rises with them.
     largest, per_octave = len(sizes) - 1, np.diff(margins)[-1]
     weights = replace(weights, guest=_level_after(weights.guest, largest), rival=_level_after(weights.rival, largest))
-    beyond = (OCTAVES - largest).clip(0) * per_octave * (1 - weights.rival[largest])
+    beyond = (OCTAVES - largest).clip(0) * per_octave * max(1 - weights.rival[largest], 0)
     slope, intercept = _log_odds_line(weights, sizes)
 
     probes = np.array(settings.probes)
