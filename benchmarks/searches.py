@@ -1,4 +1,4 @@
-"""What each of the three searches adds to `robust` and `tiny`: trained on dev/base, and scored on dev/home.
+"""What each of the three searches adds to `robust` and `tiny`: trained on dev/base and crowd, and scored on dev/home.
 
 Each row is the mean over the seeds, of error / equal error rate in percent.
 """
@@ -11,11 +11,15 @@ from arguments import speech_parser
 from homes import CONDITIONS, enroll_all, scores_of
 from threadpoolctl import threadpool_limits
 
+from locutor.audio import find_clips
 from locutor.trainer.corpus import Corpus
 from locutor.trainer.options import Options
 from locutor.trainer.robust.candidates import rule_of_thumb_weights, usual_choice
 from locutor.trainer.robust.recipe import RobustRecipe
+from locutor.trainer.rule.fit import PLANS, with_fitted_rules
 from locutor.trainer.run import Run
+
+CHANNELS = 400  # For the directions. With the quick rule, that keeps eight trainings to a few minutes.
 
 
 def models(recipe):
@@ -24,14 +28,22 @@ def models(recipe):
     usual, chosen = usual_choice(recipe.features), searches.select(recipe.features, recipe.plan.selection)
     weights = searches.weight(chosen, recipe.plan.weighting)
     stages = {
-        "No search: usual features and weights, LBG": (usual, rule_of_thumb_weights(recipe.judge.scale, usual), "lbg"),
-        "With selection": (chosen, rule_of_thumb_weights(recipe.judge.scale, chosen), "lbg"),
+        "No search: usual features and weights, LBG": (
+            usual,
+            rule_of_thumb_weights(recipe.background.scale, usual),
+            "lbg",
+        ),
+        "With selection": (chosen, rule_of_thumb_weights(recipe.background.scale, chosen), "lbg"),
         "And weighting": (chosen, weights, "lbg"),
         "And GA+LVQ": (chosen, weights, "ga-lvq"),
     }
-    for label, (columns, stage_weights, method) in stages.items():
+    recipe.plan, shaped = replace(recipe.plan, channels=CHANNELS), []
+    for columns, stage_weights, method in stages.values():
         recipe.options = replace(options, codebook=method)
-        yield (label, recipe.finish(columns, stage_weights, recipe.design(columns, stage_weights, recipe.codewords)))
+        shaped.append(
+            recipe.with_directions(columns, stage_weights, recipe.design(columns, stage_weights, recipe.codewords))
+        )
+    return zip(stages, with_fitted_rules(shaped, recipe.population, PLANS["quick"], recipe.run), strict=True)
 
 
 def figures(model, enrolments, tests):
@@ -44,9 +56,10 @@ def figures(model, enrolments, tests):
 def main():
     parser = speech_parser(__doc__)
     parser.add_argument("recipes", nargs="*", default=["robust", "tiny"])
-    parser.add_argument("--seeds", type=int, default=2)
+    parser.add_argument("--seeds", type=int, default=1)
     args = parser.parse_args()
     corpus = Corpus.find(args.speech / "dev" / "base", noise=args.speech / "noise", rooms=args.speech / "rooms")
+    corpus = replace(corpus, clips=[*corpus.clips, *find_clips(args.speech / "crowd")])
     task = read_task(args.speech / "dev" / "home")
     print("| Recipe | Searches |", " | ".join(CONDITIONS), "|\n|---|---" + "|---" * len(CONDITIONS) + "|")
     for name in args.recipes:

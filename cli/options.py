@@ -4,7 +4,7 @@ import argparse
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from locutor.device import LocutorError, Recognizer
+from locutor.device import LocutorError, Model, Recognizer
 
 if TYPE_CHECKING:
     from locutor.trainer.evaluation import Identifier
@@ -57,9 +57,17 @@ def open_recognizer(args: argparse.Namespace) -> Recognizer:
 
 def open_or_start(model: Path, base: str | None, runtime: str | None = None) -> Recognizer:
     recognizer = Recognizer.open(model, runtime, base=base or "robust")
-    if base and Recognizer.new(base).model.identity != recognizer.model.identity:
+    if base and not _is_built_on(recognizer.model, base):
         raise LocutorError(f"{model}: exists, and is not built on {base}; leave out --base to add to it")
     return recognizer
+
+
+def _is_built_on(model: Model, base: str) -> bool:
+    """A built-in model's name also stands for those of earlier releases."""
+    from locutor.device.migration import refitted_rule_path
+
+    was_built_in = model.notes.recipe == base and refitted_rule_path(model.identity).exists()
+    return was_built_in or Recognizer.new(base).model.identity == model.identity
 
 
 def open_identifier(args: argparse.Namespace) -> "Identifier":

@@ -34,7 +34,8 @@ def shaped(recipe: str, corpus: Corpus, population: Population) -> Model:
 
 
 def of_format_1(recipe: str) -> Model:
-    return Model.from_bytes(subprocess.check_output(["git", "show", f"{FORMAT_1_COMMIT}:device/models/{recipe}.lct"]))
+    command = ["git", "show", f"{FORMAT_1_COMMIT}:device/models/{recipe}.lct"]
+    return Model.from_bytes(subprocess.check_output(command, cwd=Path(__file__).parent))
 
 
 def main() -> None:

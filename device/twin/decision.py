@@ -13,7 +13,7 @@ from locutor.device.twin.score import Scorer
 from locutor.device.twin.statistics import Statistics
 
 
-def _normalise(rule: Rule, similarities: Ints, rivals: Ints, clip: Ints, speaker: Ints) -> Ints:
+def normalise(rule: Rule, similarities: Ints, rivals: Ints, clip: Ints, speaker: Ints) -> Ints:
     """By the mean and spread of the similarity that a guest, heard as this clip was, would have with this speaker."""
     traits, count = slice(Probe.FIRST_TRAIT, None), len(similarities)
     shared_q10 = (np.maximum(clip[traits], 0) * np.maximum(speaker[traits], 0) >> 10).sum()
@@ -34,7 +34,7 @@ def _score_speakers(rule: Rule, scorer: Scorer, statistics: Statistics) -> tuple
     rivals = np.full_like(similarities, similarities[leaders[0]])
     rivals[leaders[0]] = similarities[leaders[1:]].max(initial=-32768)
     inputs = clip_inputs(statistics, vector), speaker_inputs(scorer.model, scorer.speakers[leaders[0]])
-    return _normalise(rule, similarities, rivals, probe(rule, inputs[0]), probe(rule, inputs[1])), leaders
+    return normalise(rule, similarities, rivals, probe(rule, inputs[0]), probe(rule, inputs[1])), leaders
 
 
 def decide(rule: Rule, scorer: Scorer, statistics: Statistics, guests_per_million: int) -> Decision:

@@ -47,9 +47,10 @@ def small_models(heard: dict[str, NDArray[np.int16]], folder: Path) -> list[Mode
     takes = {name: [np.pad(heard[name], 400 * take) for take in range(4)] for name in ("alice", "bob")}
     words = train_words(takes, tiny.front_end, design, Channels(), Run()).words
 
-    options = "--recipe paper --codewords 64 --effort quick --from-scratch --no-enroll".split()  # noqa: SIM905
+    options = "--recipe paper --codewords 64 --effort quick --guest-rate 1 --no-enroll".split()  # noqa: SIM905
     locutor(["train", str(DEMO_VOICES), "-o", str(folder / "paper.lct"), *options])
     paper = Model.load(folder / "paper.lct")
+    paper = replace(paper, rule=replace(paper.rule, guests_per_million=tiny.rule.guests_per_million))
     paper = replace(
         paper, front_end=replace(paper.front_end, features=replace(paper.front_end.features, look_ahead=30))
     )

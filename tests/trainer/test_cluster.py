@@ -23,7 +23,8 @@ def workers():
 
 @pytest.mark.parametrize("recipe", ["paper", "tiny"])
 def test_a_cluster_gives_the_bytes_of_a_local_run(workers, small_corpus, tmp_path, recipe):
-    command = ["train", str(small_corpus), "--recipe", recipe, "--from-scratch", "--effort", "quick", "-o"]
+    command = ["train", str(small_corpus), "--recipe", recipe, "--from-scratch", "--effort", "quick"]
+    command += ["--guest-rate", "100%", "-o"]
     assert main([*command, str(tmp_path / "here.lct")]) == 0
     assert main([*command, str(tmp_path / "there.lct"), "--cluster", workers.scheduler_address]) == 0
     assert (tmp_path / "there.lct").read_bytes() == (tmp_path / "here.lct").read_bytes()

@@ -18,13 +18,13 @@ from locutor.trainer.robust.recipe import RobustRecipe
 from locutor.trainer.train import train
 
 VOICES = files("locutor.cli") / "demo_voices"
-TINY = Options("tiny", effort="quick", from_scratch=True)
+TINY = Options("tiny", effort="quick", from_scratch=True, guest_rate=1)
 
 
 def test_a_seed_gives_one_model_that_knows_its_speakers(small_corpus, monkeypatch):
     corpus, training = Corpus.find(small_corpus), run.Run()
     model = train(corpus, TINY, training)
-    assert [curve.name for curve in training.curves] == ["selection", "weighting", "codebook"]
+    assert [curve.name for curve in training.curves] == ["selection", "weighting", "codebook", "similarity", "decision"]
     later = [clip for clip in find_clips(VOICES / "test") if clip.label in model.names]
     assert evaluate(Recognizer(model), later).figures()["error"] < 20
     monkeypatch.setattr(run, "CORES", 1 + run.CORES)
@@ -41,13 +41,10 @@ def test_a_second_trial_turns_down_a_poor_selection(small_corpus, monkeypatch):
 def test_the_devices_scores_are_the_trainers_cosines(name):
     """With every correction off, a score is the cosine of the centred vectors, less the speaker's nuisance."""
     built_in = Model.built_in(name)
-    slopes = replace(
-        built_in.slopes, overshoot=0, probes=0 * built_in.slopes.probes, probe_bias=0 * built_in.slopes.probe_bias
-    )
-    model = replace(built_in, slopes=slopes, rule=quantize_rule(Calibration(table_weight=0)))
+    slopes, model = built_in.slopes, replace(built_in, rule=quantize_rule(Calibration(table_weight=0)))
     clips = [load(clip.path) for clip in find_clips(VOICES / "train")[::3]]
     home = Recognizer(model)
-    home.enroll("first", *clips[:3])
+    home.enroll("first", *clips[:3], force=True)
     fixed = [home.identify(clip).scores["first"] / 64 for clip in clips]
 
     book, columns = model.codebook, range(model.front_end.features.count)
@@ -58,7 +55,7 @@ def test_the_devices_scores_are_the_trainers_cosines(name):
     directions = (slopes.entries * (slopes.scales * (slopes.units / 2**30)[:, None])[..., None]).reshape(
         len(slopes.units), -1
     )
-    enrolled = heard.pooled((np.arange(len(clips)) >= 3).astype(int)).vectors()[:1] - directions[0]
+    enrolled = vectors.Statistics(*(part[:3].sum(0, keepdims=True) for part in heard)).vectors() - directions[0]
     floats = (heard.vectors() - directions[0]) @ vectors.without(directions[1 : 1 + slopes.nuisance], enrolled)[0]
     np.testing.assert_allclose(fixed, floats, atol=0.004, rtol=0.03)
 

@@ -13,7 +13,7 @@ from locutor.trainer.corpus import Corpus
 from locutor.trainer.evaluation import evaluate
 from locutor.trainer.train import enroll_everyone
 
-QUICK = ["--recipe", "paper", "--effort", "quick"]
+QUICK = ["--recipe", "paper", "--effort", "quick", "--guest-rate", "100%"]
 
 
 def train(data, output, *more):
@@ -120,9 +120,19 @@ def test_too_little_to_search_on_gets_one_line(small_corpus, capsys, names, prob
 
 @pytest.mark.speech
 def test_the_paper_recipe_names_real_speakers(speech):
-    assert train(speech / "paper/train", "m.lct", "--validation", speech / "paper/validation") == 0
+    assert (
+        train(speech / "paper/train", "m.lct", "--validation", speech / "paper/validation", "--guest-rate", "5%") == 0
+    )
     figures = evaluate(Recognizer.open("m.lct"), find_clips(speech / "paper/test")).figures()
     assert figures["error"] <= 3.4
+    assert figures["owners_named"] >= 70
+
+
+@pytest.mark.parametrize("search", [["--from-scratch"], ["--recipe", "paper"], ["--codewords", "32"]])
+def test_a_family_is_too_few_to_learn_about_guests(small_corpus, capsys, search):
+    assert main(["train", str(small_corpus), "-o", "m.lct", *search]) == 1
+    assert "4 speakers cannot show what guests sound like" in capsys.readouterr().err
+    assert not Path("m.lct").exists()
 
 
 def test_a_family_builds_on_the_largest_built_in_model_that_fits(small_corpus, capsys):

@@ -22,7 +22,7 @@ OCTAVES = np.log2(CURVE_ARGUMENTS)
 KNOTS = (0, 1, 2, 5)  # The octaves of the number of speakers at which weights are searched for.
 # Where the search looks: for the guest's weight and the rival's at the knots, the spread's power and non-speech's cost.
 BOUNDS = np.array([(0.2, 2.2)] * len(KNOTS) + [(0, 1.4)] * (len(KNOTS) - 1) + [(0, 2), (0, 2)])
-NOISE_STRICTNESS = 25  # Noises get a name this many times less often than guests: a room makes far more of them.
+NOISES_PER_OWNER = 10  # A room makes far more noises than its people make requests.
 MEASURABLE_TRIALS = 200
 ENOUGH_OTHER_RECORDINGS = 500  # Trials, for the odds to rest on them alone.
 STEEPEST = 16  # Bits for a spread.
@@ -49,9 +49,8 @@ class Weights:
 
     def limits(self, households: Households, guest_rate: float) -> dict[str, float]:
         """The threshold that each kind of home needs."""
-        guests, noises = (self.scores(trials, households.size) for trials in (households.guests, households.noises))
-        limits = {kind: _passed_by(guest_rate, guests[chosen]) for kind, chosen in households.kinds.items()}
-        return limits | ({"noises": _passed_by(guest_rate / NOISE_STRICTNESS, noises)} if len(noises) else {})
+        guests = self.scores(households.guests, households.size)
+        return {kind: _passed_by(guest_rate, guests[chosen]) for kind, chosen in households.kinds.items()}
 
 
 def fit_thresholds(settings: Calibration, sizes: Sequence[Households], plan: SearchPlan, run: Run) -> Calibration:
@@ -96,10 +95,14 @@ def _passed_by(share: float, scores: Singles) -> float:
 
 
 def _owners_named(sizes: Sequence[Households], guest_rate: float, values: Floats) -> float:
+    """Their share, less that of the noises named."""
     weights, shares = Weights.of(values), []
     for households in sizes:
         limit = max(weights.limits(households, guest_rate).values())
-        shares.append(np.sum(weights.scores(households.owners, households.size) > limit) / households.owner_count)
+        owners, noises = (
+            weights.scores(each, households.size) > limit for each in (households.owners, households.noises)
+        )
+        shares.append(owners.sum() / households.owner_count - NOISES_PER_OWNER * noises.sum() / max(len(noises), 1))
     return float(np.average(shares, weights=np.sqrt([len(households.guests.mean) for households in sizes])))
 
 
