@@ -88,6 +88,7 @@ def _same_calibration(old: _Rule) -> Rule:
         enrolment_offset=old.enrolment_offset,
         guest_weight=_curve(0),
         rival_weight=_curve(0),
+        rival_margin=_curve(0),
         threshold=_curve(by_size),
         rate_margin=_curve(by_rate),
         probes=np.empty((0, 0, LANES, 2), np.int16),

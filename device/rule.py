@@ -31,7 +31,8 @@ class Probe(IntEnum):
 class Rule(Record):
     """A speaker's score is log2 of their odds against a guest, in Q8 (see docs/design.md):
 
-    score = (similarity - guest_weight * mean - rival_weight * max(rival - mean, 0)) / spread + odds_offset
+    lead = (similarity - guest_weight * mean) / spread
+    score = lead - rival_weight * max((rival - mean) / spread - rival_margin, 0) + odds_offset
 
     `mean` and `spread` are those of a guest's similarity, by the probes, and `rival` is the highest other speaker's.
     Point i of a curve is its value at 2**i. Between points it is linear in the logarithm.
@@ -47,7 +48,7 @@ class Rule(Record):
     background_weight: int = number(0, 32767)
     channel_weight: int = number(-32767, 32767)
     embedding_weight: int = number(-32767, 32767)
-    non_speech_weight: int = number(-32767, 32767)  # This, offsets and thresholds are Q8.
+    non_speech_weight: int = number(-32767, 32767)  # This, offsets, margins and thresholds are Q8.
     odds_offset: int = number(-32767, 32767)
     # Over frames.
     clip_gain: NDArray[np.int16] = array(np.int16, CURVE_POINTS)  # Q6.
@@ -57,6 +58,7 @@ class Rule(Record):
     # Over the number of speakers.
     guest_weight: NDArray[np.int16] = array(np.int16, CURVE_POINTS)  # Q12.
     rival_weight: NDArray[np.int16] = array(np.int16, CURVE_POINTS)  # Q12.
+    rival_margin: NDArray[np.int16] = array(np.int16, CURVE_POINTS)
     threshold: NDArray[np.int16] = array(np.int16, CURVE_POINTS)
     rate_margin: NDArray[np.int16] = array(np.int16, CURVE_POINTS)  # Over 1 / guest rate. Added to the threshold.
     # Blocks of a Q10 matrix. Rows that it lacks measure 0.

@@ -37,6 +37,7 @@ class Calibration:
     enrolment_offset: ArrayLike = 0
     guest_weight: ArrayLike = 0
     rival_weight: ArrayLike = 0
+    rival_margin: ArrayLike = 0
     threshold: ArrayLike = 0
     rate_margin: ArrayLike = 0
     probes: Floats | None = None  # (rows, the model's probe inputs)
@@ -113,6 +114,7 @@ def quantize_rule(calibration: Calibration) -> Rule:
         enrolment_offset=curve(calibration.enrolment_offset, OCTAVE),
         guest_weight=curve(calibration.guest_weight, 2**12),
         rival_weight=curve(calibration.rival_weight, 2**12),
+        rival_margin=curve(calibration.rival_margin, OCTAVE),
         threshold=curve(np.clip(calibration.threshold, -127, 127), OCTAVE),
         rate_margin=curve(np.clip(calibration.rate_margin, -127, 127), OCTAVE),
         probes=probes,

@@ -8,7 +8,7 @@ typedef struct {
 
 /* What the scores of one utterance have in common. */
 typedef struct {
-    int32_t mean_q8, guest_q8, rival_weight_q12, gain_q12, offset_q8;
+    int32_t mean_q8, guest_q8, gain_q12, rival_weight_q12, rival_margin_q8, offset_q8;
 } normaliser;
 
 static leaders compare(locutor *voice, int32_t *best, int32_t *similarities) {
@@ -38,16 +38,21 @@ LCT_NOINLINE static normaliser expect_guest(const locutor *voice, const locutor_
     return (normaliser){
         mean_q8,
         mean_q8 * lct_follow(rule->guest_weight, voice->speaker_count) >> 12,
-        lct_follow(rule->rival_weight, voice->speaker_count),
         lct_exp2(12 * LCT_OCTAVE - lct_clamp(log_spread, -LCT_MOST_LOG_SPREAD, LCT_MOST_LOG_SPREAD)),
+        lct_follow(rule->rival_weight, voice->speaker_count),
+        lct_follow(rule->rival_margin, voice->speaker_count),
         rule->odds_offset - (lct_max(clip.q10[LCT_NON_SPEECH], 0) * rule->non_speech_weight >> 10),
     };
 }
 
-/* A rival above that mean shows more in common than the probes foresaw. One below it shows nothing. */
+static int32_t in_spreads(const normaliser *by, int32_t distance) {
+    return (int32_t)((int64_t)distance * by->gain_q12 >> 12);
+}
+
+/* A rival well above that mean shows more in common than the probes foresaw. One below it shows nothing. */
 static int32_t score_of(const normaliser *by, int32_t similarity, int32_t rival) {
-    int32_t lead = similarity - by->guest_q8 - (lct_max(rival - by->mean_q8, 0) * by->rival_weight_q12 >> 12);
-    return (int32_t)((int64_t)lead * by->gain_q12 >> 12) + by->offset_q8;
+    int32_t excess = lct_clamp(in_spreads(by, rival - by->mean_q8) - by->rival_margin_q8, 0, INT16_MAX);
+    return in_spreads(by, similarity - by->guest_q8) - (excess * by->rival_weight_q12 >> 12) + by->offset_q8;
 }
 
 /* Returns the two best scores. */

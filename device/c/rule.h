@@ -15,7 +15,7 @@ typedef struct {
     int32_t guests_per_million, least_frames, least_enrolment, wanted_enrolment;
     int32_t table_weight, background_weight, channel_weight, embedding_weight, non_speech_weight, odds_offset;
     lct_curve clip_gain, clip_offset, enrolment_gain, enrolment_offset;
-    lct_curve guest_weight, rival_weight, threshold, rate_margin;
+    lct_curve guest_weight, rival_weight, rival_margin, threshold, rate_margin;
     int32_t probe_blocks, probe_pairs;
 } lct_rule;
 

@@ -19,10 +19,11 @@ def normalise(rule: Rule, similarities: Ints, rivals: Ints, clip: Ints, speaker:
     shared_q10 = (np.maximum(clip[traits], 0) * np.maximum(speaker[traits], 0) >> 10).sum()
     mean_q8 = saturate(clip[Probe.CLIP_MEAN] + speaker[Probe.SPEAKER_MEAN] + shared_q10 >> 2)
     log_spread = clamp(clip[Probe.CLIP_SPREAD] + speaker[Probe.SPEAKER_SPREAD] >> 2, -MOST_LOG_SPREAD, MOST_LOG_SPREAD)
-    leads = similarities - (mean_q8 * follow(rule.guest_weight, count) >> 12)
-    leads -= np.maximum(rivals - mean_q8, 0) * follow(rule.rival_weight, count) >> 12
+    gain_q12 = exp2(12 * OCTAVE - log_spread)
+    leads = (similarities - (mean_q8 * follow(rule.guest_weight, count) >> 12)) * gain_q12 >> 12
+    excess = clamp(((rivals - mean_q8) * gain_q12 >> 12) - follow(rule.rival_margin, count), 0, 32767)
     offset_q8 = rule.odds_offset - (max(clip[Probe.NON_SPEECH], 0) * rule.non_speech_weight >> 10)
-    scores: Ints = (leads * exp2(12 * OCTAVE - log_spread) >> 12) + offset_q8
+    scores: Ints = leads - (excess * follow(rule.rival_weight, count) >> 12) + offset_q8
     return scores
 
 

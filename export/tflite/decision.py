@@ -63,8 +63,10 @@ def _normalise(scorer: Scorer, similarities: Tensor, leading: Tensor, best: Tens
     rivals = leading[:, :1] - is_best * (leading[:, :1] * 2 - leading.sum(1))
     guest_weight, rival_weight = (follow(curve, count) / 2**12 for curve in (rule.guest_weight, rule.rival_weight))
     non_speech = clip[:, Probe.NON_SPEECH : Probe.NON_SPEECH + 1].maximum(0) * (rule.non_speech_weight / OCTAVE)
-    leads = similarities - mean * guest_weight - (rivals - mean).maximum(0) * (rival_weight if count > 1 else 0)
-    scores: Tensor = leads / log_spread.exp2() + rule.odds_offset / OCTAVE - non_speech
+    spread = log_spread.exp2()
+    excess = ((rivals - mean) / spread - follow(rule.rival_margin, count) / OCTAVE).maximum(0)
+    leads = (similarities - mean * guest_weight) / spread - excess * (rival_weight if count > 1 else 0)
+    scores: Tensor = leads + rule.odds_offset / OCTAVE - non_speech
     return scores
 
 

@@ -35,7 +35,7 @@ class RulePlan:
 
 PLANS = {
     "quick": RulePlan(200, SearchPlan(12, 8, averaged=True)),
-    "normal": RulePlan(2000, SearchPlan(24, 25, averaged=True)),
+    "normal": RulePlan(2000, SearchPlan(32, 40, averaged=True)),
     "full": RulePlan(6000, SearchPlan(averaged=True)),
 }
 

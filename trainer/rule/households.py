@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from locutor.trainer.homes.simulation import FAMILY_SIZES, OTHER_CHANNEL
 from locutor.trainer.rule.measuring import NOISE, Measured, Singles
 
 SIZES = (1, 2, 4, 8, 16, 32)  # The points of a curve.
@@ -27,7 +28,7 @@ class Trials(NamedTuple):
     """Each is about the likeliest speaker for one clip."""
 
     similarity: Singles
-    rival: Singles  # The runner-up's similarity, as far as it exceeds the mean.
+    rival: Singles  # The runner-up's similarity.
     mean: Singles
     log_spread: Singles
     non_speech: Singles
@@ -43,7 +44,7 @@ class Households:
     noises: Trials
     owners: Trials  # Only those who are the likeliest,
     owners_apart: NDArray[np.bool_]  # ...whether each is from another recording,
-    owner_count: int  # ...and how many there are in all.
+    owner_counts: tuple[int, int]  # ...and how many there are in all, from the same recording and from another.
 
 
 def households(homes: Sequence[Measured], foreseen: Sequence[Foreseen]) -> Iterator[Households]:
@@ -64,7 +65,7 @@ def _households(size: int, homes: Sequence[Measured], foreseen: Sequence[Foresee
 
     guest = (enrolled == 0) & (speaker != NOISE)
     kinds = _kinds(homes, home[guest], clip_frames[guest], enrolment_frames[guest])
-    owners = trials(right > 0), apart[right > 0] > 0, int(enrolled.sum())
+    owners = trials(right > 0), apart[right > 0] > 0, (int(enrolled @ (1 - apart)), int(enrolled @ apart))
     return Households(size, trials(guest), kinds, trials(speaker == NOISE), *owners)
 
 
@@ -79,7 +80,7 @@ def _take_turns(size: int, home: Measured, known: Foreseen) -> Singles:
     speaker = home.speaker[:, None]
     columns = [
         known.similarities[clip, best],
-        (np.take_along_axis(similarities, ranks[..., 1:2], 2) - known.mean[clip, best, None]).clip(0).sum(2),
+        np.take_along_axis(similarities, ranks[..., 1:2], 2).max(2, initial=-128),
         known.mean[clip, best],
         known.log_spread[clip, best],
         known.non_speech[clip],
@@ -96,11 +97,11 @@ def _take_turns(size: int, home: Measured, known: Foreseen) -> Singles:
 def _kinds(
     homes: Sequence[Measured], home: NDArray[np.intp], clip_frames: Singles, enrolment_frames: Singles
 ) -> dict[str, NDArray[np.intp]]:
-    channel, families = np.array([each.kind for each in homes]), np.array([each.family_size for each in homes])
-    kinds = {f"families of {count}": (families == count)[home] for count in np.unique(families)}
-    for name in np.unique(channel):
-        kinds[name] = (channel == name)[home]
-        kinds[f"{name}, among kin"] = ((channel == name) & (families > 1))[home]
+    """Families stand for what real people share unseen. The largest are a harm of their own, not added to a channel's."""
+    channel, family_size = np.array([each.kind for each in homes]), np.array([each.family_size for each in homes])
+    shared = channel != OTHER_CHANNEL
+    kinds = {name: ((channel == name) & (family_size < max(FAMILY_SIZES)))[home] for name in np.unique(channel)}
+    kinds |= {f"families of {size}": (shared & (family_size == size))[home] for size in np.unique(family_size)}
     for name, frames in (("clips", clip_frames), ("enrolments", enrolment_frames)):
         short, long = np.quantile(frames, [0.2, 0.8])
         kinds[f"short {name}"], kinds[f"long {name}"] = frames <= short, frames >= long

@@ -20,8 +20,9 @@ Floats = NDArray[np.float64]
 
 OCTAVES = np.log2(CURVE_ARGUMENTS)
 KNOTS = (0, 1, 2, 5)  # The octaves of the number of speakers at which weights are searched for.
-# Where the search looks: for the guest's weight and the rival's at the knots, the spread's power and non-speech's cost.
-BOUNDS = np.array([(0.2, 2.2)] * len(KNOTS) + [(0, 1.4)] * (len(KNOTS) - 1) + [(0, 2), (0, 2)])
+# Where the search looks: the guest's weight, the rival's and its margin at each knot, how far to trust the foreseen
+# spread, and the cost of non-speech.
+BOUNDS = np.array([(0.2, 2.2)] * len(KNOTS) + [(0, 2)] * len(KNOTS) + [(-0.5, 1.5)] * len(KNOTS) + [(0.2, 1), (0, 2)])
 NOISES_PER_OWNER = 10  # A room makes far more noises than its people make requests.
 MEASURABLE_TRIALS = 200
 ENOUGH_OTHER_RECORDINGS = 500  # Trials, for the odds to rest on them alone.
@@ -30,22 +31,28 @@ STEEPEST = 16  # Bits for a spread.
 
 @dataclass(frozen=True)
 class Weights:
-    guest: Floats  # These two are curves.
+    guest: Floats  # These three are curves.
     rival: Floats
+    rival_margin: Floats
     spread_power: float
     non_speech: float
 
     @classmethod
-    def of(cls, values: Floats) -> "Weights":
-        guest, rival = values[: len(KNOTS)], np.r_[0, values[len(KNOTS) : -2]]
-        return cls(np.interp(OCTAVES, KNOTS, guest), np.interp(OCTAVES, KNOTS, rival), *values[-2:])
+    def of(cls, values: Floats, sizes: int) -> "Weights":
+        """The curves stay level after the last of so many sizes."""
+        octaves = np.minimum(OCTAVES, sizes - 1)
+        guest, rival, margin = (np.interp(octaves, KNOTS, knots) for knots in values[:-2].reshape(3, -1))
+        return cls(guest, rival, margin, *values[-2:])
 
     def scores(self, trials: Trials, size: int) -> Singles:
         """In spreads, not yet in bits."""
-        guest, rival = (np.float32(curve[size.bit_length() - 1]) for curve in (self.guest, self.rival))
-        leads = trials.similarity - guest * trials.mean - rival * trials.rival
-        scaled = leads * np.exp2(trials.log_spread * np.float32(-self.spread_power))
-        return np.asarray(scaled - np.float32(self.non_speech) * trials.non_speech.clip(0))
+        guest, rival, margin = (
+            float(curve[size.bit_length() - 1]) for curve in (self.guest, self.rival, self.rival_margin)
+        )
+        gain = np.exp2(trials.log_spread * -float(self.spread_power))
+        excess = ((trials.rival - trials.mean) * gain - margin).clip(0)
+        costs = rival * excess + float(self.non_speech) * trials.non_speech.clip(0)
+        return np.asarray((trials.similarity - guest * trials.mean) * gain - costs)
 
     def limits(self, households: Households, guest_rate: float) -> dict[str, float]:
         """The threshold that each kind of home needs."""
@@ -56,7 +63,7 @@ class Weights:
 def fit_thresholds(settings: Calibration, sizes: Sequence[Households], plan: SearchPlan, run: Run) -> Calibration:
     """`settings` has its probes. Those of the spread come back scaled, so that scores are log odds."""
     rate = settings.guest_rate
-    weights = Weights.of(tune("decision", partial(_owners_named, sizes, rate), BOUNDS, plan, run))
+    weights = Weights.of(tune("decision", partial(_owners_named, sizes, rate), BOUNDS, plan, run), len(sizes))
     limits = np.array([max(weights.limits(households, rate).values()) for households in sizes])
     for households, limit in zip(sizes, limits, strict=True):
         _report(weights, households, rate, limit, run)
@@ -66,7 +73,6 @@ def fit_thresholds(settings: Calibration, sizes: Sequence[Households], plan: Sea
     )
     # Each doubling of the speakers doubles the chances of a guest, except as far as their rival rises with them.
     largest, per_octave = len(sizes) - 1, np.diff(margins)[-1]
-    weights = replace(weights, guest=_level_after(weights.guest, largest), rival=_level_after(weights.rival, largest))
     beyond = (OCTAVES - largest).clip(0) * per_octave * max(1 - weights.rival[largest], 0)
     slope, intercept = _log_odds_line(weights, sizes)
 
@@ -78,6 +84,7 @@ def fit_thresholds(settings: Calibration, sizes: Sequence[Households], plan: Sea
         probes=probes,
         guest_weight=weights.guest,
         rival_weight=weights.rival,
+        rival_margin=slope * weights.rival_margin,
         non_speech_weight=slope * weights.non_speech,
         odds_offset=intercept,
         threshold=slope * (np.interp(OCTAVES, OCTAVES[: len(sizes)], limits) + beyond) + intercept,
@@ -85,24 +92,26 @@ def fit_thresholds(settings: Calibration, sizes: Sequence[Households], plan: Sea
     )
 
 
-def _level_after(curve: Floats, point: int) -> Floats:
-    return curve[np.minimum(np.arange(len(curve)), point)]
-
-
 def _passed_by(share: float, scores: Singles) -> float:
     place = len(scores) - 1 - int(share * len(scores))
     return float(np.partition(scores, place)[place])
 
 
+def _share(named: NDArray[np.bool_], households: Households) -> float:
+    """Of owners. Those from another recording count as much as all the rest, who have it too easy."""
+    counts = np.array(households.owner_counts)
+    return float(np.mean(np.bincount(households.owners_apart, named, 2)[counts > 0] / counts[counts > 0]))
+
+
 def _owners_named(sizes: Sequence[Households], guest_rate: float, values: Floats) -> float:
     """Their share, less that of the noises named."""
-    weights, shares = Weights.of(values), []
+    weights, shares = Weights.of(values, len(sizes)), []
     for households in sizes:
         limit = max(weights.limits(households, guest_rate).values())
         owners, noises = (
             weights.scores(each, households.size) > limit for each in (households.owners, households.noises)
         )
-        shares.append(owners.sum() / households.owner_count - NOISES_PER_OWNER * noises.sum() / max(len(noises), 1))
+        shares.append(_share(owners, households) - NOISES_PER_OWNER * noises.sum() / max(len(noises), 1))
     return float(np.average(shares, weights=np.sqrt([len(households.guests.mean) for households in sizes])))
 
 
@@ -110,7 +119,7 @@ def _report(weights: Weights, households: Households, guest_rate: float, limit: 
     limits = weights.limits(households, guest_rate)
     owners, guests = (weights.scores(each, households.size) > limit for each in (households.owners, households.guests))
     run.say(
-        f"Simulated homes of {households.size}: {owners.sum() / households.owner_count:.0%} of owners named, and"
+        f"Simulated homes of {households.size}: {_share(owners, households):.0%} of owners named, and"
         f" {guests.mean():.1%} of guests. The worst kind is {max(limits, key=limits.__getitem__)}."
     )
 
