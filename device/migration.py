@@ -16,6 +16,7 @@ REFITTED = Path(__file__).with_name("models") / "format-1"  # Rules for its buil
 
 _OCTAVES = np.arange(CURVE_POINTS)
 _LEAST_HOUSEHOLD = 5  # Format 1 gave fewer speakers the threshold of this many.
+_POOREST = 2  # What its probe measured on a telephone line.
 _TYPICAL_CLIP = 8  # As a point of a curve: 2.6 s.
 
 
@@ -98,26 +99,27 @@ def _same_calibration(old: _Rule) -> Rule:
 def _for_slopes(rule: Rule, old: _Rule, slopes: Slopes) -> Rule:
     """Format 1 took from each similarity what a stranger would score, or else the others' mean and a margin.
 
-    The first is now its average, the second a share of the rival's, and the margin a trait that both sides must have.
+    The stranger is now the average one, the rival stands for the others, and the margin for a poor channel is a trait.
     """
     probes = _Probes.from_body(slopes.unknown_fields)
     require(probes.weights.shape[1] == slopes.shape[0], "the probes do not fit the directions")
     poor, _, non_speech, noisy = np.c_[probes.weights / 2**11, np.zeros((4, slopes.nuisance)), probes.bias / 2**15]
     bits = max(old.clip_gain[_TYPICAL_CLIP] / 2**6, 0)  # For a cosine of 1.
-    margin = bits * max(old.noisy_margin + old.lone_margin, 0) / 2**15
+    half = np.eye(1, len(poor), len(poor) - 1)[0] / 2
     rows = np.zeros((LANES, len(poor)))
-    rows[[Probe.NON_SPEECH, Probe.NOISY, Probe.NARROW_BAND]] = non_speech * LANES, noisy, poor - noisy
-    rows[Probe.NARROW_BAND, -1] -= 1
-    rows[[Probe.NOISY], -1] -= 0.5
-    rows[Probe.FIRST_TRAIT] = poor * np.sqrt(margin) / 3
+    rows[Probe.NON_SPEECH] = non_speech * 16  # With the weight below: between its cost in a clip and in a stream.
+    rows[Probe.NOISY], rows[Probe.NARROW_BAND] = noisy - half, poor - noisy - 2 * half
+    rows[Probe.FIRST_TRAIT] = poor * np.sqrt(bits * max(old.noisy_margin + old.lone_margin, 0) / 2**15) / _POOREST
     # Guests' similarity is 0 on average, so their median score shows what was taken from it.
-    median_guest = int(np.clip(old.threshold[1], -32767, 32767))
+    offset = int(old.clip_offset[_TYPICAL_CLIP])
+    stranger = int(np.clip(offset - int(old.threshold[1]), 0, 32767))
     return replace(
         rule,
         non_speech_weight=int(min(bits * OCTAVE / 4, 32767)),
-        odds_offset=median_guest,
+        odds_offset=max(offset - stranger, -32767),
         clip_offset=_curve(0),
-        guest_weight=_curve(2**12 / np.sqrt(2.0**_OCTAVES)),
-        rival_weight=_curve(2**12 / 3),
+        guest_weight=_curve(2**12 / 2.0**_OCTAVES),
+        rival_weight=_curve(2**12),
+        rival_margin=_curve(stranger * _OCTAVES / 4),
         probes=to_blocks(np.rint(rows * 2**10).clip(-32767, 32767).astype(np.int16)),
     )

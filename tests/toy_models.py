@@ -48,7 +48,7 @@ def with_random_slopes(model):
     probes[Probe.NON_SPEECH, -1] = -0.6
     weights = {"non_speech_weight": 2, "odds_offset": -1, "guest_weight": 0.8, "rival_weight": 0.2, "rival_margin": 1}
     curves = {"clip_gain": 50, "enrolment_gain": 1.1, "threshold": np.arange(32) - 4, "rate_margin": np.arange(32)}
-    rule = quantize.Calibration(0.05, 0.5, 0.2, 0.3, **weights, **curves, probes=probes)
+    rule = quantize.Calibration(0.05, 0.5, 0.2, 0.1, **weights, **curves, probes=probes)
     return replace(model, slopes=slopes, rule=quantize.quantize_rule(rule))
 
 

@@ -50,8 +50,9 @@ static void measure(lct_levels *levels, lct_bands *state, const lct_band_setting
                     const lct_kernels *kernels) {
     uint32_t *sums = state->framer.room.sums;
     int count = settings->count;
-    sums[count] = total(sums, 0, count);
-    sums[count + 1] = total(sums, settings->voice_start, settings->voice_stop);
+    uint32_t voice = total(sums, settings->voice_start, settings->voice_stop);
+    sums[count] = total(sums, 0, settings->voice_start) + voice + total(sums, settings->voice_stop, count);
+    sums[count + 1] = voice;
     kernels->logarithm(levels->bands, sums, count + 2, 1 + settings->magnitude, (state->shift - 16) * 2 * LCT_OCTAVE);
     levels->loudness[0] = levels->bands[count];
     levels->loudness[1] = levels->bands[count + 1];

@@ -16,7 +16,7 @@ bool lct_features_read(lct_feature_settings *settings, lct_reader *model, int ba
     settings->order = lct_read_vector(&section, mean->count, 1);
     mean->prior = lct_read_vector(&section, mean->count, sizeof(int16_t));
     mean->share = lct_read_vector(&section, mean->count, sizeof(int16_t));
-    mean->prior_frames = lct_read_number(&section, 0, 256);
+    mean->prior_frames = (int16_t)lct_read_number(&section, 0, 256);
     mean->memory = lct_read_number(&section, 64, 32768);
     mean->look_ahead = lct_read_number(&section, 0, 1024);
     if (!section.ok) return false;
@@ -24,7 +24,8 @@ bool lct_features_read(lct_feature_settings *settings, lct_reader *model, int ba
     for (int i = 0; i < mean->count; i++) {
         if (settings->source[i] >= settings->matrix.rows || settings->order[i] > 2) return false;
     }
-    return lct_all_within(mean->share, mean->count, 0, 256);
+    mean->any_whole = !lct_all_within(mean->share, mean->count, 0, LCT_WHOLE_SHARE - 1);
+    return lct_all_within(mean->share, mean->count, 0, LCT_WHOLE_SHARE);
 }
 
 static int ring_length(const lct_feature_settings *settings) { return settings->gate.before + LCT_CONTEXT + 1; }
@@ -61,9 +62,11 @@ static bool judge(lct_features *state, const lct_feature_settings *settings, con
     state->pending--;
     if (!keep) return false;
 
-    const int16_t *rows[2 * LCT_CONTEXT + 1];
-    for (int i = 0; i <= 2 * LCT_CONTEXT; i++) rows[i] = row_after(state, settings, i + 1);
-    kernels->gather(out, rows, settings->matrix.rows, settings->source, settings->order, settings->mean.count);
+    int width = settings->matrix.rows;
+    const int16_t *rows[2 * LCT_CONTEXT + 1], *row = row_after(state, settings, 0);
+    const int16_t *end = state->history + ring_length(settings) * width;
+    for (int i = 0; i <= 2 * LCT_CONTEXT; i++) rows[i] = row = row + width == end ? state->history : row + width;
+    kernels->gather(out, rows, width, settings->source, settings->order, settings->mean.count);
     return lct_mean_push(&state->mean, &settings->mean, kernels, out);
 }
 

@@ -23,7 +23,7 @@ void lct_mean_reset(lct_mean *mean, const lct_mean_settings *settings) {
 
 static void centre(const lct_mean *mean, const lct_mean_settings *settings, const lct_kernels *kernels,
                    int16_t *features) {
-    int32_t plain_q30 = lct_divide(1 << 30, mean->frames),
+    int32_t plain_q30 = settings->any_whole ? lct_divide(1 << 30, mean->frames) : 0,
             primed_q30 = lct_divide(1 << 30, mean->frames + settings->prior_frames);
     kernels->centre(features, mean->sums, settings->share, settings->count, plain_q30, primed_q30);
 }

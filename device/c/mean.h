@@ -9,7 +9,9 @@
 
 typedef struct {
     const int16_t *prior, *share;
-    int count, prior_frames, memory, look_ahead;
+    int count, memory, look_ahead;
+    int16_t prior_frames;
+    bool any_whole; /* Whether a feature loses all of its mean. */
 } lct_mean_settings;
 
 typedef struct {

@@ -103,12 +103,11 @@ def test_noise_gets_no_name(recipe, voices):
     assert max(event.scores["alice"] for event in events) < 0
 
 
-def test_a_stream_doubts_a_noise_more_than_a_clip_does(voices):
+def test_a_stream_gives_the_scores_of_a_clip(voices):
     recognizer = Recognizer.new()
     recognizer.enroll("alice", *voices["alice"])
-    (event,) = recognizer.listen(noise := bursts(2))
-    assert event.scores["alice"] < recognizer.identify(noise).scores["alice"] - 10
-    assert list(Recognizer(recognizer.model, "numpy").listen(noise)) == [event]
+    for sound in (bursts(2), voices["bob"][0]):
+        assert finals(recognizer.listen(sound))[0].scores == recognizer.identify(sound).scores
 
 
 @pytest.mark.speech

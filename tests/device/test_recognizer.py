@@ -78,10 +78,10 @@ def test_enrolment_says_what_it_heard_and_wants(home, voices, voice):
 
 def test_enrolling_in_steps_is_like_enrolling_at_once(base, voices, later_voices):
     recognizer, (name, clips) = Recognizer(base), next(iter(voices.items()))
-    recognizer.enroll("once", *clips)
-    recognizer.enroll("start", *clips[:2])
+    recognizer.enroll("once", *clips, force=True)
+    recognizer.enroll("start", *clips[:2], force=True)
     for part in (clips[:2], clips[2:3], clips[3:]):
-        recognizer.enroll("steps", *part)
+        recognizer.enroll("steps", *part, force=True)
     once, start, steps = np.array([[*recognizer.identify(clip).scores.values()] for clip in later_voices[name]]).T
     assert recognizer.model.speakers[0].frames == recognizer.model.speakers[2].frames
     assert abs(steps - once).mean() < 0.25 * abs(start - once).mean()

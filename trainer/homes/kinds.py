@@ -21,7 +21,7 @@ _QUIET = Channels(
 _ECHOING = replace(_QUIET, room_odds=1, reverberation_seconds=(0.15, 0.9), echo_to_direct_db=(-9, 6))
 _NOISY = replace(_QUIET, hiss_snr_db=(8, 35), clatter_odds=0.4, clatter_snr_db=(8, 30), hum_odds=0.1)
 
-AS_RECORDED, REAL_CODEC = "as recorded", "real codec"
+AS_RECORDED, REAL_CODEC, ANYTHING = "as recorded", "real codec", "anything"
 KINDS = {
     AS_RECORDED: None,
     "microphone": replace(_QUIET, colour_db=10, high_pass_odds=0.8, low_pass_odds=0.1),
@@ -34,7 +34,7 @@ KINDS = {
     "noise suppressor": replace(_QUIET, suppressor_odds=1, hiss_snr_db=(15, 60), room_odds=0.3),
     "codec": replace(_QUIET, codec_odds=1, low_pass_odds=0.6, low_pass_hertz=(3300, 5500)),
     REAL_CODEC: replace(_QUIET, real_codec_odds=1),
-    "anything": replace(ANYWHERE, colour_db=8, hiss_snr_db=(15, 70), clatter_snr_db=(12, 35)),
+    ANYTHING: replace(ANYWHERE, colour_db=8, hiss_snr_db=(15, 70), clatter_snr_db=(12, 35)),
 }
 
 Kinds = dict[str, Channels | None]

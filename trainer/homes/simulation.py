@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from locutor.audio import RATE
 from locutor.trainer.channel import ANYWHERE, Channel, Samples
 from locutor.trainer.channel.signals import Signal
-from locutor.trainer.homes.kinds import AS_RECORDED
+from locutor.trainer.homes.kinds import ANYTHING, AS_RECORDED
 from locutor.trainer.homes.population import Person, Population, draw_people
 from locutor.trainer.homes.sounds import non_speech
 
@@ -87,7 +87,7 @@ class Simulator:
             )
 
         people = self._people(size, family_size, random)
-        noise = through(later, non_speech(self.population.kinds["anything"] or ANYWHERE, random))
+        noise = through(later, non_speech(self.population.kinds[ANYTHING] or ANYWHERE, random))
         return Home(kind, channel, family_size, people[0], [speak(self.population.residents[i]) for i in people], noise)
 
     def _people(self, size: int, family_size: int, random: Generator) -> list[int]:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from locutor.trainer.homes.kinds import ANYTHING
 from locutor.trainer.homes.simulation import FAMILY_SIZES, OTHER_CHANNEL
 from locutor.trainer.rule.measuring import NOISE, Measured, Singles
 
@@ -97,11 +98,12 @@ def _take_turns(size: int, home: Measured, known: Foreseen) -> Singles:
 def _kinds(
     homes: Sequence[Measured], home: NDArray[np.intp], clip_frames: Singles, enrolment_frames: Singles
 ) -> dict[str, NDArray[np.intp]]:
-    """Families stand for what real people share unseen. The largest are a harm of their own, not added to a channel's."""
     channel, family_size = np.array([each.kind for each in homes]), np.array([each.family_size for each in homes])
-    shared = channel != OTHER_CHANNEL
-    kinds = {name: ((channel == name) & (family_size < max(FAMILY_SIZES)))[home] for name in np.unique(channel)}
-    kinds |= {f"families of {size}": (shared & (family_size == size))[home] for size in np.unique(family_size)}
+    # Families stand for what real people share unseen. The largest are a harm of their own, and so is "anything".
+    apart = family_size < np.where(channel == ANYTHING, 2, max(FAMILY_SIZES))
+    kinds = {name: ((channel == name) & apart)[home] for name in np.unique(channel)}
+    for size in np.unique(family_size):
+        kinds[f"families of {size}"] = ((channel != OTHER_CHANNEL) & (family_size == size))[home]
     for name, frames in (("clips", clip_frames), ("enrolments", enrolment_frames)):
         short, long = np.quantile(frames, [0.2, 0.8])
         kinds[f"short {name}"], kinds[f"long {name}"] = frames <= short, frames >= long
