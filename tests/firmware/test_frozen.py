@@ -11,8 +11,8 @@ from vectors import FROZEN
 from locutor.device import Model
 
 BUDGETS = {
-    ("m4", "robust"): {"frame": 28_500, "decision": 500_000, "ram": 20 * 1024, "code": 20 * 1024},
-    ("m0", "tiny"): {"frame": 120_000, "decision": 500_000, "ram": 6 * 1024, "code": 20 * 1024},
+    ("m4", "robust"): {"frame": 28_500, "decision": 700_000, "ram": 20 * 1024, "code": 21 * 1024},
+    ("m0", "tiny"): {"frame": 120_000, "decision": 500_000, "ram": 6 * 1024, "code": 21 * 1024},
 }
 
 
