@@ -48,7 +48,7 @@ LONG = [
         f"{command} --runtime {runtime}"
         for command in (
             "identify 1.lct hour.wav",
-            "enroll 1.lct new hour.wav",
+            "enroll 1.lct new monologue.wav",
             "listen 1.lct hour.wav",
             "evaluate 1000.lct clean --report out",
         )
@@ -72,6 +72,9 @@ def write_audio(folder, speech):
     for name in ("second-48k.wav", "second.mp3"):
         soundfile.write(folder / name, minute_48k[:48000], 48000)
     soundfile.write(folder / "hour.wav", np.resize(speech, 3600 * RATE), RATE)
+    # An hour of one person, at levels that differ so that it is no repeat.
+    monologue = np.outer(np.linspace(0.5, 1, 120, dtype=np.float32), minute[: 30 * RATE]).astype(np.int16)
+    soundfile.write(folder / "monologue.wav", monologue.ravel(), RATE)
     with soundfile.SoundFile(folder / "hour-48k-stereo.wav", "w", 48000, 2) as file:
         for _ in range(60):
             file.write(np.c_[minute_48k, minute_48k])

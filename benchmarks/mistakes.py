@@ -48,6 +48,9 @@ def cases(speech, home, random):
         yield f"One later clip, {place}", [[voice, levelled([clip])] for voice, clips in again for clip in clips[:4]]
         yield f"Another person added, {place}", pairs(voices)
         yield f"Two people in turns, {place}", [[conversation(*pair, random)] for pair in pairs(voices)]
+    far = [*zip(first["quiet"], map(levelled, read_voices(home / "far").values()), strict=True)]
+    yield "Their next recording, from afar in other rooms", [[near, distant[: 15 * RATE]] for near, distant in far]
+    yield "Both of those as files of one enrolment", [[(near, distant[: 15 * RATE])] for near, distant in far]
     yield "One child", [[levelled(clips)] for clips in read_voices(speech / "children/enrol").values()]
     music = [levelled([load(path)[: MUSIC_SECONDS * RATE]]) for path in find_audio(speech / "music")]
     yield "Music, then one person", [[np.r_[tune, voice]] for tune in music for voice in first["quiet"]]
@@ -55,12 +58,16 @@ def cases(speech, home, random):
 
 
 def outcome(base, recordings):
-    """Of the last recording."""
+    """Of the last recording, which may be a tuple of files."""
     recognizer, (*earlier, last) = Recognizer(base), recordings
     for recording in earlier:
         recognizer.enroll("someone", recording, force=True)
     try:
-        return "trimmed" if recognizer.enroll("someone", last).left_out_seconds else "whole"
+        return (
+            "trimmed"
+            if recognizer.enroll("someone", *(last if isinstance(last, tuple) else [last])).left_out_seconds
+            else "whole"
+        )
     except EnrolmentError:
         return "refused"
 

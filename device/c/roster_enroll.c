@@ -46,8 +46,9 @@ static locutor_error find_mistake(locutor_roster *roster, int32_t frames) {
     /* Steady noise seldom opens the gate, and some of a changing one always passes for a voice. */
     int64_t loud_frames = (int64_t)session->loud_ticks * (LCT_SEGMENT_TICK / LCT_HOP);
     bool only_steady = too_little && loud_frames > 2 * (rule->least_enrolment + frames);
-    bool rest_of_noise =
-        session->noise_frames && (too_little || LCT_VOICED_PER_VOICELESS * session->voiceless_frames > frames);
+    bool outweighed = frames < lct_min(session->noise_frames, rule->wanted_enrolment);
+    bool doubtful = too_little || outweighed || LCT_VOICED_PER_VOICELESS * session->voiceless_frames > frames;
+    bool rest_of_noise = session->noise_frames && doubtful;
     bool voiceless = frames >= rule->least_frames && lct_is_non_speech(roster->voice);
     if (only_steady || rest_of_noise || voiceless) return LOCUTOR_NOT_SPEECH;
     int64_t others = session->other_frames;

@@ -119,6 +119,20 @@ static void settle(lct_session *session, bool last) {
     }
 }
 
+/* The end of an utterance is too short to judge by itself. */
+static bool lengthen_last_segment(lct_session *session) {
+    const lct_segment *heard = &session->heard;
+    if (!session->count || 2 * heard->frames >= LCT_SEGMENT_FRAMES) return false;
+    lct_segment *last = session->segments + session->count - 1;
+    if (last->utterance != heard->utterance) return false;
+    lct_join(session->voice, record_at(session, session->count - 1));
+    write_record(session, session->count - 1);
+    last->frames += heard->frames;
+    for (int i = 0; i < heard->fingerprint_count && last->fingerprint_count < LCT_SEGMENT_FINGERPRINTS; i++)
+        last->fingerprints[last->fingerprint_count++] = heard->fingerprints[i];
+    return true;
+}
+
 static void end_segment(lct_session *session) {
     lct_segment *heard = &session->heard;
     heard->frames = session->voice->statistics.frames;
@@ -129,7 +143,7 @@ static void end_segment(lct_session *session) {
     } else if (session->repeating) {
         session->repeated_frames += heard->frames;
         lct_forget(session->voice);
-    } else if (heard->frames) {
+    } else if (heard->frames && !lengthen_last_segment(session)) {
         heard->voiceless = lct_is_non_speech(session->voice);
         write_record(session, session->count);
         session->segments[session->count++] = *heard;

@@ -163,9 +163,9 @@ class TwinRoster:
         loud_frames = session.loud_ticks * SEGMENT_TICK // HOP
         # Steady noise seldom opens the gate, and some of a changing one always passes for a voice.
         only_steady = too_little and loud_frames > 2 * (rule.least_enrolment + frames)
-        rest_of_noise = session.noise_frames and (
-            too_little or VOICED_PER_VOICELESS * session.voiceless_frames > frames
-        )
+        outweighed = frames < min(session.noise_frames, rule.wanted_enrolment)
+        doubtful = too_little or outweighed or VOICED_PER_VOICELESS * session.voiceless_frames > frames
+        rest_of_noise = session.noise_frames and doubtful
         voiceless = frames >= rule.least_frames and is_non_speech(self.model, speech)
         if only_steady or rest_of_noise or voiceless:
             return Refusal.NOT_SPEECH

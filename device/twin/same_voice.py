@@ -13,12 +13,16 @@ from locutor.device.twin.statistics import Statistics
 _CERTAIN = 2**20
 
 
+def join(model: Model, statistics: Statistics, speaker: Speaker) -> None:
+    """Adds a record, so that the statistics can be scored and written even if they hold nothing else."""
+    recall(model, statistics, speaker)
+    statistics.counts[0] = max(statistics.counts[0], 1)
+
+
 def joined(model: Model, *speakers: Speaker) -> Statistics:
-    """The speech of these records, which can be scored and written."""
     statistics = Statistics(model)
     for speaker in speakers:
-        recall(model, statistics, speaker)
-        statistics.counts[0] = max(statistics.counts[0], 1)
+        join(model, statistics, speaker)
     return statistics
 
 

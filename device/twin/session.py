@@ -22,7 +22,7 @@ from locutor.device.twin.clusters import Cluster, are_distinct, core, measure_co
 from locutor.device.twin.enroll import write_speaker
 from locutor.device.twin.locutor import TwinEngine
 from locutor.device.twin.probes import is_non_speech
-from locutor.device.twin.same_voice import joined, margin_q8
+from locutor.device.twin.same_voice import join, joined, margin_q8
 from locutor.device.twin.statistics import Statistics
 
 _HASHED_SAMPLES = 64
@@ -107,13 +107,25 @@ class Session:
             self._known.update(self._keep_fingerprints(new))
         elif self._repeating:
             self.repeated_frames += heard.frames
-        elif heard.frames:
+        elif heard.frames and not self._lengthen_last_segment(heard, new):
             record, voiceless = write_speaker(self._model, heard, ""), is_non_speech(self._model, heard)
             self._segments.append(Segment(record, self._utterance, voiceless, new))
             self._known.update(new)
             if len(self._segments) == MAX_SEGMENTS:
                 self._settle(last=False)
         self._voice.forget()
+
+    def _lengthen_last_segment(self, heard: Statistics, new: list[int]) -> bool:
+        """The end of an utterance is too short to judge by itself."""
+        if not self._segments or 2 * heard.frames >= SEGMENT_FRAMES:
+            return False
+        if (last := self._segments[-1]).utterance != self._utterance:
+            return False
+        join(self._model, heard, last.record)
+        fingerprints = [*last.fingerprints, *new][:SEGMENT_FINGERPRINTS]
+        self._segments[-1] = last._replace(record=write_speaker(self._model, heard, ""), fingerprints=fingerprints)
+        self._known.update(fingerprints)
+        return True
 
     def _keep_fingerprints(self, new: list[int]) -> list[int]:
         self.fingerprints += (kept := new[: MAX_FINGERPRINTS - len(self.fingerprints)])

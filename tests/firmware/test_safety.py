@@ -35,7 +35,7 @@ def test_fuzzing_finds_nothing(build, need, speech_of, tmp_path):
         "locutor_roster_enroll",
         "locutor_roster_undo",
         "locutor_roster_put",
-        "lct_split",
+        "lct_session_finish",
     } <= reached
 
 
