@@ -20,7 +20,7 @@ def add_name(parser: argparse.ArgumentParser) -> None:
 
 def add_base(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
-        "--base", metavar="MODEL", help="what a new MODEL starts from: robust (the default), tiny or a file"
+        "--base", metavar="MODEL", help="what a new MODEL starts from: robust (the default), phone, tiny or a file"
     )
 
 

@@ -24,7 +24,7 @@ from locutor.device.speakers import Speaker
 
 Base: TypeAlias = str | os.PathLike[str] | Model
 
-BUILT_IN_MODELS = ("robust", "tiny")
+BUILT_IN_MODELS = ("phone", "robust", "tiny")
 
 
 class Recognizer:
@@ -53,7 +53,7 @@ class Recognizer:
 
     @classmethod
     def new(cls, base: Base = "robust", runtime: str | None = None) -> "Recognizer":
-        """With nobody enrolled, on a built-in model (`robust` or `tiny`), a model file or a model."""
+        """With nobody enrolled, on a built-in model (`phone`, `robust` or `tiny`), a model file or a model."""
         if not isinstance(base, Model):
             base = Model.built_in(str(base)) if base in BUILT_IN_MODELS else Model.load(base)
         return cls(replace(base, speakers=()), runtime)

@@ -55,6 +55,8 @@ def c_project(model: Model) -> dict[str, bytes]:
         _PRIVATE_HEADER.sub(r"lct_\1", path.name): _PRIVATE_INCLUDE.sub(b"lct_", path.read_bytes())
         for path in sorted(RUNTIME_SOURCES.glob("*.[ch]"))
     }
+    if not model.encoder:
+        files["lct_options.h"] += b"#ifndef LOCUTOR_NO_ENCODER\n#define LOCUTOR_NO_ENCODER\n#endif\n"
     files["locutor_model.h"] = _HEADER.format(size=len(data), speakers=len(model.speakers), arrays=arrays).encode()
     files["locutor_model.c"] = _array_source(data)
     return with_template(files, "c", model)

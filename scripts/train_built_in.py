@@ -1,6 +1,7 @@
-"""Trains the built-in robust and tiny models, and refits the rules of format 1's built-in ones.
+"""Trains the built-in models, and refits the rules of format 1's built-in ones.
 
-`locutor train` takes the same steps for one model. Here all four rules share their simulated homes, to save time.
+`locutor train` takes the same steps for one model. Here four rules share their simulated homes, to save time.
+That of `phone` needs homes of its own, of people whom its encoder never heard.
 """
 
 import argparse
@@ -15,10 +16,12 @@ from locutor.device.migration import REFITTED, refitted_rule_path
 from locutor.trainer.corpus import Corpus
 from locutor.trainer.homes.population import Population
 from locutor.trainer.options import Options
-from locutor.trainer.robust.recipe import SIZES, RobustRecipe
+from locutor.trainer.phone.recipe import PhoneRecipe
+from locutor.trainer.robust.recipe import RobustRecipe
 from locutor.trainer.rule.fit import PLANS, with_fitted_rules
 from locutor.trainer.run import Run
 
+CODEBOOK_RECIPES = "robust", "tiny"
 FORMAT_1_COMMIT = "235267a"
 CREDITS = (
     "LibriSpeech (Panayotov et al. 2015), Speech Commands (Warden 2018), Arabic Speech Commands (Ghandoura et al. 2021)"
@@ -38,10 +41,18 @@ def of_format_1(recipe: str) -> Model:
     return Model.from_bytes(subprocess.check_output(command, cwd=Path(__file__).parent))
 
 
+def phone(corpus: Corpus, new_encoder: bool) -> Model:
+    options = Options("phone", effort="full" if new_encoder else "normal", from_scratch=new_encoder, credits=CREDITS)
+    trainer = PhoneRecipe(corpus, options, Run(checkpoints=Path("build/phone") if new_encoder else None, verbose=True))
+    return trainer.train(trainer.features, trainer.codewords)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("speech", type=Path, help="holds base/, crowd/, noise/ and rooms/")
-    speech = parser.parse_args().speech
+    parser.add_argument("--new-encoder", action="store_true", help="learn phone's afresh; it resumes from build/phone")
+    args = parser.parse_args()
+    speech = args.speech
     clips = [*find_clips(speech / "base"), *find_clips(speech / "crowd")]
     corpus, run = (
         Corpus(speech, clips, (), find_audio(speech / "noise"), find_audio(speech / "rooms")),
@@ -49,11 +60,15 @@ def main() -> None:
     )
     with threadpool_limits(1):
         population = Population.read(corpus, run)
-        models = [*(shaped(recipe, corpus, population) for recipe in SIZES), *map(of_format_1, SIZES)]
+        models = [
+            *(shaped(recipe, corpus, population) for recipe in CODEBOOK_RECIPES),
+            *map(of_format_1, CODEBOOK_RECIPES),
+        ]
         fitted = with_fitted_rules(models, population, PLANS["normal"], run)
-    for model in fitted[: len(SIZES)]:
+        (REFITTED.parent / "phone.lct").write_bytes(phone(corpus, args.new_encoder).to_bytes())
+    for model in fitted[: len(CODEBOOK_RECIPES)]:
         (REFITTED.parent / f"{model.notes.recipe}.lct").write_bytes(model.to_bytes())
-    for model in fitted[len(SIZES) :]:
+    for model in fitted[len(CODEBOOK_RECIPES) :]:
         refitted_rule_path(model.identity).write_bytes(model.rule.section)
 
 

@@ -4,11 +4,12 @@ import hashlib
 import os
 import sys
 import zlib
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, NoReturn, TypeVar
+from typing import Any, BinaryIO, NoReturn, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -70,7 +71,9 @@ class Run:
             return np.array(self.workers(task, items))
         path = self.checkpoints / f"{self._steps:05d}-{hashlib.sha256(items.tobytes()).hexdigest()[:16]}.npy"
         if not path.exists():
-            _save_whole(path, np.array(self.workers(task, items)))
+            made = np.array(self.workers(task, items))
+            with write_whole(path) as file:
+                np.save(file, made, allow_pickle=False)
         results: NDArray[Any] = np.load(path, allow_pickle=False)
         return results
 
@@ -98,11 +101,13 @@ class Run:
         self.failed |= is_failure
 
 
-def _save_whole(path: Path, array: NDArray[Any]) -> None:
+@contextmanager
+def write_whole(path: Path) -> Iterator[BinaryIO]:
+    """A file that takes its name only once it is complete."""
     path.parent.mkdir(parents=True, exist_ok=True)
     partial = path.with_suffix(f".{os.getpid()}")
     with partial.open("wb") as file:
-        np.save(file, array, allow_pickle=False)
+        yield file
         file.flush()
         os.fsync(file.fileno())
     partial.replace(path)

@@ -11,12 +11,14 @@ from locutor.trainer import budget
 from locutor.trainer.corpus import Corpus, read
 from locutor.trainer.options import Options, Recipe
 from locutor.trainer.paper import PaperRecipe
+from locutor.trainer.phone.recipe import PhoneRecipe
 from locutor.trainer.robust.recipe import RobustRecipe
 from locutor.trainer.run import Run
 
 RECIPES: dict[str, Callable[[Corpus, Options, Run], Recipe]] = {
     "robust": RobustRecipe,
     "tiny": RobustRecipe,
+    "phone": PhoneRecipe,
     "paper": PaperRecipe,
 }
 ENOUGH_SPEAKERS = 100  # to learn how voices differ, and how rarely a guest passes

@@ -4,6 +4,8 @@
 
 #include <stdint.h>
 
+#include "options.h"
+
 #define LCT_SITE_GROUP 4 /* Kernels take sites in so many at once. */
 
 /* `weights` is [channels / 16][taps][length / 4][16][4], and `length` a multiple of 8. */

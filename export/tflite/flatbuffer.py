@@ -14,6 +14,7 @@ from locutor.export.tflite.versions import operator_version
 _SCHEMA_VERSION = 3
 _ALIGNMENT = 16  # Kernels read constants in place, with SIMD.
 _OPTIONS = {
+    "CONV_2D": "Conv2DOptions",
     "GATHER": "GatherOptions",
     "REDUCE_MAX": "ReducerOptions",
     "REDUCE_MIN": "ReducerOptions",

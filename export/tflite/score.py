@@ -14,7 +14,7 @@ Inputs = list[tuple[Tensor, int]]  # All but the last, which is 1: in parts, eac
 _FAINTEST_ENERGY = 2**12  # Of a codeword's sums.
 
 
-def compare(scorer: Scorer, statistics: Statistics, frames: Tensor) -> tuple[Tensor, Inputs]:
+def compare(scorer: Scorer, statistics: Statistics, embedding: Tensor | None, frames: Tensor) -> tuple[Tensor, Inputs]:
     """The (1, speakers) similarities, and what the probes take."""
     model, rule = scorer.model, scorer.model.rule
     shares = (statistics.counts / statistics.counts.sum(0)).reshape(1, -1)
@@ -30,6 +30,8 @@ def compare(scorer: Scorer, statistics: Statistics, frames: Tensor) -> tuple[Ten
             inputs.append((along, slopes.nuisance))
             products += along.dot_rows(scorer.nuisance / 2**15) * (rule.channel_weight / 2**12)
         plain += products * (scorer.inverse_lengths / 2**11)
+    if embedding:
+        plain += embedding.dot_rows(scorer.embeddings.astype(np.int16)) * (rule.embedding_weight / 2**26)
 
     nearness = (frames.like(1) - (frames.log2() - np.arange(CURVE_POINTS)).apply("ABS")).maximum(0)
     gain, offset = ((nearness * curve).sum(1) for curve in (rule.clip_gain / 2**6, rule.clip_offset / OCTAVE))

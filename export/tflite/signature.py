@@ -10,6 +10,7 @@ from locutor.export.tflite import SIGNATURE, checksum
 from locutor.export.tflite.bands import measure
 from locutor.export.tflite.cepstra import make_features
 from locutor.export.tflite.decision import decide
+from locutor.export.tflite.encoder import embed
 from locutor.export.tflite.flatbuffer import Port, serialize
 from locutor.export.tflite.graph import Graph, Tensor
 from locutor.export.tflite.score import compare
@@ -21,9 +22,11 @@ def to_tflite(model: Model) -> bytes:
         raise ModelError("nobody is enrolled, and a TFLite model cannot enrol anyone")
     graph = Graph()
     pcm = Tensor(graph, np.dtype(np.float32))
-    features, frames = make_features(model.front_end, measure(model.front_end.bands, pcm))
+    levels = measure(model.front_end.bands, pcm)
+    features, frames = make_features(model.front_end, levels)
+    embedding = embed(model.front_end.bands, model.encoder, levels) if model.encoder else None
     scorer = Scorer(model, model.speakers)
-    decision = decide(scorer, *compare(scorer, Statistics(model, features), frames.maximum(1)), frames)
+    decision = decide(scorer, *compare(scorer, Statistics(model, features), embedding, frames.maximum(1)), frames)
 
     # Swift's interpreter has no tensors of strings.
     names = np.frombuffer("\n".join(model.names).encode(), np.uint8)

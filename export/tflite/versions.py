@@ -25,7 +25,7 @@ _VERSIONS: dict[str, dict[str, int]] = {
     **{name: {"int8": 2} for name in ("GREATER", "SUM")},
     **dict.fromkeys(["CONCATENATION", "PADV2", "REDUCE_MAX", "REDUCE_MIN", "TOPK_V2"], _SMALL_INTEGERS),
     **{name: {} for name in ("CUMSUM", "DIV", "FLOOR", "IMAG", "REAL", "RELU_N1_TO_1", "RESHAPE", "RFFT2D")},
-    **{name: {} for name in ("FULLY_CONNECTED", "SHAPE", "SQRT", "UNSORTED_SEGMENT_SUM")},
+    **{name: {} for name in ("CONV_2D", "FULLY_CONNECTED", "SHAPE", "SQRT", "UNSORTED_SEGMENT_SUM")},
 }
 
 

@@ -31,7 +31,8 @@ def base(request, voices):
         return label_model(voices)
     if request.param == "encoder":
         model = with_random_slopes(label_model(voices))
-        return replace(model, encoder=random_encoder(model.front_end))
+        rule = replace(model.rule, odds_offset=-16 * 256)  # Random embeddings are all alike, and would name any guest.
+        return replace(model, encoder=random_encoder(model.front_end), rule=rule)
     return with_random_slopes(label_model(voices)) if request.param == "slopes" else Model.built_in(request.param)
 
 

@@ -11,7 +11,7 @@ from scipy import signal
 
 from locutor.audio import RATE, load
 from locutor.audio.folders import find_paths
-from locutor.device import Advice, Model, Recognizer
+from locutor.device import Advice, Recognizer
 
 pytestmark = pytest.mark.speech
 

@@ -5,6 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
+from toy_models import random_encoder
 from vectors import FROZEN, models_in
 
 from locutor.device import Recognizer
@@ -17,7 +18,8 @@ def test_fuzzing_finds_nothing(build, need, speech_of, tmp_path):
         "full-scale": np.random.default_rng(0).choice(np.array([-32768, 32767], np.int16), 500),
         "nyquist": np.array([-32768, 32767], np.int16),
     }
-    for number, model in enumerate(models_in(FROZEN.read_bytes())):
+    *_, last = frozen = models_in(FROZEN.read_bytes())
+    for number, model in enumerate([*frozen, replace(last, encoder=random_encoder(last.front_end))]):
         home = Recognizer(replace(model, rule=replace(model.rule, least_frames=1, least_enrolment=1)))
         for clip in speech_of("bob")[:2]:  # The second leaves a record to undo to.
             home.enroll("bob", clip, force=True)
@@ -36,6 +38,7 @@ def test_fuzzing_finds_nothing(build, need, speech_of, tmp_path):
         "locutor_roster_undo",
         "locutor_roster_put",
         "lct_session_finish",
+        "lct_pool_embed",
     } <= reached
 
 

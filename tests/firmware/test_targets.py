@@ -30,10 +30,12 @@ def test_real_speech_gives_the_hosts_bits(build, speech, target, tmp_path):
         clips += [(action, heard(f"{kind}/{name}")) for name in people[2:]]
     stops = np.cumsum([len(clip) for _, clip in clips]).tolist()
     steps = [Step(action, stop - len(clip), stop) for (action, clip), stop in zip(clips, stops, strict=True)]
-    models = [Model.built_in(name) for name in (["tiny"] if target == "m0" else ["tiny", "robust"])]
+    names = {"m0": ["tiny"], "aarch64": ["tiny", "robust", "phone"]}.get(target, ["tiny", "robust"])
+    models = [*map(Model.built_in, names)]
     (tmp_path / "real.bin").write_bytes(write_vectors(np.concatenate([clip for _, clip in clips]), models, steps))
 
     # The micro:bit keeps its 16 KB of RAM, but needs more flash for this much audio.
-    more = "QEMU_FLAGS=-global nrf51-soc.flash-size=0x400000" if target == "m0" else "EXTRA=-DSELFTEST_MEMORY=40960"
+    memory = models[-1].ram_bytes(pointer_size=8) + 16384
+    more = "QEMU_FLAGS=-global nrf51-soc.flash-size=0x400000" if target == "m0" else f"EXTRA=-DSELFTEST_MEMORY={memory}"
     printed = build(target).run("selftest", tmp_path / "real.bin", more, f"ELF={tmp_path}/selftest.elf")
     assert printed == f"passed {len(models) * len(steps)} steps\n"

@@ -18,7 +18,7 @@ from locutor.trainer.ga_lvq import CodebookPlan, design_codebook
 from locutor.trainer.homes.population import Population
 from locutor.trainer.homes.simulation import Simulator
 from locutor.trainer.options import Options
-from locutor.trainer.robust.candidates import FRONT_END, rule_of_thumb_weights, usual_choice
+from locutor.trainer.robust.candidates import front_end_of, rule_of_thumb_weights, usual_choice
 from locutor.trainer.robust.directions import Features, before_and_after, channel_directions
 from locutor.trainer.robust.fitness import PEOPLE, Background, Columns, Judge
 from locutor.trainer.robust.searches import Searches, Weights
@@ -37,9 +37,10 @@ class Size:
     features: int
     codewords: int
     nuisance: int
+    bands: int = 40
 
 
-SIZES = {"robust": Size(48, 128, 24), "tiny": Size(32, 32, 16)}
+SIZES = {"robust": Size(48, 128, 24), "tiny": Size(32, 32, 16), "phone": Size(48, 128, 24, bands=64)}
 
 
 @dataclass(frozen=True)
@@ -140,9 +141,10 @@ class RobustRecipe:
         return channels
 
     def _with_corpus_mean(self) -> FrontEnd:
-        channels = self._through_channels(design.without_mean(FRONT_END), "mean", self._channel_count // 8 + 1)
+        front_end = front_end_of(self.size.bands)
+        channels = self._through_channels(design.without_mean(front_end), "mean", self._channel_count // 8 + 1)
         means = [features.mean(0) for pairs in channels for pair in pairs for features in pair]
-        return design.with_mean_prior(FRONT_END, np.mean(means, 0))
+        return design.with_mean_prior(front_end, np.mean(means, 0))
 
     def _assemble(self, columns: Columns, weights: Weights, codebook: Codebook, means: Singles) -> Model:
         frames: Frames = self.background.scale.frames(self.background.utterances.features, columns, weights)

@@ -104,7 +104,8 @@ class Meter:
         if len(audible):
             speech = [speech[index] for index in audible]
             terms, _ = self._compare([write_speaker(self._model, heard, "") for heard in speech], speech)
-            alike = terms[..., Term.COSINE if self._model.slopes else Term.TABLE] + terms[..., Term.EMBEDDING]
+            # Not by the embedding too, or a model with an encoder would be given harder families than one without.
+            alike = terms[..., Term.COSINE if self._model.slopes else Term.TABLE]
             kinship[np.ix_(audible, audible)] = alike + alike.T
         return np.asarray(kinship - kinship.mean(0))
 

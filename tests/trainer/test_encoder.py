@@ -1,0 +1,116 @@
+"""Learning the encoder, on the demo's synthetic voices. They prove the plumbing, not the accuracy."""
+
+from dataclasses import replace
+from importlib.resources import files
+
+import numpy as np
+import pytest
+import torch
+
+from locutor.cli.main import main
+from locutor.device import Model, stages
+from locutor.device.errors import LocutorError
+from locutor.device.front_end import FrontEnd
+from locutor.export.front_end import without_mean
+from locutor.trainer.corpus import Corpus
+from locutor.trainer.options import Options
+from locutor.trainer.phone import design, learning, recipe
+from locutor.trainer.phone.design import FRONT_END, Convolution, Schedule
+from locutor.trainer.phone.examples import Examples
+from locutor.trainer.phone.split import teachers
+from locutor.trainer.rule import fit
+from locutor.trainer.run import Run
+
+SMALL = (
+    Convolution(16, (4, 4), stride=(4, 4)),
+    Convolution(16, (3, 3), dilation=2, residual=True),
+    Convolution(32, (1, 16), stride=(1, 16)),
+)
+
+
+@pytest.fixture(autouse=True)
+def small_network(monkeypatch):
+    monkeypatch.setattr(learning, "LAYERS", SMALL)
+
+
+@pytest.fixture(scope="module")
+def corpus():
+    return Corpus.find(files("locutor.cli") / "demo_voices/base")
+
+
+@pytest.fixture(scope="module")
+def examples(corpus):
+    return Examples.of(corpus, list(corpus.speakers)[:8], Run())
+
+
+def test_it_learns_and_the_device_gives_the_embeddings_that_it_learnt(examples):
+    schedule, cpu = Schedule(steps=60, groups=2, fresh=0, replayed=2), torch.device("cpu")
+    torch.manual_seed(0)
+    learner = learning.Learner(examples, schedule, cpu)
+    batches = learning.batches(examples, schedule, 0, cpu)
+    losses = [float(learner.step(*batch, progress=0.3)) for batch in batches]
+    assert np.mean(losses[-5:]) < 0.6 * np.mean(losses[:5])
+
+    network, encoder = learner.network, learning.finished(learner.network, examples, 2, Run())
+    clips = [voice[:40000] for voice in examples.voices]
+    uncentred = without_mean(FrontEnd(FRONT_END.bands, encoder.features))
+    centred = [network.centred(torch.tensor(stages.extract(uncentred, clip))[None].float()) for clip in clips]
+    floats = torch.cat([network(features, torch.ones(1, 1)) for features in centred]).detach().numpy()
+    cosines = floats @ np.transpose([stages.extract_and_embed(FRONT_END, encoder, clip)[1] / 2**14 for clip in clips])
+    assert cosines.diagonal().min() > 0.99
+    assert np.median(cosines) < 0.7
+
+
+def test_an_interrupted_training_ends_with_the_same_bytes(examples, monkeypatch, tmp_path):
+    schedule, step, taken = Schedule(steps=5, groups=1, fresh=1, replayed=2), learning.Learner.step, []
+    unbroken = learning.learn_encoder(examples, schedule, Run())
+
+    def step_until_stopped(*args):
+        taken.append(args[-1])
+        if len(taken) == 4:
+            raise KeyboardInterrupt
+        return step(*args)
+
+    monkeypatch.setattr(learning.Learner, "step", step_until_stopped)
+    monkeypatch.setattr(learning, "SAVING_SECONDS", 0)
+    with pytest.raises(KeyboardInterrupt):
+        learning.learn_encoder(examples, schedule, Run(checkpoints=tmp_path))
+    assert learning.learn_encoder(examples, schedule, Run(checkpoints=tmp_path)) == unbroken
+    assert taken == pytest.approx([0.1, 0.3, 0.5, 0.7, 0.7, 0.9])
+    assert learning.learn_encoder(replace(examples, seed=1), schedule, Run(seed=1)) != unbroken
+
+
+def test_too_few_speakers_are_refused(corpus):
+    with pytest.raises(LocutorError, match="7 of its speakers are left to teach an encoder"):
+        Examples.of(corpus, list(corpus.speakers)[:7], Run())
+
+
+def train(corpus, output, *options):
+    size = ["--effort", "quick", "--features", "16", "--codewords", "16", "--no-enroll"]
+    return main(["train", str(corpus.folder), "-o", str(output), "--recipe", "phone", *size, *options])
+
+
+def test_the_recipe_fits_its_rule_on_voices_that_the_encoder_never_heard(corpus, monkeypatch, tmp_path):
+    residents, with_rule = set(), recipe.PhoneRecipe.with_rule
+
+    def watched(self, model):
+        residents.update(person.name for person in self.population.residents)
+        return with_rule(self, model)
+
+    monkeypatch.setattr(recipe.PhoneRecipe, "with_rule", watched)
+    monkeypatch.setitem(design.SCHEDULES, "quick", Schedule(steps=3, groups=1, fresh=1, replayed=2))
+    monkeypatch.setitem(fit.PLANS, "quick", replace(fit.PLANS["quick"], homes=12))
+    assert train(corpus, tmp_path / "own.lct", "--from-scratch") == 0
+    assert residents and residents.isdisjoint(teachers(corpus))
+    assert [layer.channels for layer in Model.load(tmp_path / "own.lct").encoder.layers] == [16, 16, 32]
+
+
+def test_a_small_corpus_keeps_the_built_in_encoder_and_needs_no_pytorch(corpus, monkeypatch, tmp_path, capsys):
+    monkeypatch.setattr(recipe, "find_spec", lambda name: None)
+    assert train(corpus, tmp_path / "own.lct", "--from-scratch") == 1
+    assert "pip install '.[phone]'" in capsys.readouterr().err
+
+    sketch = recipe.PhoneRecipe(corpus, Options("phone", effort="quick"), Run()).sketch(16, 16)
+    built_in = Model.built_in("phone")
+    assert (sketch.encoder, sketch.front_end.bands) == (built_in.encoder, built_in.front_end.bands)
+    assert sketch.notes.credits == built_in.notes.credits
