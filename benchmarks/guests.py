@@ -1,7 +1,7 @@
 """Owners / guests named where everyone shares a channel, in random homes of 1, 2 and 5, as a Markdown table.
 
-Locutor decides by its default. CAM++ has none, so it gets the threshold that lets in 5% of guests on `clean` in homes of
-that size. The channels need the ffmpeg and sox commands.
+Locutor decides by its default. CAM++ has none, so it gets the threshold that lets in 5% of guests on `clean` in homes
+of that size. The channels need the ffmpeg and sox commands.
 """
 
 import subprocess

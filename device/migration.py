@@ -99,7 +99,7 @@ def _same_calibration(old: _Rule) -> Rule:
 def _for_slopes(rule: Rule, old: _Rule, slopes: Slopes) -> Rule:
     """Format 1 took from each similarity what a stranger would score, or else the others' mean and a margin.
 
-    The stranger is now the average one, the rival stands for the others, and the margin for a poor channel is a trait.
+    The rival now stands for the others, with a margin that grows with their number. A poor channel's margin is a trait.
     """
     probes = _Probes.from_body(slopes.unknown_fields)
     require(probes.weights.shape[1] == slopes.shape[0], "the probes do not fit the directions")
@@ -118,7 +118,7 @@ def _for_slopes(rule: Rule, old: _Rule, slopes: Slopes) -> Rule:
         non_speech_weight=int(min(bits * OCTAVE / 4, 32767)),
         odds_offset=max(offset - stranger, -32767),
         clip_offset=_curve(0),
-        guest_weight=_curve(2**12 / 2.0**_OCTAVES),
+        guest_weight=_curve(2**12),
         rival_weight=_curve(2**12),
         rival_margin=_curve(stranger * _OCTAVES / 4),
         probes=to_blocks(np.rint(rows * 2**10).clip(-32767, 32767).astype(np.int16)),

@@ -59,11 +59,13 @@ def test_robust_names_owners_and_few_guests(speech, case, least_owners, size):
     assert guests <= 7
 
 
-@pytest.mark.parametrize("base", ["robust", "tiny", FORMAT_1], ids=["robust", "tiny", "format 1"])
-def test_one_person_on_a_narrow_line_is_told_so_and_lets_few_guests_in(speech, base):
+@pytest.mark.parametrize(
+    ("base", "least_owners"), [("robust", 60), ("tiny", 50), (FORMAT_1, 10)], ids=["robust", "tiny", "format 1"]
+)
+def test_one_person_on_a_narrow_line_is_told_so_and_lets_few_guests_in(speech, base, least_owners):
     enrolment, clips = task(speech, "8 kHz")
     owners, guests = named(base, enrolment, clips, 1)
-    assert owners >= 20
+    assert owners >= least_owners
     assert guests <= 7
     advice = [Recognizer.new(base).enroll(name, *own, force=True).flags for name, own in enrolment.items()]
     assert np.mean([Advice.NARROW_BAND in flags for flags in advice]) > 0.9

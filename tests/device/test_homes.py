@@ -15,7 +15,7 @@ from locutor.trainer.evaluation import evaluate
 def everyone(base, folder):
     recognizer, clips = Recognizer.new(base), find_clips(folder)
     for name in dict.fromkeys(clip.label for clip in clips):
-        recognizer.enroll(name, *(load(clip.path) for clip in clips if clip.label == name))
+        recognizer.enroll(name, *(load(clip.path) for clip in clips if clip.label == name), force=True)
     return recognizer.model
 
 
@@ -27,13 +27,13 @@ def homes(model, size):
 @pytest.mark.parametrize(
     ("base", "condition", "error", "eer", "owners", "guests"),
     [
-        ("robust", "clean", 8, 6, 87, 5),
-        ("robust", "short", 19, 9.2, 70, 6),
-        ("robust", "far", 33, 13.5, 40, 6),
-        ("robust", "mic", 8.5, 6, 85, 6),
-        ("robust", "padded", 9, 5.8, 85, 6),
-        ("robust", "kitchen", 20, 12, 50, 10),
-        ("tiny", "clean", 10.5, 6.5, 80, 5),
+        ("robust", "clean", 10, 3, 78, 5),
+        ("robust", "short", 21.5, 8.2, 52, 5),
+        ("robust", "far", 33, 9.5, 20, 5),
+        ("robust", "mic", 9.5, 3, 76, 5),
+        ("robust", "padded", 10, 3.1, 78, 5),
+        ("robust", "kitchen", 20, 7.5, 33, 5),
+        ("tiny", "clean", 12, 4, 74, 5),
     ],
 )
 def test_accuracy(speech, base, condition, error, eer, owners, guests):
@@ -49,7 +49,7 @@ def test_accuracy(speech, base, condition, error, eer, owners, guests):
 
 @pytest.mark.speech
 @pytest.mark.parametrize(
-    ("enrolment", "visitors", "most"), [("enrol", "nonspeech", 1), ("kitchen-enrol", "kitchen", 10)]
+    ("enrolment", "visitors", "most"), [("enrol", "nonspeech", 1), ("kitchen-enrol", "kitchen", 7)]
 )
 @pytest.mark.parametrize("size", [1, 2, 5])
 def test_noises_and_guests_in_the_kitchen_get_no_name(speech, size, enrolment, visitors, most):

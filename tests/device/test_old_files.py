@@ -69,7 +69,7 @@ def test_any_other_model_with_slopes_still_tells_its_owners_from_guests(name, la
     monkeypatch.setattr(migration, "REFITTED", tmp_path)
     home = Recognizer.open(FROZEN / name)
     assert home.identify(CLIP).speaker == "alice"
-    assert home.identify(later_voices["guest-1"][0]).status == "unknown"
+    assert home.identify(later_voices["grace"][0]).status == "unknown"  # As in 0.1.0.
 
 
 def test_the_built_in_name_still_stands_for_its_old_model(tmp_path):

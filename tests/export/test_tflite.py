@@ -55,6 +55,7 @@ def clips(later_voices):
         np.concatenate([hiss, hiss * 100]),
         np.concatenate([silence, first, silence, hiss, second]),
         third // 4 + 5000,
+        np.repeat(second, 2),  # An octave down, which is nobody's voice.
         np.clip(third * 20.0, -32768, 32767).astype(np.int16),
         np.concatenate([first] * 12 + [second // 8] * 12),  # So long that the running mean forgets.
     ]

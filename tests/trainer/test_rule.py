@@ -1,4 +1,4 @@
-"""The rule's fit, on made-up measurements whose truth is known. Half of the homes share a channel that the probes can see."""
+"""The fit, on made-up measurements whose truth is known. Half of the homes share a channel that the probes see."""
 
 import numpy as np
 import pytest

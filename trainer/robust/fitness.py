@@ -76,7 +76,7 @@ class Judge:
             ]
             return [person for person in kept if len(person) > 1 and min(map(len, person)) >= LEAST_FRAMES]
 
-        heard = [home for home in on_all_cores(hear, range(homes)) if len(home) > 2]
+        heard = [home for home in on_all_cores(hear, range(homes)) if len(home) > 1]
         if not heard:
             return None
         enrolments = Utterances.of([[person[0] for person in home] for home in heard])
