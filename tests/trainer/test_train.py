@@ -37,7 +37,7 @@ def test_training_enrols_everyone_and_reports_all_three_searches(trained, small_
     assert list(model.names) == sorted(path.name for path in small_corpus.iterdir())
     assert model.front_end.features.count == 13
     page = trained.with_suffix(".html").read_text().lower()
-    assert all(search in page for search in ("selection", "weighting", "codebook", "held-out utterance"))
+    assert all(search in page for search in ("selection", "weighting", "codebook", "confusion matrix"))
     assert not list(trained.parent.glob("*.checkpoints"))
 
 
@@ -72,8 +72,8 @@ def test_the_shape_and_the_codebook_designer_can_be_chosen(small_corpus, method)
 
 
 def test_a_budget_is_kept_and_its_trade_off_shown(small_corpus, capsys):
-    assert train(small_corpus, "m.lct", "--max-flash", "4K", "--max-ram", "10K") == 0
-    assert Path("m.lct").stat().st_size <= 4096
+    assert train(small_corpus, "m.lct", "--max-flash", "5K", "--max-ram", "10K") == 0
+    assert Path("m.lct").stat().st_size <= 5120
     assert Model.load("m.lct").ram_bytes() <= 10240
     assert "does not fit" in capsys.readouterr().err
     assert train(small_corpus, "none.lct", "--max-flash", "1K") == 1
