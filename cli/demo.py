@@ -39,6 +39,7 @@ def run(args: argparse.Namespace) -> int:
         _locutor("enroll demo.lct --from voices/train --base base.lct")
         _locutor(f"identify demo.lct {CLIPS}")
         _locutor("evaluate demo.lct voices/test")
+        say("So few voices cannot teach a model to keep guests out. The built-in models learnt from thousands.")
         _locutor("export demo.lct --to c -o c")
         _run_exported_c()
     print("\nNow with your own voice, from about 30 s of speech:")

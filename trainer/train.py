@@ -31,20 +31,23 @@ def train(corpus: Corpus, options: Options, run: Run) -> Model:
         raise LocutorError(f"there is no recipe called {options.recipe}: choose {' or '.join(RECIPES)}")
     # The searches fill the cores themselves, and BLAS rounds differently on each number of threads.
     with threadpool_limits(1):
-        model = _built_in(corpus, options, run) or _search(corpus, options, run)
+        built_in = _built_in(corpus, options, run)
+        model = built_in or _search(corpus, options, run)
         if options.guest_rate is not None:
             recognizer = Recognizer(model)
             recognizer.guest_rate = options.guest_rate
             model = recognizer.model
-        return enroll_everyone(model, corpus, run) if options.enroll else model
+        # A rule that was learnt from a handful of voices cannot judge what is a mistake.
+        unchecked = not built_in and len(corpus.speakers) < LEAST_SPEAKERS
+        return enroll_everyone(model, corpus, run, unchecked) if options.enroll else model
 
 
-def enroll_everyone(model: Model, corpus: Corpus, run: Run) -> Model:
+def enroll_everyone(model: Model, corpus: Corpus, run: Run, force: bool = False) -> Model:
     recognizer = Recognizer.new(model)
     with run.progress("enrolment", len(corpus.speakers)) as bar:
         for name, clips in corpus.speakers.items():
             try:
-                enrolment = recognizer.enroll(name, *(read(clip.path, run) for clip in clips))
+                enrolment = recognizer.enroll(name, *(read(clip.path, run) for clip in clips), force=force)
                 if enrolment.similar_to or enrolment.left_out_seconds:
                     run.say(f"{name}: {enrolment.advice}")
             except EnrolmentError as error:
