@@ -3,7 +3,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 INSTALL := $(BIN)/pip install --quiet --disable-pip-version-check --no-compile --editable
-PACKAGES := audio cli device export trainer
+PACKAGES := audio cli device export proxy trainer
 # The runtime is strict C99, and a change to it or to a binding rebuilds the extensions.
 RUNTIME := $(wildcard device/c/*.c)
 NATIVE := $(shell find device trainer -name '*.[ch]' -o -name 'build*.py') $(wildcard setup.py)

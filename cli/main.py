@@ -26,6 +26,7 @@ COMMANDS = {
     "identify": "say who speaks in each file",
     "verify": "check that one person speaks in each file",
     "listen": "say who speaks, live",
+    "serve": "tell Home Assistant who speaks, as a Wyoming proxy",
     "undo": "take back a speaker's last enrolment",
     "rename": "give a speaker another name",
     "remove": "remove a speaker from a model",

@@ -16,7 +16,7 @@ from locutor.cli.export import FORMATS
 pytestmark = pytest.mark.install
 
 ROOT = Path(__file__).parents[1]
-PACKAGES = ("audio", "cli", "device", "export", "trainer")
+PACKAGES = ("audio", "cli", "device", "export", "proxy", "trainer")
 OLDEST, NEWEST = "python3.10", "python3.13"
 
 

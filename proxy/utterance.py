@@ -1,0 +1,73 @@
+"""One request's audio, which a thread recognises while it arrives."""
+
+import asyncio
+from collections.abc import Iterator
+from concurrent.futures import Executor
+from queue import SimpleQueue
+
+import numpy as np
+from numpy.typing import NDArray
+from wyoming.audio import AudioChunk, AudioChunkConverter, AudioFormat
+
+from locutor.audio.block import check_limits
+from locutor.audio.convert import to_pcm
+from locutor.device import Result
+from locutor.device.errors import AudioError
+from locutor.proxy.home import Home
+
+BLOCK_SECONDS = 0.1  # Waking a thread costs more than recognising one of Home Assistant's chunks of 10 ms.
+
+
+class Utterance:
+    """With `keep`, the samples stay in memory for an enrolment, as long as this object does."""
+
+    def __init__(self, form: AudioFormat, home: Home, threads: Executor, keep: bool) -> None:
+        check_limits(form.rate, form.channels, 0)
+        if form.width not in (1, 2, 3, 4) or form.channels < 1:
+            raise AudioError(f"cannot be {form.channels} channels of {form.width} bytes")
+        self.seconds = 0.0
+        self._format = form.rate, form.width, form.channels
+        self._frame_bytes = form.width * form.channels
+        self._bytes_per_second = form.rate * self._frame_bytes
+        self._gathered, self._ended = bytearray(), False
+        self._blocks: SimpleQueue[bytes | None] = SimpleQueue()
+        self._kept: list[NDArray[np.int16]] = []
+        self._result = asyncio.wrap_future(threads.submit(lambda: home.recognizer().identify(self._pcm(keep))))
+
+    def add(self, chunk: AudioChunk) -> None:
+        if (chunk.rate, chunk.width, chunk.channels) != self._format:
+            raise AudioError("changes its format within a request")
+        self.seconds += len(chunk.audio) / self._bytes_per_second
+        if not self._ended:
+            self._gathered += chunk.audio
+            if len(self._gathered) >= BLOCK_SECONDS * self._bytes_per_second:
+                self._hand_over()
+
+    def end(self) -> None:
+        """Lets the thread finish. Later audio only counts towards `seconds`."""
+        if not self._ended:
+            self._hand_over()
+            self._blocks.put(None)
+            self._ended = True
+
+    async def result(self) -> Result:
+        self.end()
+        return await self._result
+
+    def samples(self) -> NDArray[np.int16]:
+        """Complete once there is a result."""
+        return np.concatenate([np.empty(0, np.int16), *self._kept])
+
+    def _hand_over(self) -> None:
+        whole = len(self._gathered) - len(self._gathered) % self._frame_bytes
+        self._blocks.put(bytes(self._gathered[:whole]))
+        del self._gathered[:whole]
+
+    def _pcm(self, keep: bool) -> Iterator[NDArray[np.int16]]:
+        rate, _, channels = self._format
+        narrow = AudioChunkConverter(width=2).convert
+        blocks = (narrow(AudioChunk(*self._format, audio)).audio for audio in iter(self._blocks.get, None))
+        for pcm in to_pcm((np.frombuffer(block, "<i2").reshape(-1, channels).mean(1) for block in blocks), rate):
+            if keep:
+                self._kept.append(pcm)
+            yield pcm
