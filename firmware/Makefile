@@ -24,6 +24,8 @@ rp2040_board := rp2040
 rv32_cc := riscv64-unknown-elf-gcc -march=rv32imac -mabi=ilp32 --specs=picolibc.specs
 rv32_link := --oslib=semihost --crt0=semihost -T boards/virt.ld
 rv32_run := qemu-system-riscv32 -M virt -bios none -display none -monitor none -serial none -chardev stdio,id=console
+wasm_cc := clang --target=wasm32-wasi -msimd128
+wasm_run := node --no-warnings tools/wasi.mjs
 
 COMPILE := $($(TARGET)_cc) $(CFLAGS) -std=c99 -Wall -Wextra -Wpedantic -Wshadow -Werror \
     -ffunction-sections -fdata-sections -I$(RUNTIME) -I.

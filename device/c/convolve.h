@@ -30,5 +30,6 @@ typedef struct {
 void lct_convolve(const lct_filter *filter, const lct_site *sites, int count);
 void lct_avx2_convolve(const lct_filter *filter, const lct_site *sites, int count);
 void lct_neon_convolve(const lct_filter *filter, const lct_site *sites, int count);
+void lct_wasm_convolve(const lct_filter *filter, const lct_site *sites, int count);
 
 #endif

@@ -2,11 +2,13 @@
 
 #include "kernels.h"
 
-/* On Arm the compiler's flags decide, so that the linker can drop the kernels that would never run. */
+/* Except on x86, the compiler's flags decide, so that the linker can drop the kernels that would never run. */
 #if defined(LCT_NEON)
 #define LCT_BASE_KERNELS lct_neon_kernels
 #elif defined(LCT_DSP)
 #define LCT_BASE_KERNELS lct_dsp_kernels
+#elif defined(LCT_WASM)
+#define LCT_BASE_KERNELS lct_wasm_kernels
 #else
 #define LCT_BASE_KERNELS lct_portable_kernels
 #endif

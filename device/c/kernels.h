@@ -14,6 +14,8 @@
 #define LCT_NEON
 #elif defined(__ARM_FEATURE_SIMD32) && defined(__ARM_FEATURE_UNALIGNED) && (__GNUC__ >= 10 || defined(__clang__))
 #define LCT_DSP
+#elif defined(__wasm_simd128__)
+#define LCT_WASM
 #endif
 #endif
 
@@ -109,6 +111,7 @@ bool lct_add_residual(int16_t *sums, const int16_t *x, const int16_t *plane, int
 int64_t lct_dot_rows(const lct_rows *rows, const int8_t *slopes);
 int64_t lct_dot_nibbles(const lct_rows *rows, const int8_t *nibbles, const uint8_t *scales);
 
-extern const lct_kernels lct_portable_kernels, lct_avx2_kernels, lct_avx512_kernels, lct_neon_kernels, lct_dsp_kernels;
+extern const lct_kernels lct_portable_kernels, lct_avx2_kernels, lct_avx512_kernels, lct_neon_kernels, lct_dsp_kernels,
+    lct_wasm_kernels;
 
 #endif

@@ -17,6 +17,7 @@ TOOLS = {
     "aarch64": ("aarch64-linux-gnu-gcc", "qemu-aarch64"),
     "rv32": ("riscv64-unknown-elf-gcc", "qemu-system-riscv32"),
     "rp2040": ("arm-none-eabi-gcc", "node"),
+    "wasm": ("clang", "wasm-ld", "node"),
 }
 RP2040JS = FIRMWARE / "node_modules/rp2040js"
 

@@ -1,4 +1,4 @@
-"""The same C on each instruction set, under QEMU."""
+"""The same C on each instruction set, under QEMU or Node."""
 
 from pathlib import Path
 
@@ -11,8 +11,8 @@ from locutor.audio import find_audio, load
 from locutor.device import Model
 
 
-@pytest.mark.parametrize(("target", "kernels"), [("m4", "dsp"), ("aarch64", "neon")])
-def test_arm_kernels_equal_the_portable_ones(build, target, kernels):
+@pytest.mark.parametrize(("target", "kernels"), [("m4", "dsp"), ("aarch64", "neon"), ("wasm", "wasm")])
+def test_simd_kernels_equal_the_portable_ones(build, target, kernels):
     assert build(target).run(Path(__file__).with_name("kernels"), FIRMWARE / "Makefile") == f"{kernels}: 0 failures\n"
 
 
@@ -30,7 +30,7 @@ def test_real_speech_gives_the_hosts_bits(build, speech, target, tmp_path):
         clips += [(action, heard(f"{kind}/{name}")) for name in people[2:]]
     stops = np.cumsum([len(clip) for _, clip in clips]).tolist()
     steps = [Step(action, stop - len(clip), stop) for (action, clip), stop in zip(clips, stops, strict=True)]
-    names = {"m0": ["tiny"], "aarch64": ["tiny", "robust", "phone"]}.get(target, ["tiny", "robust"])
+    names = {"m0": ["tiny"], "aarch64": ["tiny", "robust", "phone"], "wasm": ["phone"]}.get(target, ["tiny", "robust"])
     models = [*map(Model.built_in, names)]
     (tmp_path / "real.bin").write_bytes(write_vectors(np.concatenate([clip for _, clip in clips]), models, steps))
 
