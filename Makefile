@@ -23,20 +23,21 @@ test: install $(VENV)/with-test
 test-installs: install $(VENV)/with-test
 	$(BIN)/pytest -m install tests/test_installs.py
 
-# mypy cannot follow setuptools' package-dir, so it is shown the packages under their imported names.
-lint: install $(VENV)/with-lint
+# Also needs npm. mypy cannot follow setuptools' package-dir, so it is shown the packages under their imported names.
+lint: install $(VENV)/with-lint node_modules
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	mkdir -p build/types/locutor
 	for package in $(PACKAGES); do ln -sfn ../../../$$package build/types/locutor/$$package; done
 	MYPYPATH=build/types $(BIN)/mypy
 	for source in $(RUNTIME); do $(CC) $(WARNINGS) -c $$source -o /dev/null || exit; done
+	npm run --silent lint
 
 install: $(VENV)/installed
 
 clean:
-	rm -rf $(VENV) build dist *.egg-info
-	find $(PACKAGES) -name '*.so' -delete
+	rm -rf $(VENV) build dist node_modules *.egg-info
+	find $(PACKAGES) \( -name '*.so' -o -name '*.wasm' \) -delete
 
 $(BIN)/pip:
 	$(PYTHON) -m venv $(VENV)
@@ -51,6 +52,10 @@ $(VENV)/installed: pyproject.toml $(NATIVE) | $(BIN)/pip
 
 $(VENV)/with-%: pyproject.toml | $(VENV)/installed
 	$(INSTALL) '.[$*]'
+	touch $@
+
+node_modules: package.json
+	npm install --silent --no-package-lock --no-audit
 	touch $@
 
 models: install

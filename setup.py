@@ -1,4 +1,8 @@
-"""Builds the C extensions where there is a compiler. Everything else is in pyproject.toml."""
+"""Builds the C extensions and the WebAssembly runtime where there is a compiler. The rest is in pyproject.toml."""
+
+import runpy
+from pathlib import Path
+from subprocess import CalledProcessError
 
 from setuptools import setup
 from setuptools.command.build_ext import build_ext
@@ -9,6 +13,14 @@ class OptionalExtensions(build_ext):
         super().finalize_options()
         for extension in self.extensions:
             extension.optional = True
+
+    def run(self):
+        super().run()
+        packages = Path() if self.inplace else Path(self.build_lib, "locutor")
+        try:
+            runpy.run_path("device/web/build.py")["build"](packages / "device/web/locutor.wasm")
+        except CalledProcessError:
+            self.warn("the WebAssembly runtime was not built")
 
 
 setup(

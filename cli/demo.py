@@ -18,6 +18,7 @@ from pathlib import Path
 import soundfile
 
 from locutor.audio import RATE, find_audio, load
+from locutor.cli.demo_web import PORT, serve_page
 from locutor.cli.main import main
 from locutor.cli.terminal import say
 from locutor.device import LocutorError
@@ -29,9 +30,17 @@ TRAIN = "train voices/base -o base.lct --effort quick --from-scratch --no-enroll
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("-o", "--output", metavar="DIR", type=Path, help="keep the files, in a new or empty folder")
+    parser.add_argument("--web", action="store_true", help="serve a page instead, to try your own voice in a browser")
+    parser.add_argument("--port", type=int, help=f"of that page, on 127.0.0.1 (default {PORT})")
 
 
 def run(args: argparse.Namespace) -> int:
+    if args.web:
+        with _working_in(args.output):
+            serve_page(Path.cwd(), PORT if args.port is None else args.port)
+        return 0
+    if args.port is not None:
+        raise LocutorError("--port applies only to --web")
     with _working_in(args.output):
         say("The voices are synthetic, so this shows the steps and not the accuracy.")
         _unpack_voices()

@@ -14,6 +14,7 @@ from locutor.export.chips import CHIPS, UF2_FAMILIES
 from locutor.export.destination import write_export
 from locutor.export.images import Placement, to_bin, to_hex, to_uf2
 from locutor.export.python_project import python_project
+from locutor.export.web_project import web_project
 
 
 def _tflite(model: Model, _: Placement) -> bytes:
@@ -31,6 +32,7 @@ class Format(NamedTuple):
 FORMATS = {
     "c": Format(lambda model, _: c_project(model), "a C library, for cc, CMake, Arduino, ESP-IDF and others"),
     "python": Format(lambda model, _: python_project(model), "a folder of Python that needs only NumPy"),
+    "web": Format(lambda model, _: web_project(model), "a JavaScript module and a page, for browsers and Node"),
     "bin": Format(lambda model, at: to_bin(model.to_bytes(), at), "a raw flash image", ("address",)),
     "hex": Format(lambda model, at: to_hex(model.to_bytes(), at), "an Intel HEX image", ("address",)),
     "uf2": Format(lambda model, at: to_uf2(model.to_bytes(), at), "a UF2 image", ("address", "family")),
@@ -81,6 +83,8 @@ def run(args: argparse.Namespace) -> int:
     say(f"{args.output}: {form.summary}")
     if args.to == "tflite" and model.words:
         say("  It names speakers only: the words need the C or Python export.")
+    if args.to == "web" and model.speakers:
+        say("  Its model.lct holds the enrolled voices, which anyone who can open the page can download.")
     if args.address is not None:
         say(f"  The model takes {args.address:#010x} to {args.address + len(model.to_bytes()) - 1:#010x}.")
     if "family" in form.options and args.family is None:

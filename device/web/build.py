@@ -1,0 +1,32 @@
+"""Compiles the C runtime to WebAssembly, with the clang in Zig's wheel. `setup.py` runs this from the project's root.
+
+The module goes into the package, so that exporting for the web needs no compiler.
+"""
+
+import subprocess
+import sys
+from pathlib import Path
+
+RUNTIME, BINDING = Path("device/c"), Path("device/web")
+
+# The calls of locutor_roster.h that take only numbers, text and bytes. binding.c wraps the others.
+PLAIN_CALLS = (
+    *("error_text", "size", "save", "count", "find", "guest_rate", "set_guest_rate", "undo", "rename", "remove"),
+    *("put", "reset", "end_utterance", "begin_enrolment", "frames_wanted"),
+)
+# Browsers that have SIMD have all of these.
+PROCESSOR = "mvp+simd128+bulk_memory+sign_ext+nontrapping_fptoint"
+STACK_BYTES = 1 << 16
+
+
+def build(output: Path) -> None:
+    compiler = [sys.executable, "-m", "ziglang", "cc", "-target", "wasm32-freestanding", f"-mcpu={PROCESSOR}"]
+    options = ["-std=c99", "-O2", "-g0", "-nostdlib", "-fvisibility=hidden", "-Werror=switch"]
+    exports = ["__heap_base", *(f"locutor_roster_{call}" for call in PLAIN_CALLS)]
+    linking = ["--no-entry", "--export-dynamic", "-s", f"-z,stack-size={STACK_BYTES}"]
+    linking += [f"--export={name}" for name in exports]
+    sources = [str(path) for folder in (RUNTIME, BINDING) for path in sorted(folder.glob("*.c"))]
+    includes = [f"-I{RUNTIME}", f"-I{BINDING}"]
+    output.parent.mkdir(parents=True, exist_ok=True)
+    output.unlink(missing_ok=True)  # So that a failure leaves no older runtime behind.
+    subprocess.run([*compiler, *options, *includes, *sources, f"-Wl,{','.join(linking)}", "-o", output], check=True)

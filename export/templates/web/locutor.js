@@ -1,0 +1,304 @@
+// Tells who is speaking, in browsers and in Node. locutor.d.ts describes each call.
+
+import { loadRuntime, LocutorError, Roster } from "./roster.js";
+
+export { LocutorError };
+
+/** @import * as api from "./locutor.js" */
+
+const FRAMES_PER_SECOND = 100;
+const MILLION = 1e6;
+
+/** @type {api.Advice[]} In the order of their bits. */
+const ADVICE = [
+  "wants_speech",
+  "noisy_room",
+  "narrow_band",
+  "sounds_like_another",
+  "left_out_voice",
+  "left_out_noise",
+  "left_out_repeat",
+];
+
+/** @implements {api.Recognizer} */
+export class Recognizer {
+  #runtime;
+  #roster;
+  #changes = 0;
+
+  /**
+   * @param {WebAssembly.Module} runtime
+   * @param {api.Bytes} file
+   */
+  constructor(runtime, file) {
+    if (!(runtime instanceof WebAssembly.Module)) throw new TypeError("call `await Recognizer.open(bytes)`");
+    this.#runtime = runtime;
+    this.#roster = new Roster(runtime, toBytes(file));
+  }
+
+  /** @param {api.Bytes} file */
+  static async open(file) {
+    return new Recognizer(await loadRuntime(), file);
+  }
+
+  /** @type {api.Recognizer["reopen"]} */
+  reopen(file) {
+    this.#roster = new Roster(this.#runtime, toBytes(file));
+    this.#changes++;
+  }
+
+  save() {
+    return this.#roster.save();
+  }
+
+  get speakers() {
+    return [...this.#roster.names];
+  }
+
+  /** @type {api.Recognizer["find"]} */
+  find(name) {
+    const place = this.#roster.find(name);
+    return place < 0 ? null : this.#person(place);
+  }
+
+  get guestRate() {
+    return this.#roster.guestsPerMillion / MILLION;
+  }
+
+  set guestRate(rate) {
+    if (!(rate >= 1 / MILLION && rate <= 1)) {
+      throw new LocutorError("bad_guest_rate", `a guest rate lies between 0.000001 and 1, not at ${rate}`);
+    }
+    this.#roster.guestsPerMillion = Math.round(rate * MILLION);
+    this.#changes++;
+  }
+
+  /** @type {api.Recognizer["identify"]} */
+  identify(samples, rate) {
+    this.#hear(samples, rate);
+    return toResult(this.#roster.identify(), this.#roster.names);
+  }
+
+  /** @type {api.Recognizer["verify"]} */
+  verify(name, samples, rate) {
+    const known = this.#enrolled(name).name;
+    this.#hear(samples, rate);
+    return toResult(this.#roster.identify(known), this.#roster.names);
+  }
+
+  listen() {
+    return new Listener(
+      () => this.#copy(),
+      () => this.#changes,
+    );
+  }
+
+  /** @type {api.Recognizer["enroll"]} */
+  enroll(name, samples, rate, { force = false } = {}) {
+    const roster = this.#roster;
+    roster.beginEnrolment(name, force);
+    for (const recording of Array.isArray(samples) ? samples : [samples]) {
+      roster.feed(recording, rate);
+      roster.endUtterance();
+    }
+    const { place, similarTo, advice, wantedFrames, leftOutFrames } = roster.enroll(name);
+    this.#changes++;
+    return {
+      ...this.#person(place),
+      wantedSeconds: wantedFrames / FRAMES_PER_SECOND,
+      similarTo: roster.names[similarTo] ?? null,
+      leftOutSeconds: leftOutFrames / FRAMES_PER_SECOND,
+      advice: ADVICE.filter((_, bit) => advice & (1 << bit)),
+    };
+  }
+
+  /** @param {string} name */
+  beginEnrolment(name) {
+    return new Recording(this, name, this.#copy());
+  }
+
+  /** @param {string} name */
+  undo(name) {
+    this.#roster.undo(name);
+    this.#changes++;
+  }
+
+  /** @type {api.Recognizer["rename"]} */
+  rename(name, newName) {
+    this.#roster.rename(name, newName);
+    this.#changes++;
+  }
+
+  /** @param {string} name */
+  remove(name) {
+    this.#roster.remove(name);
+    this.#changes++;
+  }
+
+  /** @param {string} name */
+  exportSpeaker(name) {
+    return this.#enrolled(name).record.slice();
+  }
+
+  /** @type {api.Recognizer["importSpeaker"]} */
+  importSpeaker(record, { name, force = false } = {}) {
+    const place = this.#roster.put(toBytes(record), name, force);
+    this.#changes++;
+    return this.#person(place).name;
+  }
+
+  /**
+   * @param {api.Samples} samples
+   * @param {number} rate
+   */
+  #hear(samples, rate) {
+    this.#roster.reset();
+    this.#roster.feed(samples, rate);
+  }
+
+  /** @param {string} name */
+  #enrolled(name) {
+    return this.#roster.person(this.#roster.find(name), name);
+  }
+
+  /** @param {number} place */
+  #person(place) {
+    const { name, frames, canUndo } = this.#roster.person(place);
+    return { name, seconds: frames / FRAMES_PER_SECOND, canUndo };
+  }
+
+  /** A roster hears one thing at a time, so each stream has its own. */
+  #copy() {
+    return new Roster(this.#runtime, this.save());
+  }
+}
+
+/** @implements {api.Listener} */
+class Listener {
+  #copyRoster;
+  #countChanges;
+  /** @type {{ roster: Roster, changes: number, firstFrame: number } | null} */
+  #current = null;
+  #seconds = 0;
+
+  /**
+   * @param {() => Roster} copyRoster
+   * @param {() => number} countChanges
+   */
+  constructor(copyRoster, countChanges) {
+    this.#copyRoster = copyRoster;
+    this.#countChanges = countChanges;
+  }
+
+  /** @type {api.Listener["feed"]} */
+  feed(samples, rate) {
+    const changes = this.#countChanges();
+    const ended = this.#current?.changes === changes ? [] : this.finish();
+    const firstFrame = Math.round(this.#seconds * FRAMES_PER_SECOND);
+    const current = this.#current ?? { roster: this.#copyRoster(), changes, firstFrame };
+    this.#current = null; // Refused audio sets the roster's clock back, so then the next call takes a new one.
+    const events = current.roster.listen(samples, rate);
+    this.#current = current;
+    this.#seconds += samples.length / rate || 0;
+    return [...ended, ...events.map((event) => toEvent(event, current))];
+  }
+
+  finish() {
+    const current = this.#current;
+    const event = current?.roster.stopListening();
+    this.#current = null;
+    return current && event ? [toEvent(event, current)] : [];
+  }
+}
+
+/** @implements {api.Recording} */
+class Recording {
+  #home;
+  #name;
+  #meter;
+  /** @type {api.Samples[]} */
+  #chunks = [];
+  #rate = 0;
+
+  /**
+   * @param {Recognizer} home
+   * @param {string} name
+   * @param {Roster} meter Only counts the speech, so that `home` may change meanwhile.
+   */
+  constructor(home, name, meter) {
+    this.#home = home;
+    this.#name = name;
+    this.#meter = meter;
+    meter.beginEnrolment(name, true);
+  }
+
+  /** @type {api.Recording["feed"]} */
+  feed(samples, rate) {
+    const [first] = this.#chunks;
+    if (first && (rate !== this.#rate || samples?.constructor !== first.constructor)) {
+      throw new TypeError("the chunks of one recording must share their type and rate");
+    }
+    try {
+      this.#meter.feed(samples, rate);
+    } catch (error) {
+      this.#meter.beginEnrolment(this.#name, true); // Refused audio ends the meter's enrolment.
+      for (const chunk of this.#chunks) this.#meter.feed(chunk, rate);
+      throw error;
+    }
+    this.#chunks.push(samples.slice());
+    this.#rate = rate;
+  }
+
+  get wantedSeconds() {
+    return this.#meter.framesWanted / FRAMES_PER_SECOND;
+  }
+
+  /** @type {api.Recording["finish"]} */
+  finish(options) {
+    const length = this.#chunks.reduce((sum, chunk) => sum + chunk.length, 0);
+    const whole = this.#chunks[0]?.BYTES_PER_ELEMENT === 2 ? new Int16Array(length) : new Float32Array(length);
+    let at = 0;
+    for (const chunk of this.#chunks) {
+      whole.set(chunk, at);
+      at += chunk.length;
+    }
+    return this.#home.enroll(this.#name, whole, this.#rate, options);
+  }
+}
+
+/** @param {api.Bytes} bytes */
+function toBytes(bytes) {
+  if (ArrayBuffer.isView(bytes)) return new Uint8Array(bytes.buffer, bytes.byteOffset, bytes.byteLength);
+  if (bytes?.[Symbol.toStringTag] === "ArrayBuffer") return new Uint8Array(bytes);
+  throw new TypeError("expected a file's bytes, as a Uint8Array or an ArrayBuffer");
+}
+
+/**
+ * @param {ReturnType<Roster["identify"]>} result
+ * @param {string[]} names
+ * @returns {api.Result}
+ */
+function toResult({ status, name, confidenceQ15, scoresQ8, word }, names) {
+  /** @type {Record<string, number>} */
+  const scores = Object.fromEntries(Array.from(scoresQ8, (score, place) => [names[place], score / 256]));
+  return { status, speaker: name, confidence: toFourPlaces(confidenceQ15 / 2 ** 15), scores, word };
+}
+
+/**
+ * @param {ReturnType<Roster["listen"]>[number]} event
+ * @param {{ roster: Roster, firstFrame: number }} source
+ * @returns {api.SpeechEvent}
+ */
+function toEvent(event, { roster, firstFrame }) {
+  const [start, end] = [event.start, event.end].map((frame) => (firstFrame + frame) / FRAMES_PER_SECOND);
+  return { ...toResult(event, roster.names), start, end, final: event.final };
+}
+
+/**
+ * Ties go to the even digit, as they do in Python and the commands.
+ * @param {number} value
+ */
+function toFourPlaces(value) {
+  const scaled = value * 1e4;
+  return (scaled % 1 === 0.5 ? 2 * Math.round(scaled / 2) : Math.round(scaled)) / 1e4;
+}

@@ -1,0 +1,67 @@
+// Refusals and advice, as sentences for the person in front of the page.
+
+import { LocutorError } from "../locutor.js";
+
+/** @import { Advice, Enrolment, Reason } from "../locutor.js" */
+
+/**
+ * Keeps a name's writing direction from spilling into the sentence around it.
+ * @param {string} name
+ */
+export const isolated = (name) => `\u2068${name}\u2069`;
+
+/** @param {number} count */
+export const people = (count) => (count === 1 ? "1 person" : `${count} people`);
+
+/** @param {number} length */
+export const seconds = (length) => `${length.toFixed(length < 10 ? 1 : 0)}\u00a0s`;
+
+/** @param {number} confidence */
+export const howSure = (confidence) => `${Math.min(Math.round(100 * confidence), 99)}% sure`;
+
+/**
+ * Whether enrolling with `force` would get past this error.
+ * @param {unknown} error
+ */
+export const canBeForced = (error) =>
+  error instanceof LocutorError && ["other_voice", "several_voices", "not_speech"].includes(error.reason);
+
+/**
+ * @param {unknown} error
+ * @param {string} [subject] The person or the file that it is about.
+ */
+export function explain(error, subject = "") {
+  const name = isolated(subject);
+  /** @type {Partial<Record<Reason, string>>} */
+  const sentences = {
+    too_little_speech: "That was too little speech to learn from.",
+    not_speech: "That sounded more like noise or music than speech.",
+    other_voice: `That did not sound like ${name}.`,
+    several_voices: `More than one person seemed to speak. Record ${name} alone.`,
+    repeated: `${name} has been taught with this very audio before.`,
+    bad_name: "That cannot be a name: it is blank or too long, or holds a control character.",
+    name_taken: `There is already someone called ${name}.`,
+    no_such_name: `${name} is no longer here.`,
+    nothing_to_undo: "Only the last recording can be undone, and only once.",
+    not_a_model: `${name} is not a Locutor file.`,
+    damaged: `${name} is damaged or incomplete.`,
+    newer_format: `${name} needs a newer version of this page.`,
+    older_format: `${name} is of an older format. Convert it with “locutor export --to web”, and load the model.lct.`,
+  };
+  return (error instanceof LocutorError && sentences[error.reason]) || /** @type {Error} */ (error).message;
+}
+
+/** @param {Enrolment} enrolment */
+export function advise({ advice, wantedSeconds, similarTo }) {
+  /** @type {Record<Advice, string>} */
+  const sentences = {
+    wants_speech: `About ${Math.ceil(wantedSeconds)}\u00a0s more would help, best on another day.`,
+    noisy_room: "The room is noisy, so this voice will often go unrecognised. A quieter place would help.",
+    narrow_band: "This microphone lacks high frequencies, as headsets often do. The device’s own may work better.",
+    sounds_like_another: `This voice sounds like ${isolated(similarTo ?? "")}. If they are one person, remove one name.`,
+    left_out_voice: "A part sounded like someone else, and was left out.",
+    left_out_noise: "Some noise or music was left out.",
+    left_out_repeat: "A part had been heard before, and was left out.",
+  };
+  return advice.map((each) => sentences[each]);
+}
