@@ -12,13 +12,17 @@ WARNINGS := -std=c99 -O2 -Wall -Wextra -Wpedantic -Wshadow -Wvla -Wstrict-protot
 # Modules are compiled when first imported, which is quicker than pip compiling them all.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test models peers test-installs lint install clean
+.PHONY: demo test models peers test-android test-installs lint install clean
 
 demo: install
 	$(BIN)/locutor demo
 
 test: install $(VENV)/with-test
 	$(BIN)/pytest --numprocesses auto $(TESTS)
+
+# Needs kotlinc, ktlint, a JDK, CMake, clang and lld. KOTLIN_ENV is a command that puts any of them on the PATH.
+test-android: install $(VENV)/with-test
+	$(KOTLIN_ENV) $(BIN)/pytest -m android tests/android
 
 test-installs: install $(VENV)/with-test
 	$(BIN)/pytest -m install tests/test_installs.py

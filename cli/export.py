@@ -9,6 +9,7 @@ from locutor.cli.options import add_guest_rate
 from locutor.cli.terminal import say
 from locutor.device import LocutorError, Model, ModelError, Recognizer
 from locutor.device.recognizer import BUILT_IN_MODELS
+from locutor.export.android_project import android_project
 from locutor.export.c_project import c_project
 from locutor.export.chips import CHIPS, UF2_FAMILIES
 from locutor.export.destination import write_export
@@ -33,6 +34,7 @@ FORMATS = {
     "c": Format(lambda model, _: c_project(model), "a C library, for cc, CMake, Arduino, ESP-IDF and others"),
     "python": Format(lambda model, _: python_project(model), "a folder of Python that needs only NumPy"),
     "web": Format(lambda model, _: web_project(model), "a JavaScript module and a page, for browsers and Node"),
+    "android": Format(lambda model, _: android_project(model), "a Gradle library, with Kotlin over the C"),
     "bin": Format(lambda model, at: to_bin(model.to_bytes(), at), "a raw flash image", ("address",)),
     "hex": Format(lambda model, at: to_hex(model.to_bytes(), at), "an Intel HEX image", ("address",)),
     "uf2": Format(lambda model, at: to_uf2(model.to_bytes(), at), "a UF2 image", ("address", "family")),

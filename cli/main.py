@@ -34,7 +34,7 @@ COMMANDS = {
     "import-speaker": "put such a speaker into a model",
     "info": "show what a model holds and needs",
     "evaluate": "measure a model on labelled clips",
-    "export": "write a model for a device: C, Python, the web, TFLite or a flash image",
+    "export": "write a model for a device: C, Python, the web, Android, TFLite or a flash image",
     "read-store": "add the speakers from a dump of a device's flash to a model",
     "demo": "run the whole pipeline on synthetic voices, or try your own in a browser",
 }

@@ -1,8 +1,10 @@
 """A model as a folder of C: the runtime, the model as an array, examples, and what makes it each SDK's library."""
 
 import io
+import json
 import re
 import struct
+from collections.abc import Iterable
 
 from locutor.device.model import STATE_BYTES, Model
 from locutor.export.c_constants import RUNTIME_SOURCES
@@ -42,6 +44,26 @@ const uint32_t locutor_model[LOCUTOR_MODEL_SIZE / 4] = {
 """
 _ROW_BYTES = 32
 
+_SWIFT_PACKAGE = """\
+// swift-tools-version:5.5
+// Written by `locutor export`.
+import PackageDescription
+
+let package = Package(
+    name: "Locutor",
+    products: [.library(name: "Locutor", targets: ["Locutor"])],
+    targets: [
+        .target(
+            name: "Locutor",
+            path: ".",
+            exclude: {excluded},
+            publicHeadersPath: "swift"
+        )
+    ],
+    cLanguageStandard: .c99
+)
+"""
+
 # The folder joins an app's include path, where a private header's name, as common as model.h, could hide another.
 _PRIVATE_HEADER = re.compile(r"^(?!locutor)(\w+\.h)$")
 _PRIVATE_INCLUDE = re.compile(rb'(?<=#include ")(?!locutor)')
@@ -59,7 +81,14 @@ def c_project(model: Model) -> dict[str, bytes]:
         files["lct_options.h"] += b"#ifndef LOCUTOR_NO_ENCODER\n#define LOCUTOR_NO_ENCODER\n#endif\n"
     files["locutor_model.h"] = _HEADER.format(size=len(data), speakers=len(model.speakers), arrays=arrays).encode()
     files["locutor_model.c"] = _array_source(data)
-    return with_template(files, "c", model)
+    files = with_template(files, "c", model)
+    return files | {"Package.swift": _swift_package(files)}
+
+
+def _swift_package(paths: Iterable[str]) -> bytes:
+    """Swift's package manager would compile the examples, and warns of any other file that is not excluded."""
+    others = {path.split("/")[0] for path in paths if "/" in path or not path.endswith((".c", ".h"))}
+    return _SWIFT_PACKAGE.format(excluded=json.dumps(sorted(others - {"swift"} | {"example.c"}))).encode()
 
 
 def _array_source(data: bytes) -> bytes:

@@ -1,6 +1,7 @@
 """The exported folder as each SDK's library, through those of their tools that need no network."""
 
 import json
+import re
 import subprocess
 from importlib.metadata import version
 from pathlib import Path
@@ -114,3 +115,23 @@ def test_an_sdks_cmake_gets_the_whole_runtime_optimised(sources, need, tmp_path,
     run("cmake -B build -DCMAKE_EXPORT_COMPILE_COMMANDS=ON -DCMAKE_C_FLAGS=-Os", tmp_path)
     commands = json.loads((tmp_path / "build/compile_commands.json").read_text())
     assert {Path(each["file"]).name for each in commands if " -O2 " in each["command"]} == sources
+
+
+def test_the_swift_package_holds_the_runtime_as_one_clang_module(folder, sources, need, tmp_path):
+    """Swift is not at hand. It compiles a C target with clang, and imports it as such a module."""
+    need("clang")
+    manifest = (folder / "Package.swift").read_text()
+    excluded = set(json.loads(re.search(r"exclude: (.*),", manifest)[1]))
+    headers = folder / re.search(r'publicHeadersPath: "(.*)"', manifest)[1]
+    names = {path.name for path in folder.iterdir()}
+    assert excluded < names
+    assert {name for name in names - excluded if not name.endswith(".h")} == sources | {"Package.swift", headers.name}
+
+    (tmp_path / "app.m").write_text("""
+        @import Locutor;
+        int main(void) { return !locutor_roster_size(locutor_model_bytes(), LOCUTOR_MODEL_SIZE, 1); }
+    """)
+    clang = f"clang -Werror -fmodules -fmodules-cache-path=cache -I {headers}"
+    run(f"{clang} -c app.m", tmp_path)
+    target = " ".join(str(folder / name) for name in sources)
+    run(f"{clang} -std=c99 -fmodule-name=Locutor app.o {target} -o app && ./app", tmp_path)

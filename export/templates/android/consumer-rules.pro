@@ -1,0 +1,3 @@
+# binding.c finds these by name.
+-keep class locutor.android.Native { *; }
+-keep class locutor.android.Native$* { *; }
