@@ -48,7 +48,8 @@ def browser(demo):
 @pytest.fixture
 def phone(browser, demo):
     """A fresh profile, in which no script may fail and nothing may be asked for but the site's own files."""
-    context = browser.new_context(viewport={"width": 360, "height": 720}, permissions=["microphone"], has_touch=True)
+    screen = {"viewport": {"width": 360, "height": 720}, "has_touch": True, "reduced_motion": "reduce"}
+    context = browser.new_context(permissions=["microphone"], **screen)
     failures, requests = [], []
     context.on("weberror", lambda event: failures.append(event.error))
     context.on("console", lambda message: message.type == "error" and failures.append(message.text))

@@ -40,19 +40,21 @@ export class Stage {
     const listening = (this.#listening = new AbortController());
     const listener = this.#home.recognizer.listen();
     const tape = this.#turns.newTape();
+    /** @param {SpeechEvent} event It may have begun before its speaker was renamed or removed. */
+    const isCurrent = ({ speaker }) => speaker === null || this.#home.recognizer.speakers.includes(speaker);
     showProblem("stage-problem");
     this.#render();
     try {
       await record(listening.signal, (samples, rate) => {
         byId("face").style.setProperty("--level", String(level(samples)));
         tape.add(samples, rate);
-        for (const event of listener.feed(samples, rate)) {
+        for (const event of listener.feed(samples, rate).filter(isCurrent)) {
           if (event.final) this.#turns.add(event, tape);
           if (event.status !== "no_speech") this.#latest = event;
           this.#render();
         }
       });
-      for (const event of listener.finish()) this.#turns.add(event, tape);
+      for (const event of listener.finish().filter(isCurrent)) this.#turns.add(event, tape);
     } catch (error) {
       showProblem("stage-problem", explain(error));
     }

@@ -69,8 +69,7 @@ export class Turns {
    * @param {Tape} tape
    */
   add(event, tape) {
-    const isGone = event.speaker !== null && !this.#home.recognizer.find(event.speaker);
-    if (isGone || (event.status !== "match" && event.status !== "unknown")) return;
+    if (event.status !== "match" && event.status !== "unknown") return;
     const turn = { event, samples: tape.cut(event), rate: tape.rate, learnt: null };
     this.#turns = [turn, ...this.#turns].slice(0, MOST_TURNS);
     byId("turns").prepend(this.#row(turn)); // The other rows stay, with any focus or finger that is on them.
