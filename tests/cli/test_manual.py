@@ -74,9 +74,7 @@ def test_python(recordings, capsys):
 def test_readme(recordings, monkeypatch):
     monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=os.pathsep)
     shutil.copy("monday.wav", "alice.wav")
-    script = [
-        line for block in examples("../README.md", "sh") for line in block.splitlines() if line.startswith("locutor")
-    ]
+    script = re.findall(r"^locutor (?!demo --web).*", "".join(examples("../README.md", "sh")), re.M)  # That never ends.
     assert "clip.wav: alice" in subprocess.check_output(["sh", "-ec", "\n".join(script)], text=True)
     assert Path("voices-c/locutor.h").exists()
     exec(*examples("../README.md", "python"), names := {})

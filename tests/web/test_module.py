@@ -146,3 +146,18 @@ def test_the_packed_module_in_an_npm_project(site, node, need, voice, tmp_path):
         np.concatenate(voice(name)[:6]).tofile(tmp_path / f"{name}.raw")
         voice(name, "test")[0].tofile(tmp_path / f"{name}-later.raw")
     node(shutil.copy(HERE / "module.test.mjs", tmp_path), cwd=tmp_path)
+
+
+def test_the_manuals_examples_run(site, node, voice, tmp_path):
+    shutil.copytree(site, tmp_path, dirs_exist_ok=True)
+    for name, clips in {"alice": voice("alice"), "bob": voice("bob"), "clip": voice("alice", "test")[:1]}.items():
+        soxr.resample(np.concatenate(clips), RATE, 48000).tofile(tmp_path / name)
+    given = """
+        import { readFileSync } from "node:fs";
+        const read = (name) => new Int16Array(new Uint8Array(readFileSync(name)).buffer);
+        const [bytes, speech, clip] = [readFileSync("model.lct"), read("alice"), read("clip")];
+        const [chunks, bobsChunks] = [[clip], [read("bob")]];
+    """
+    examples = re.findall(r"```js\n(.*?)```", (HERE.parents[1] / "docs/web.md").read_text("utf-8"), re.S)
+    (tmp_path / "manual.js").write_text("".join([given, *examples, "console.log(speaker, home.speakers);"]))
+    assert node("manual.js", cwd=tmp_path).endswith("alice [ 'alice', 'bob' ]\n")
