@@ -7,7 +7,7 @@ from queue import SimpleQueue
 
 import numpy as np
 from numpy.typing import NDArray
-from wyoming.audio import AudioChunk, AudioChunkConverter, AudioFormat
+from wyoming.audio import AudioChunk, AudioFormat
 
 from locutor.audio.block import check_limits
 from locutor.audio.convert import to_pcm
@@ -64,10 +64,16 @@ class Utterance:
         del self._gathered[:whole]
 
     def _pcm(self, keep: bool) -> Iterator[NDArray[np.int16]]:
-        rate, _, channels = self._format
-        narrow = AudioChunkConverter(width=2).convert
-        blocks = (narrow(AudioChunk(*self._format, audio)).audio for audio in iter(self._blocks.get, None))
-        for pcm in to_pcm((np.frombuffer(block, "<i2").reshape(-1, channels).mean(1) for block in blocks), rate):
+        rate, width, channels = self._format
+        for pcm in to_pcm((_mono(block, width, channels) for block in iter(self._blocks.get, None)), rate):
             if keep:
                 self._kept.append(pcm)
             yield pcm
+
+
+def _mono(block: bytes, width: int, channels: int) -> NDArray[np.float64]:
+    """In steps of a 16-bit sample. From Python 3.13 on, the library's converter cannot take every width."""
+    samples = np.frombuffer(block, np.uint8).reshape(-1, channels, width)
+    top = (samples - 128.0) * 256 if width == 1 else samples[..., -2:].view("<i2")  # Only bytes are unsigned.
+    mono: NDArray[np.float64] = top.mean((1, 2))
+    return mono
