@@ -1,14 +1,19 @@
-"""The default word recogniser on unseen speakers: in quiet, noise, rooms and a stream, and on other speech."""
+"""The default word recogniser on unseen speakers: in quiet, noise, rooms and a stream, and on other sounds.
+
+With --dev it cross-validates over the speakers of words/train, and leaves all test data alone.
+"""
 
 from dataclasses import replace
 
 import numpy as np
+import sounds
 import streams
 from arguments import speech_parser
 from homes import labelled, read_voices
 from scipy.signal import fftconvolve
 
 from locutor.audio import RATE, find_audio, load
+from locutor.audio.folders import find_paths
 from locutor.device import Recognizer
 from locutor.export.words import NO_LIMIT
 from locutor.trainer.channel import Channels
@@ -17,10 +22,23 @@ from locutor.trainer.words.design import WordDesign
 from locutor.trainer.words.train import train_words
 
 PADDING = 2 * RATE
+TAKES = 6  # Of each word by each speaker.
 
 
-def trained(host, words, seed=0):
-    return replace(host, words=train_words(words, host.front_end, WordDesign(), Channels(), Run(seed)).words)
+def trained(host, words, seed=0, channels=None):
+    words = train_words(words, host.front_end, WordDesign(), channels or Channels(), Run(seed)).words
+    return replace(host, words=words)
+
+
+def folds(folder, count):
+    """Each is the words of two thirds of the speakers, and the others' clips. A file's name starts with its speaker."""
+    clips = [(word, path.name.split("-")[0], load(path)) for word, own in find_paths(folder).items() for path in own]
+    speakers = sorted({speaker for _, speaker, _ in clips})
+    for fold in range(count):
+        train, test = {}, {}
+        for word, speaker, clip in clips:
+            (test if speaker in speakers[fold::3] else train).setdefault(word, []).append(clip)
+        yield train, test
 
 
 def without_limit(model):
@@ -67,29 +85,35 @@ def row(name, values):
     print(f"| {name} | {' | '.join(f'{value:.1f}' for value in values)} |", flush=True)
 
 
-def accuracy(models, test, speech):
-    noises, random = read_voices(speech / "home" / "nonspeech"), np.random.default_rng(0)
-    rooms = {path.stem: load(path) for path in find_audio(speech / "rooms")}
-    errors = [f"{100 - shares(answers(model, test))[0]:.1f}" for model in models]
-    print(f"Word error by seed: {', '.join(errors)}. Flash: {models[0].words.flash_bytes:,} bytes.")
-    print(f"RAM: {models[0].words.ram_bytes:,} bytes.\n")
-    print("| Commands | Word error | No word | Wrong word | Error if it must choose |\n|---|---|---|---|---|")
+def commands(trials, noises, rooms):
+    """`trials` has each model with its test clips."""
+    print("\n| Commands | Word error | No word | Wrong word | Error if it must choose |\n|---|---|---|---|---|")
+    random, said, forced = np.random.default_rng(0), {}, {}
+    for model, test in trials:
+        stream = streams.build(test, streams.rooms(noises)[0], (20, 35), random)
+        heard = dict(conditions(test, noises, rooms, random))
+        for pairs, each in ((said, model), (forced, without_limit(model))):
+            for name, clips in heard.items():
+                pairs.setdefault(name, []).extend(answers(each, clips))
+            pairs.setdefault("`listen`, noise at 20 to 35 dB", []).extend(streamed(each, *stream))
+    for name, pairs in said.items():
+        right, none, wrong = shares(pairs)
+        row(name, (100 - right, none, wrong, 100 - shares(forced[name])[0]))
 
-    def report(name, ask):
-        right, none, wrong = shares([pair for model in models for pair in ask(model)])
-        forced = shares([pair for model in models for pair in ask(without_limit(model))])[0]
-        row(name, (100 - right, none, wrong, 100 - forced))
 
-    for name, clips in conditions(test, noises, rooms, random):
-        report(name, lambda model, clips=clips: answers(model, clips))
-    stream = streams.build(test, streams.rooms(noises)[0], (20, 35), random)
-    report("`listen`, noise at 20 to 35 dB", lambda model: streamed(model, *stream))
-
-    print("\n| Other sound | Given a word |\n|---|---|")
-    others = {"Read speech, 3 s": "clean", "Read speech, 1 s": "short", "Noises": "nonspeech"}
-    for name, folder in others.items():
-        clips = labelled(read_voices(speech / "home" / folder))
-        row(name, [100 - shares([pair for model in models for pair in answers(model, clips)])[1]])
+def other_sounds(models, noises, home, music):
+    print("\n| Other sound | Clips | Given a word | Through `listen` |\n|---|---|---|---|")
+    random, recorded = np.random.default_rng(0), [clip for _, clip in labelled(noises)]
+    makers = sounds.MADE_UP | {"Bursts of music": sounds.burst(music), "Bursts of noises": sounds.burst(recorded)}
+    kinds = {name: list(sounds.clips_of(make, 300, random)) for name, make in makers.items()} | {"Noises": recorded}
+    for name, folder in {"Read speech, 1 s": "short", "Read speech, 3 s": "clean"}.items():
+        kinds[name] = [clip for _, clip in labelled(read_voices(home / folder))]
+    for name, own in kinds.items():
+        clips = [(None, clip) for clip in own]
+        stream, _ = streams.build(clips, streams.rooms(noises)[0], (20, 35), random)
+        alone = sum(word is not None for model in models for _, word in answers(model, clips))
+        heard = sum(event.word is not None for model in models for event in Recognizer(model).listen(stream))
+        row(f"{name} | {len(clips)}", 100 * np.array([alone, heard]) / len(models) / len(clips))
 
 
 def rejection(host, train, test):
@@ -104,15 +128,51 @@ def rejection(host, train, test):
     row("Mean", np.mean(rows, 0))
 
 
+def few_clips(host, folder):
+    """One person records each word three times, and says it three times more."""
+    print(
+        "\n| Three clips of each of | Word error | No word | Wrong word | Other words rejected |\n|---|---|---|---|---|"
+    )
+    voices = read_voices(folder)
+    for count in (1, 4):
+        known, unknown = [], []
+        for person in range(3):
+            own = {word: clips[TAKES * person :][:TAKES] for word, clips in voices.items()}
+            chosen = list(own)[person::4][:count]
+            model = trained(host, {word: own[word][:3] for word in chosen})
+            for word, said in answers(model, labelled({word: clips[3:] for word, clips in own.items()})):
+                (known if word in chosen else unknown).append((word, said))
+        right, none, wrong = shares(known)
+        row(f"{count} words", (100 - right, none, wrong, shares(unknown)[1]))
+
+
 def main():
     parser = speech_parser(__doc__)
     parser.add_argument("--base", default="robust", help="a built-in model or a file")
-    parser.add_argument("--seeds", type=int, default=3)
+    parser.add_argument("--seeds", type=int, default=3, help="or with --dev, folds")
+    parser.add_argument("--dev", action="store_true")
+    parser.add_argument("--recorded", action="store_true", help="train with the pack's noises and rooms")
+    parser.add_argument("--vocabularies", action="store_true", help="train on parts of the vocabulary instead")
     args = parser.parse_args()
-    train, test = (read_voices(args.speech / "words" / part) for part in ("train", "test"))
-    host = Recognizer.new(args.base).model
-    accuracy([trained(host, train, seed) for seed in range(args.seeds)], labelled(test), args.speech)
-    rejection(host, train, labelled(test))
+    speech, host = args.speech, Recognizer.new(args.base).model
+    if args.dev:
+        splits = list(folds(speech / "words/train", args.seeds))
+    else:
+        splits = [(read_voices(speech / "words/train"), read_voices(speech / "words/test"))] * args.seeds
+    if args.vocabularies:
+        rejection(host, splits[0][0], labelled(splits[0][1]))
+        few_clips(host, speech / "words" / ("train" if args.dev else "test"))
+        return
+
+    rooms, noise, music = ({p.stem: load(p) for p in find_audio(speech / part)} for part in ("rooms", "noise", "music"))
+    channels = Channels(list(noise.values()), list(rooms.values())) if args.recorded else None
+    trials = [(trained(host, train, seed, channels), labelled(test)) for seed, (train, test) in enumerate(splits)]
+    errors, words = [f"{100 - shares(answers(*trial))[0]:.1f}" for trial in trials], trials[0][0].words
+    print(f"Word errors: {', '.join(errors)}. Flash: {words.flash_bytes:,} bytes. RAM: {words.ram_bytes:,} bytes.")
+    home = speech / ("dev/home" if args.dev else "home")
+    noises = read_voices(home / "nonspeech")
+    commands(trials, noises, rooms)
+    other_sounds([model for model, _ in trials], noises, home, list(music.values()))
 
 
 if __name__ == "__main__":

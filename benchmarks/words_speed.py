@@ -49,8 +49,10 @@ def main():
     args = parser.parse_args()
     train, test = (read_voices(args.speech / "words" / part) for part in ("train", "test"))
     host, clips = Recognizer.new(args.base).model, [clip for _, clip in labelled(test)[::6]]
-    trained = train_words(train, host.front_end, WordDesign(copies=0), Channels(), Run())
+    trained = train_words(train, host.front_end, WordDesign(copies=32), Channels(), Run())
     model, front_end = (replace(host, words=trained.words), FrontEnd(host.front_end.bands, trained.words.features))
+    plain = quantize_words(list(train), trained.streams, trained.hmms, filler=None)
+    tables_alone = replace(model, words=replace(trained.words, vocabulary=plain, network=None))
     chains = [Chain(trained.hmms, word) for word in range(len(train))]
     labels = [label(trained.streams, stages.extract(front_end, clip)) for clip in clips]
     given = [[(chain, chain.likelihoods(own)) for chain in chains] for own in labels]
@@ -65,6 +67,7 @@ def main():
         "hmmlearn, `decode`": (by_hmmlearn, given),
         "hmmlearn, compiled loop alone": (by_its_loop, given),
         "Locutor in C, speaker and word": (Recognizer(model, "c").identify, clips),
+        "The same without the network": (Recognizer(tables_alone, "c").identify, clips),
         "Locutor in C, speaker alone": (Recognizer(host, "c").identify, clips),
         "Locutor in NumPy, speaker and word": (Recognizer(model, "numpy").identify, clips),
     }
@@ -79,12 +82,11 @@ def main():
     for name, seconds in best.items():
         print(f"| {name} | {1e6 * seconds:,.0f} | {next(iter(best.values())) / seconds:.1f} |")
 
-    plain = quantize_words(list(train), trained.streams, trained.hmms, filler=None)
-    ours = Recognizer(replace(model, words=replace(trained.words, vocabulary=plain)))
+    ours = Recognizer(tables_alone)
     same = [
         ours.identify(clip).word == plain.names[by_hmmlearn(pairs)] for clip, pairs in zip(clips, given, strict=True)
     ]
-    print(f"\nWithout the filler, both choose the same word for {sum(same)} of {len(same)} clips.")
+    print(f"\nWithout the filler and the network, both choose the same word for {sum(same)} of {len(same)} clips.")
 
 
 if __name__ == "__main__":

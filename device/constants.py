@@ -98,6 +98,10 @@ MAX_DIMENSIONS = 512
 MAX_WORDS = 256
 MAX_STREAMS = 16  # So many costs of 4 bits add up within a byte.
 MAX_STATES = 32  # Of one word.
+WORD_TAPS = 3  # The steps that a hidden layer of the words' network reads.
+MAX_WORD_WIDTH = 80  # Its outputs,
+MAX_WORD_PATCH = 256  # ...and the inputs of the first layer. So many products and a bias fit 32 bits.
+MAX_WORD_DEPTH = 6
 LONGEST_COMMAND = 6000  # Kept frames. So much sound is no single word, and decoding stops.
 UNREACHED = 2**29  # The cost of a path that cannot exist yet.
 

@@ -18,7 +18,7 @@ from locutor.device.rule import Rule
 from locutor.device.schema import R, Record, require, split_sections, text
 from locutor.device.slopes import Slopes
 from locutor.device.speakers import History, Speaker, Tables
-from locutor.device.words import Vocabulary, Words
+from locutor.device.words import Vocabulary, WordNetwork, Words
 
 _HEADER = struct.Struct("<4sIII")  # Magic, version, file size, CRC of the rest.
 STATE_BYTES, STATE_POINTERS = 1040, 46  # LOCUTOR_STATE_SIZE.
@@ -35,7 +35,7 @@ class Notes(Record):
     credits: str = text(4096)
 
 
-_KINDS = Bands, Features, Codebook, Tables, Slopes, Embedder, Layer, Rule, Notes, Vocabulary, Speaker
+_KINDS = Bands, Features, Codebook, Tables, Slopes, Embedder, Layer, Rule, Notes, Vocabulary, WordNetwork, Speaker
 _KNOWN_TAGS = (*(kind.TAG for kind in _KINDS), Speaker.FORMAT_1_TAG, History.TAG)
 
 
@@ -115,7 +115,7 @@ class Model:
         return STATE_BYTES + STATE_POINTERS * pointer_size + arrays + stages
 
     def to_bytes(self) -> bytes:
-        words = (self.words.vocabulary, self.words.features) if self.words else ()
+        words = self.words.records if self.words else ()
         middle = (record.section for record in (self.rule, self.notes, *words))
         speakers = (record.section for each in self.speakers for record in (each, self.history_of(each)) if record)
         body = b"".join([self._foundation, *middle, *self.unknown_sections, *speakers])
@@ -136,6 +136,10 @@ class Model:
         def take_encoder(embedder: Embedder) -> Encoder:
             return Encoder(embedder, take(Features), tuple(take(Layer) for _ in range(embedder.layers)))
 
+        def take_words(vocabulary: Vocabulary) -> Words:
+            network = take_if_there(WordNetwork)
+            return Words(vocabulary, take(Features), network)
+
         def take_rule(slopes: Slopes | None) -> Rule:
             if version > 1 or not sections:
                 return take(Rule)
@@ -152,7 +156,7 @@ class Model:
             encoder=take_encoder(embedder) if (embedder := take_if_there(Embedder)) else None,
             rule=take_rule(slopes),
             notes=take(Notes),
-            words=Words(vocabulary, take(Features)) if (vocabulary := take_if_there(Vocabulary)) else None,
+            words=take_words(vocabulary) if (vocabulary := take_if_there(Vocabulary)) else None,
             unknown_sections=tuple(bytes(section) for section in everything if section[:4] not in _KNOWN_TAGS),
         )
         speakers, histories = [], {}

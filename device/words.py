@@ -1,4 +1,4 @@
-"""The sections of a model that recognise words: features of their own, and a discrete HMM for each word."""
+"""The sections of a model that recognise words: features of their own, a discrete HMM for each word, and a network."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -6,15 +6,28 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from locutor.device.constants import LANES, MAX_CODEWORDS, MAX_FEATURES, MAX_STATES, MAX_STREAMS, MAX_WORDS
+from locutor.device.constants import (
+    LANES,
+    MAX_CODEWORDS,
+    MAX_FEATURES,
+    MAX_STATES,
+    MAX_STREAMS,
+    MAX_WORD_DEPTH,
+    MAX_WORD_PATCH,
+    MAX_WORD_WIDTH,
+    MAX_WORDS,
+    WORD_TAPS,
+)
 from locutor.device.front_end import Features
 from locutor.device.schema import Record, array, number, require
 
-STATE_BYTES = 384  # WORDS_STATE_SIZE in words.c.
+STATE_BYTES = 512  # WORDS_STATE_SIZE in words.c.
 _PER_FEATURE = range(2, MAX_FEATURES + 1, 2)
 _PER_WORD = range(1, MAX_WORDS + 1)
 _STREAMS = range(1, MAX_STREAMS + 1)
 _CODEWORDS = range(LANES, MAX_CODEWORDS + 1, LANES)
+_WIDTHS = range(8, MAX_WORD_WIDTH + 1, 8)
+_PATCHES = range(8, MAX_WORD_PATCH + 1, 8)
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,21 +67,77 @@ class Vocabulary(Record):
         return tuple(name.decode(errors="replace") for name in self.spelling.tobytes().split(b"\0")[:-1])
 
 
+@dataclass(frozen=True, eq=False)
+class WordNetwork(Record):
+    """Gives a cost for each state of a second, coarser chain of each word, in the vocabulary's steps."""
+
+    TAG = b"WNET"
+
+    inputs: int = number(1, MAX_FEATURES)  # It reads so many of a frame's first features,
+    stride: int = number(1, MAX_WORD_PATCH)  # and takes a step after so many frames.
+    states: int = number(1, MAX_STATES)
+    # Each layer is (outputs, what it reads), with the oldest frame or step first.
+    first: NDArray[np.int8] = array(np.int8, _WIDTHS, _PATCHES)
+    hidden: NDArray[np.int8] = array(np.int8, range(1, MAX_WORD_DEPTH + 1), _WIDTHS, _PATCHES)
+    last: NDArray[np.int8] = array(np.int8, range(2, MAX_WORDS * MAX_STATES + 2), _WIDTHS)  # The last output is talk.
+    bias: NDArray[np.int32] = array(np.int32, range(1, 2**16), within=(-(2**29), 2**29))  # Of each output in turn.
+    shift: NDArray[np.int32] = array(np.int32, range(3, MAX_WORD_DEPTH + 3), within=(0, 30))  # Of each layer.
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        depth, width = len(self.hidden), self.width
+        require(self.first.shape[1] % self.inputs == 0 and self.stride <= self.window, "the network skips input")
+        shapes = self.hidden.shape[1:], self.last.shape, len(self.bias), len(self.shift)
+        outputs = self.words * self.states + 1
+        wanted = (width, WORD_TAPS * width), (outputs, width), (depth + 1) * width + outputs, depth + 2
+        require(shapes == wanted, "the words' network is misshapen")
+
+    @property
+    def width(self) -> int:
+        return len(self.first)
+
+    @property
+    def window(self) -> int:
+        """The frames that a step reads."""
+        return int(self.first.shape[1]) // self.inputs
+
+    @property
+    def words(self) -> int:
+        return (len(self.last) - 1) // self.states
+
+    @property
+    def ram_bytes(self) -> int:
+        """What word_network.c allots."""
+        lines = 2 ** len(self.hidden) - 1
+        values = self.window * self.inputs + (lines * WORD_TAPS + 1) * self.width
+        return int(2 * values + 4 * self.words * (self.states + 1))
+
+
 @dataclass(frozen=True)
 class Words:
     vocabulary: Vocabulary
     features: Features
+    network: WordNetwork | None = None
 
     def __post_init__(self) -> None:
         require(self.features.count == len(self.vocabulary.gain), "the words do not fit their features")
+        if network := self.network:
+            fits = network.inputs <= self.features.count and network.words == len(self.vocabulary.passage)
+            require(fits, "the words do not fit their network")
+
+    @property
+    def records(self) -> tuple[Record, ...]:
+        """In the file's order."""
+        return tuple(record for record in (self.vocabulary, self.network, self.features) if record)
 
     @property
     def flash_bytes(self) -> int:
-        return len(self.vocabulary.section) + len(self.features.section)
+        return sum(len(record.section) for record in self.records)
 
     @property
     def ram_bytes(self) -> int:
         """What words.c allots."""
         vocabulary = self.vocabulary
         paths = len(vocabulary.passage) * (vocabulary.states + 1)
-        return STATE_BYTES + self.features.ram_bytes + 4 * paths + 2 * len(vocabulary.costs[0, 0])
+        stages = sum(stage.ram_bytes for stage in (self.features, self.network) if stage)
+        return STATE_BYTES + stages + 4 * paths + 2 * len(vocabulary.costs[0, 0])

@@ -7,9 +7,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from locutor.device.codebook import euclidean_planes
-from locutor.device.words import Vocabulary
+from locutor.device.words import Vocabulary, WordNetwork
 
 NO_LIMIT = 2**24
+ONE = 256  # An activation of 1 in the network.
 
 
 @dataclass(frozen=True)
@@ -29,6 +30,21 @@ class Hmms:
     background: NDArray[np.float64]  # (streams, codewords)
     leave: NDArray[np.float64]  # (words, states)
 
+    @property
+    def bits(self) -> NDArray[np.float64]:
+        """(streams, codewords, every word's states and then the background).
+
+        Every path leaves each state once. So staying is charged to every frame, and leaving to the word.
+        """
+        count, codewords = self.background.shape
+        inside = -np.log2(1 - self.leave) / count - np.log2(self.emission)
+        return np.dstack([inside.reshape(count, codewords, -1), -np.log2(self.background)])
+
+    @property
+    def steps_per_bit(self) -> float:
+        """The finest with which a cost fits four bits."""
+        return float(15 / self.bits.max())
+
 
 @dataclass(frozen=True)
 class Filler:
@@ -41,11 +57,7 @@ class Filler:
 def quantize_words(names: Sequence[str], streams: Streams, hmms: Hmms, filler: Filler | None) -> Vocabulary:
     """With no limit yet, so that every utterance gets a word. Without a filler, decoding is plain Viterbi."""
     count, codewords = hmms.background.shape
-    # Every path leaves each state once. So staying is charged to every frame, and leaving to the word.
-    stay, leave = -np.log2(1 - hmms.leave), -np.log2(hmms.leave)
-    inside = stay / count - np.log2(hmms.emission)
-    bits = np.dstack([inside.reshape(count, codewords, -1), -np.log2(hmms.background)])
-    steps_per_bit = 15 / bits.max()
+    bits, steps_per_bit = hmms.bits, hmms.steps_per_bit
 
     def steps(bits: NDArray[np.float64]) -> NDArray[np.int32]:
         return np.asarray(np.rint(bits * steps_per_bit), np.int32)
@@ -58,7 +70,7 @@ def quantize_words(names: Sequence[str], streams: Streams, hmms: Hmms, filler: F
         offset=streams.offset,
         gain=streams.gain,
         states=hmms.leave.shape[1],
-        passage=steps((leave - stay).sum(1)),
+        passage=steps(np.log2(1 / hmms.leave - 1).sum(1)),
         costs=(low | high << 4).astype(np.uint8),
         filler_handicap=round(count * filler.handicap_bits * steps_per_bit) if filler else 255,
         filler_ceiling=round(count * np.log2(codewords) * steps_per_bit) if filler else 255,
@@ -66,3 +78,18 @@ def quantize_words(names: Sequence[str], streams: Streams, hmms: Hmms, filler: F
         limit=NO_LIMIT,
         spelling=np.frombuffer("".join(f"{name}\0" for name in names).encode(), np.uint8),
     )
+
+
+def quantize_network(
+    layers: Sequence[NDArray[np.float32]], inputs: int, stride: int, states: int, steps_in: float, steps_out: float
+) -> WordNetwork:
+    """Each layer is (what it reads and then 1, outputs). A 1 is `steps_in` in a feature, and `steps_out` in a cost."""
+    ones, weights, biases, shifts = [steps_in, *[ONE] * (len(layers) - 1), steps_out], [], [], []
+    for layer, one_in, one_out in zip(layers, ones, ones[1:], strict=False):
+        scaled = layer[:-1].T.astype(np.float64) * one_out / one_in
+        shift = int(np.clip(np.log2(127 / np.abs(scaled).max()), 0, 16))
+        weights.append(np.rint(scaled * 2**shift).clip(-127, 127))
+        biases.append(np.floor((layer[-1].astype(np.float64) * one_out + 0.5) * 2**shift))
+        shifts.append(shift)
+    first, *hidden, last = weights
+    return WordNetwork(inputs, stride, states, first, np.stack(hidden), last, np.concatenate(biases), np.array(shifts))

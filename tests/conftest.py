@@ -1,5 +1,6 @@
 import os
 import shutil
+from dataclasses import replace
 from importlib.resources import files
 from pathlib import Path
 
@@ -9,6 +10,8 @@ import soundfile
 import soxr
 
 from locutor.audio import RATE, find_audio, load
+from locutor.trainer.ga_lvq import CodebookPlan
+from locutor.trainer.words.train import train_words
 
 
 @pytest.fixture(scope="session")
@@ -44,3 +47,14 @@ def made_up_words(tmp_path_factory):
             clip = (padded + random.normal(0, 10, len(padded))).astype(np.int16)
             soundfile.write(folder / part / word / f"{take}.wav", clip, RATE)
     return folder
+
+
+@pytest.fixture
+def small_word_training(monkeypatch):
+    """Makes `train-words` quick."""
+
+    def train_small(clips, host, design, channels, run):
+        small = replace(design, copies=18, passes=2, plan=CodebookPlan(4, 1, 1, 1, 1000))
+        return train_words(clips, host, small, channels, run)
+
+    monkeypatch.setattr("locutor.cli.train_words.train_words", train_small)

@@ -229,13 +229,28 @@ static bool add_residual(int16_t *sums, const int16_t *x, const int16_t *plane, 
     return excess != 0;
 }
 
-/* Adds the products of four bytes with four aligned values. */
-INLINE int32_t dot_four(uint32_t bytes, const int16_t *values, int32_t sum) {
-    two_pairs two = two_at((const pair *)values);
+/* Adds the products of four bytes with four values. */
+INLINE int32_t dot_pairs(uint32_t bytes, two_pairs two, int32_t sum) {
     int32_t odd;
     __asm__("sxtb16 %0, %1, ror #8" : "=r"(odd) : "r"(bytes));
     sum = __smlad(__sxtb16((int32_t)bytes), low_halves(two.first, two.second), sum);
     return __smlad(odd, high_halves(two.first, two.second), sum);
+}
+
+/* The values are aligned. */
+INLINE int32_t dot_four(uint32_t bytes, const int16_t *values, int32_t sum) {
+    return dot_pairs(bytes, two_at((const pair *)values), sum);
+}
+
+static int32_t dot(const int8_t *a, const int16_t *b, int count) {
+    int32_t sum = 0;
+    for (const int8_t *end = a + count; a != end; a += 8, b += 8) {
+        uint32_t bytes[2];
+        memcpy(bytes, a, 4), memcpy(bytes + 1, a + 4, 4);
+        sum = dot_pairs(bytes[0], (two_pairs){pair_at(b), pair_at(b + 2)}, sum);
+        sum = dot_pairs(bytes[1], (two_pairs){pair_at(b + 4), pair_at(b + 6)}, sum);
+    }
+    return sum;
 }
 
 static int64_t dot_rows(const lct_rows *rows, const int8_t *slopes) {
@@ -245,7 +260,7 @@ static int64_t dot_rows(const lct_rows *rows, const int8_t *slopes) {
     for (int row = 0; row < rows->count; row++) {
         int32_t sum = 0;
         for (const int8_t *end = slopes + rows->width; slopes != end; slopes += 4, values += 4) {
-            sum = dot_four((uint32_t)*(const pair *)slopes, values, sum);
+            sum = dot_four((uint32_t) * (const pair *)slopes, values, sum);
         }
         total += (int64_t)sum * rows->gains[row];
     }
@@ -260,7 +275,7 @@ static int64_t dot_nibbles(const lct_rows *rows, const int8_t *nibbles, const ui
         const int16_t *values = rows->values + row * width;
         int32_t low = 0, high = 0;
         for (const int8_t *end = nibbles + width; nibbles != end; nibbles += 4, values += 4) {
-            uint32_t bytes = (uint32_t)*(const pair *)nibbles;
+            uint32_t bytes = (uint32_t) * (const pair *)nibbles;
             low = dot_four(bytes << 4 & 0xf0f0f0f0, values, low);
             high = dot_four(bytes & 0xf0f0f0f0, values + width, high);
         }
@@ -270,25 +285,23 @@ static int64_t dot_nibbles(const lct_rows *rows, const int8_t *nibbles, const ui
     return total;
 }
 
-const lct_kernels lct_dsp_kernels = {
-    .name = "dsp",
-    .difference = difference,
-    .energy = energy,
-    .transform = transform,
-    .power = power,
-    .magnitude = lct_magnitude,
-    .sum_bands = sum_bands,
-    .logarithm = lct_logarithm,
-    .unmask = lct_unmask,
-    .project = project,
-    .gather = lct_gather,
-    .centre = lct_centre,
-    .weigh = weigh,
-    .search = search,
-    .dot = lct_dot,
-    .add_residual = add_residual,
-    .dot_rows = dot_rows,
-    .dot_nibbles = dot_nibbles,
-    LCT_WITH_CONVOLVE(lct_convolve)
-};
+const lct_kernels lct_dsp_kernels = {.name = "dsp",
+                                     .difference = difference,
+                                     .energy = energy,
+                                     .transform = transform,
+                                     .power = power,
+                                     .magnitude = lct_magnitude,
+                                     .sum_bands = sum_bands,
+                                     .logarithm = lct_logarithm,
+                                     .unmask = lct_unmask,
+                                     .project = project,
+                                     .gather = lct_gather,
+                                     .centre = lct_centre,
+                                     .weigh = weigh,
+                                     .search = search,
+                                     .dot = dot,
+                                     .add_residual = add_residual,
+                                     .dot_rows = dot_rows,
+                                     .dot_nibbles = dot_nibbles,
+                                     LCT_WITH_CONVOLVE(lct_convolve)};
 #endif

@@ -6,13 +6,6 @@
 
 #define SITES (8 * LCT_SITE_GROUP)
 
-static bool all_within(const int32_t *values, int count, int32_t low, int32_t high) {
-    for (int i = 0; i < count; i++) {
-        if (values[i] < low || values[i] > high) return false;
-    }
-    return true;
-}
-
 static bool read_filter(lct_filter *filter, lct_reader *section) {
     filter->channels = LCT_LANES * lct_read_number(section, 1, LCT_MAX_CHANNELS / LCT_LANES);
     filter->taps = lct_read_number(section, 1, LCT_MAX_TAPS);
@@ -20,8 +13,9 @@ static bool read_filter(lct_filter *filter, lct_reader *section) {
     filter->weights = lct_read_bytes(section, (size_t)(filter->channels * filter->taps * filter->length));
     filter->bias = lct_read_vector(section, filter->channels, sizeof(int32_t));
     filter->shift = lct_read_vector(section, filter->channels, sizeof(int32_t));
-    return section->ok && filter->length % 8 == 0 && all_within(filter->bias, filter->channels, -(1 << 30), 1 << 30) &&
-           all_within(filter->shift, filter->channels, 0, 30);
+    return section->ok && filter->length % 8 == 0 &&
+           lct_all_int32_within(filter->bias, filter->channels, -(1 << 30), 1 << 30) &&
+           lct_all_int32_within(filter->shift, filter->channels, 0, 30);
 }
 
 bool lct_layer_read(lct_layer *layer, lct_reader *model, lct_frames *shape) {

@@ -31,4 +31,11 @@ bool lct_has_section(const lct_reader *reader, uint32_t tag);
 
 bool lct_all_within(const int16_t *values, int count, int32_t low, int32_t high);
 
+static inline bool lct_all_int32_within(const int32_t *values, int count, int32_t low, int32_t high) {
+    for (int i = 0; i < count; i++) {
+        if (values[i] < low || values[i] > high) return false;
+    }
+    return true;
+}
+
 #endif

@@ -7,8 +7,9 @@
 #include "codebook.h"
 #include "compiler.h"
 #include "fixed.h"
+#include "word_network.h"
 
-#define WORDS_STATE_SIZE 384 /* The same on every processor, so that an export can state the memory. */
+#define WORDS_STATE_SIZE 512 /* The same on every processor, so that an export can state the memory. */
 #define LOW_NIBBLES 0x0f0f0f0fu
 
 typedef struct {
@@ -26,9 +27,10 @@ struct lct_words {
     vocabulary vocabulary;
     lct_feature_settings settings;
     lct_features features;
-    int32_t *paths;    /* For each state of each word, the best path that is in it now. */
-    int32_t *finished; /* For each word, the best path that has been through it. */
-    uint32_t *sums;    /* This frame's cost in each state, a byte each. */
+    lct_word_network network; /* It has no words where the model has none. */
+    int32_t *paths;           /* For each state of each word, the best path that is in it now. */
+    int32_t *finished;        /* For each word, the best path that has been through it. */
+    uint32_t *sums;           /* This frame's cost in each state, a byte each. */
     int32_t frames, unexplained;
 };
 
@@ -70,8 +72,20 @@ static bool read_vocabulary(vocabulary *v, lct_reader *model) {
     return names == v->count;
 }
 
+/* A network's section comes between the vocabulary's and the features'. */
+static bool read_network(lct_words *words, lct_reader ahead) {
+    const vocabulary *v = &words->vocabulary;
+    words->network.words = 0;
+    for (uint32_t tag = 0; ahead.ok && tag != LCT_TAG('F', 'E', 'A', 'T');) {
+        lct_reader section = lct_next_section(&ahead, &tag);
+        if (tag == LCT_WORD_NETWORK_TAG)
+            return lct_word_network_read(&words->network, &section, count_of_features(v), v->count);
+    }
+    return true;
+}
+
 static bool read_sections(lct_words *words, lct_reader *model, int bands) {
-    return read_vocabulary(&words->vocabulary, model) &&
+    return read_vocabulary(&words->vocabulary, model) && read_network(words, *model) &&
            lct_features_read(&words->settings, model, bands, LCT_MAX_FEATURES) &&
            words->settings.mean.count == count_of_features(&words->vocabulary);
 }
@@ -90,6 +104,7 @@ lct_words *lct_words_allot(const uint8_t *sections, int bands, lct_arena *arena)
     words->paths = lct_allot(arena, v->count * v->states, sizeof(int32_t));
     words->finished = lct_allot(arena, v->count, sizeof(int32_t));
     words->sums = lct_allot(arena, 2 * v->row_length, sizeof(uint32_t));
+    if (words->network.words) lct_word_network_allot(&words->network, arena);
     return place;
 }
 
@@ -99,6 +114,7 @@ void lct_words_reset(lct_words *words) {
     for (int i = 0; i < v->count * v->states; i++) words->paths[i] = LCT_UNREACHED;
     for (int word = 0; word < v->count; word++) words->finished[word] = LCT_UNREACHED;
     words->frames = words->unexplained = 0;
+    if (words->network.words) lct_word_network_reset(&words->network);
 }
 
 /* Eight states at a time: no byte's sum can carry into the next. */
@@ -109,10 +125,9 @@ static void add_row(uint32_t *LCT_RESTRICT low, uint32_t *LCT_RESTRICT high, con
     }
 }
 
-static const uint8_t *state_costs(lct_words *words, const lct_kernels *kernels, int16_t *features) {
+static const uint8_t *state_costs(lct_words *words, const lct_kernels *kernels, const int16_t *features) {
     const vocabulary *v = &words->vocabulary;
     lct_matrix planes = v->planes;
-    kernels->weigh(features, v->offset, v->gain, count_of_features(v));
     memset(words->sums, 0, 2 * (size_t)v->row_length * sizeof *words->sums);
     for (int first = 0; first < v->streams * planes.rows; first += planes.rows) {
         uint32_t key;
@@ -147,12 +162,15 @@ static void advance(int32_t *LCT_RESTRICT paths, const uint8_t *LCT_RESTRICT cos
 }
 
 static void add_frame(lct_words *words, const lct_kernels *kernels, int16_t *features) {
+    const vocabulary *v = &words->vocabulary;
     if (words->frames == LCT_LONGEST_COMMAND) return;
     words->frames++;
+    kernels->weigh(features, v->offset, v->gain, count_of_features(v));
+    if (words->network.words) lct_word_network_push(&words->network, kernels, features);
     const uint8_t *costs = state_costs(words, kernels, features);
     int32_t outside = outside_cost(words, costs), *paths = words->paths;
-    int states = words->vocabulary.states;
-    for (int word = 0; word < words->vocabulary.count; word++, paths += states, costs += states) {
+    int states = v->states;
+    for (int word = 0; word < v->count; word++, paths += states, costs += states) {
         advance(paths, costs, states, outside);
         words->finished[word] = lct_min(words->finished[word], paths[states - 1]);
     }
@@ -176,17 +194,21 @@ void lct_words_drain(lct_words *words, const lct_kernels *kernels) {
 
 const char *lct_words_decide(const lct_words *words, int32_t *margin) {
     const vocabulary *v = &words->vocabulary;
+    const lct_word_network *network = words->network.words ? &words->network : NULL;
     const char *name = v->spelling, *best = NULL;
+    int32_t unexplained = words->unexplained >> v->outside_shift, by_network = 0;
     int32_t least = INT32_MAX, rival = 0; /* No word at all is a rival too. */
     *margin = -LCT_UNREACHED;
     if (words->frames == LCT_LONGEST_COMMAND) return NULL;
     for (int word = 0; word < v->count; word++) {
-        int32_t cost = words->finished[word] + v->passage[word];
+        int32_t own = network ? lct_word_network_cost(network, word) : 0;
+        int32_t cost = words->finished[word] + v->passage[word] + (network ? own + unexplained : 0);
         rival = lct_min(rival, lct_max(cost, least));
-        if (cost < least) least = cost, best = name;
+        if (cost < least) least = cost, best = name, by_network = own;
         while (*name++) continue;
     }
-    *margin = v->limit - (least + (words->unexplained >> v->outside_shift)) + (rival - least);
+    /* The tables can take a tone for a vowel, so they may not overrule a network that hears no word. */
+    *margin = v->limit - (network ? lct_max(least - rival, by_network) : least + unexplained - (rival - least));
     return *margin >= 0 ? best : NULL;
 }
 

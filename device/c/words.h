@@ -1,4 +1,4 @@
-/* Levels -> a codeword in each stream -> Viterbi through every word -> the word, or none. */
+/* Levels -> a codeword in each stream, and a network -> Viterbi through every word -> the word, or none. */
 #ifndef LCT_WORDS_H
 #define LCT_WORDS_H
 
@@ -11,7 +11,7 @@ typedef struct lct_words lct_words;
 
 #ifndef LOCUTOR_NO_WORDS
 
-/* Checks the two sections of words that come next, and steps over them. */
+/* Checks the sections of words that come next, and steps over them. */
 bool lct_words_check(lct_reader *model, int bands);
 
 /* `sections` have been checked, and the arena is aligned for pointers. */

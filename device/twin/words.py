@@ -1,4 +1,4 @@
-"""Levels -> a codeword in each stream -> Viterbi through every word -> the word, or none."""
+"""Levels -> a codeword in each stream, and a network -> Viterbi through every word -> the word, or none."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -8,41 +8,45 @@ from locutor.device.twin.bands import Levels
 from locutor.device.twin.cepstra import FeatureMaker
 from locutor.device.twin.codebook import Searcher, weigh
 from locutor.device.twin.fixed import Ints
-from locutor.device.words import Vocabulary, Words
+from locutor.device.twin.word_network import NetworkPaths, advance
+from locutor.device.words import Vocabulary, WordNetwork, Words
 
 
 class Viterbi:
     """Path costs count from that of the path which has stayed outside every word."""
 
-    def __init__(self, vocabulary: Vocabulary) -> None:
+    def __init__(self, vocabulary: Vocabulary, network: WordNetwork | None = None) -> None:
         self._vocabulary = vocabulary
+        self._network = NetworkPaths(network) if network else None
         self._paths = np.full((vocabulary.states, len(vocabulary.passage)), UNREACHED, np.int32)
-        self._finished = self._paths[0].copy()
+        self._finished: Ints = self._paths[0].copy()
         self._frames = self._unexplained = 0
 
-    def add(self, labels: Ints) -> None:
-        """Takes the codewords of (frames, streams)."""
+    def add(self, labels: Ints, features: Ints | None = None) -> None:
+        """Takes the codewords of (frames, streams), and for a network their weighed features."""
         labels = labels[: LONGEST_COMMAND - self._frames]
         if not len(labels):
             return
         self._frames += len(labels)
-        # With each state's costs summed over time, the best moment to enter it is a running minimum.
-        totals = np.pad(self._steps(labels).cumsum(0, dtype=np.int32), [(1, 0), (0, 0), (0, 0)])
-        before = np.zeros_like(totals[..., 0])
-        for state, paths in enumerate(self._paths):
-            total = totals[..., state]
-            before = total + np.minimum.accumulate(np.vstack([paths, (before - total)[:-1]]))
-            paths[:] = before[-1]
-        self._finished = np.minimum(self._finished, before[1:].min(0))
+        self._finished = np.minimum(self._finished, advance(self._paths, self._steps(labels)))
+        if self._network and features is not None:
+            self._network.add(features[: len(labels)])
 
     def costs(self) -> Ints:
         costs: Ints = self._finished + self._vocabulary.passage
+        if self._network:
+            costs = costs + self._network.costs() + (self._unexplained >> self._vocabulary.outside_shift)
         return costs
 
     def doubt(self) -> int:
-        """What the best word costs beyond the filler, less its lead over the next word or over none."""
-        best, rival = np.sort(np.r_[self.costs(), UNREACHED])[:2].tolist()
-        return int(best + (self._unexplained >> self._vocabulary.outside_shift) - (min(rival, 0) - best))
+        """It falls with the best word's lead over the next word, or over none."""
+        costs = self.costs()
+        best, *others = sorted(costs.tolist())
+        lead = min([0, *others]) - best
+        if self._network:
+            # The tables can take a tone for a vowel, so they may not overrule a network that hears no word.
+            return int(max(-lead, self._network.costs()[costs.argmin()]))
+        return int(best + (self._unexplained >> self._vocabulary.outside_shift) - lead)
 
     def decide(self) -> tuple[str | None, int]:
         """The word, if any, and how far the doubt is within the limit."""
@@ -64,14 +68,14 @@ class Viterbi:
 
 class WordDecoder:
     def __init__(self, words: Words) -> None:
-        self._vocabulary = words.vocabulary
+        self._vocabulary, self._network = words.vocabulary, words.network
         self._features = FeatureMaker(words.features)
         self._searchers = list(map(Searcher, words.vocabulary.planes, words.vocabulary.bias))
         self.reset()
 
     def reset(self) -> None:
         self._features.reset()
-        self._viterbi = Viterbi(self._vocabulary)
+        self._viterbi = Viterbi(self._vocabulary, self._network)
 
     def push(self, levels: Levels, last: bool = False) -> None:
         self._add(self._features.push(levels, last))
@@ -83,6 +87,7 @@ class WordDecoder:
 
     def _add(self, features: Ints) -> None:
         if len(features):
-            streams = np.hsplit(weigh(features, self._vocabulary.offset, self._vocabulary.gain), len(self._searchers))
+            weighed = weigh(features, self._vocabulary.offset, self._vocabulary.gain)
+            streams = np.hsplit(weighed, len(self._searchers))
             keys = [searcher.search(x, 1) for searcher, x in zip(self._searchers, streams, strict=True)]
-            self._viterbi.add(np.hstack(keys) & (MAX_CODEWORDS - 1))
+            self._viterbi.add(np.hstack(keys) & (MAX_CODEWORDS - 1), weighed)

@@ -21,6 +21,7 @@ from locutor.device import Model
 from locutor.trainer.channel import Channels
 from locutor.trainer.run import Run
 from locutor.trainer.words.design import WordDesign
+from locutor.trainer.words.network import NetworkDesign
 from locutor.trainer.words.train import train_words
 
 
@@ -43,7 +44,7 @@ def sounds() -> dict[str, NDArray[np.int16]]:
 def small_models(heard: dict[str, NDArray[np.int16]], folder: Path) -> list[Model]:
     """Between them they take every path: slopes and words, or amplitudes, a look-ahead and an odd feature count."""
     tiny = Model.built_in("tiny")
-    design = WordDesign(codebook="lbg", copies=24, passes=3, states=12)
+    design = WordDesign(codebook="lbg", copies=24, passes=3, network=NetworkDesign(width=16, depth=2))
     takes = {name: [np.pad(heard[name], 400 * take) for take in range(4)] for name in ("alice", "bob")}
     words = train_words(takes, tiny.front_end, design, Channels(), Run()).words
 

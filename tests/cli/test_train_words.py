@@ -1,27 +1,19 @@
 import json
 import shutil
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import pytest
 import soundfile
+from scipy.signal import fftconvolve
 
-from locutor.audio import RATE
-from locutor.device import Model
-from locutor.trainer.ga_lvq import CodebookPlan
-from locutor.trainer.words.train import train_words
+from locutor.audio import RATE, find_audio, load
+from locutor.device import Model, Recognizer
 
 
 @pytest.fixture
-def words(household, made_up_words, monkeypatch):
-    """Adds words/ to the household, and makes training small."""
-
-    def train_small(clips, host, design, channels, run):
-        small = replace(design, copies=18, passes=2, plan=CodebookPlan(4, 1, 1, 1, 1000))
-        return train_words(clips, host, small, channels, run)
-
-    monkeypatch.setattr("locutor.cli.train_words.train_words", train_small)
+def words(household, made_up_words, small_word_training):
+    """Adds words/ to the household."""
     return Path(shutil.copytree(made_up_words, "words"))
 
 
@@ -98,3 +90,15 @@ def test_unseen_speakers_commands(locutor, speech, tmp_path):
     )
     assert commands["word_error"] <= 5
     assert read["other_words_rejected"] >= 98
+
+    recognizer, random = Recognizer.open(model), np.random.default_rng(0)
+
+    def word_in(sound):
+        return recognizer.identify(np.int16(sound * (10_000 / np.abs(sound).max()))).word
+
+    hallway, paths = 1.0 * load(speech / "rooms/hallway-h042.wav"), find_audio(speech / "words/test")
+    assert np.mean([word_in(fftconvolve(load(path), hallway)) != path.parent.name for path in paths]) <= 0.265
+    music = np.concatenate([load(path) for path in find_audio(speech / "music")])
+    bursts = [np.pad(music[start : start + RATE // 2], RATE // 2) for start in range(RATE, 100 * RATE, RATE // 2)]
+    for sounds in ([random.normal(burst, 3) for burst in bursts], map(load, find_audio(speech / "home/nonspeech"))):
+        assert np.mean([word_in(1.0 * sound) is not None for sound in sounds]) <= 0.02

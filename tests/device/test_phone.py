@@ -47,7 +47,7 @@ def test_c_numpy_and_tflite_agree(family, voices, later_voices, tmp_path):
         assert graph.identify(clip).scores == pytest.approx(expected.scores, abs=1)
 
 
-def test_it_takes_words(family, made_up_words, tmp_path):
+def test_it_takes_words(family, made_up_words, small_word_training, tmp_path):
     (path := tmp_path / "family.lct").write_bytes(family.to_bytes())
     assert main(["train-words", str(made_up_words / "train"), "-o", str(path)]) == 0
     result = Recognizer.open(path).identify(load(made_up_words / "test/lights/6.wav"))

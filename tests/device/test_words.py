@@ -8,6 +8,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 import soundfile
+from scipy.signal import chirp
 
 from locutor.audio import RATE, find_clips, load
 from locutor.device import Model, ModelError, Recognizer
@@ -16,7 +17,9 @@ from locutor.device.native._runtime import ffi, lib
 from locutor.device.native.batch import kernel_sets
 from locutor.device.native.engine import NativeEngine
 from locutor.device.twin.locutor import TwinEngine
+from locutor.device.words import WordNetwork
 from locutor.export.c_project import c_project
+from locutor.export.words import NO_LIMIT
 from locutor.trainer.channel import Channels
 from locutor.trainer.run import Run
 from locutor.trainer.words.design import WordDesign
@@ -82,6 +85,42 @@ def test_they_agree_on_other_shapes_and_on_any_tables(train, commands):
         assert all(other == first for other in others)
 
 
+@pytest.mark.parametrize(
+    ("inputs", "window", "stride", "depth", "shift"), [(8, 1, 1, 1, 0), (3, 8, 3, 4, 7), (24, 9, 9, 2, 9)]
+)
+def test_they_agree_on_any_network(model, commands, inputs, window, stride, depth, shift):
+    random, width, states = np.random.default_rng(0), 24, 2
+    outputs = len(model.words.vocabulary.names) * states + 1
+    shapes = (width, window * inputs), (depth, width, 3 * width), (outputs, width)
+    weights = [random.integers(-128, 128, shape) for shape in shapes]
+    bias = random.integers(-5000, 5000, (depth + 1) * width + outputs)
+    network = WordNetwork(inputs, stride, states, *weights, bias, np.full(depth + 2, shift))
+    model = replace(model, words=replace(model.words, network=network))
+    margins = set()
+    for utterances in ([commands[0][1]], [commands[2][1], commands[4][1]], [commands[0][1][:4000]]):
+        first, *others = decisions(model, *utterances)
+        assert all(other == first for other in others)
+        margins.add(first.word_margin)
+    assert len(margins) == 3
+
+
+def test_beeps_and_chirps_get_no_word(model):
+    seconds, recognizer = np.arange(RATE // 2) / RATE, Recognizer(model)
+    pitches = [(hertz, hertz * ratio) for hertz in np.geomspace(200, 3000, 10) for ratio in (0.5, 1, 2)]
+    tones = [np.pad(8000 * chirp(seconds, start, 0.5, end), RATE) + hiss(2.5) for start, end in pitches]
+    assert {recognizer.identify(np.int16(tone)).word for tone in tones} == {None}
+    assert {event.word for event in recognizer.listen(np.int16(tones).ravel())} == {None}
+
+
+def test_the_tables_cannot_overrule_a_network_that_hears_no_word(model, commands):
+    (word, clip), network = commands[0], model.words.network
+    bias = np.r_[np.zeros(len(network.bias) - 1), 1 << network.shift[-1]]
+    deaf = replace(network, last=np.zeros_like(network.last), bias=bias)
+    for limit, wanted in ((0, None), (NO_LIMIT, word)):
+        words = replace(model.words, vocabulary=replace(model.words.vocabulary, limit=limit), network=deaf)
+        assert {decision.word for decision in decisions(replace(model, words=words), clip)} == {wanted}
+
+
 def test_a_vocabulary_of_one_word_turns_others_away(train, commands):
     recognizer = Recognizer(train(names=["off"]))
     assert [recognizer.identify(clip).word for _, clip in commands] == [None] * 4 + ["off"] * 2
@@ -122,8 +161,9 @@ def test_the_file_holds_words_and_python_knows_their_memory(model, home):
     assert lib.locutor_memory_size(data, len(data)) == model.ram_bytes(ffi.sizeof("void *"))
 
 
-def test_c_and_python_refuse_the_same_damage(model):
-    whole, section = replace(model, speakers=()).to_bytes(), model.words.vocabulary.section
+@pytest.mark.parametrize("record", ["vocabulary", "network"])
+def test_c_and_python_refuse_the_same_damage(model, record):
+    whole, section = replace(model, speakers=()).to_bytes(), getattr(model.words, record).section
     start, refused = whole.index(section), 0
     numbers = np.frombuffer(section, "<i4")
     for place in np.flatnonzero((numbers >= 0) & (numbers < 2**16) | (np.arange(len(numbers)) > len(numbers) - 8)):

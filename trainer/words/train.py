@@ -2,29 +2,25 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import partial, reduce
-from operator import add
 
 import numpy as np
 from numpy.typing import NDArray
 
 from locutor.device import stages
 from locutor.device.front_end import FrontEnd
-from locutor.device.twin.words import Viterbi
-from locutor.device.words import Vocabulary, Words
+from locutor.device.words import WordNetwork, Words
 from locutor.export.front_end import with_mean_prior, without_mean
-from locutor.export.words import Hmms, Streams, quantize_words
+from locutor.export.words import Hmms, Streams, quantize_network, quantize_words
 from locutor.trainer.channel import Channels, Samples
 from locutor.trainer.ga_lvq import design_codebook
 from locutor.trainer.run import Run
-from locutor.trainer.scale import Scale
-from locutor.trainer.words import hmm
+from locutor.trainer.scale import STEPS_PER_DEVIATION, Scale
+from locutor.trainer.words import hmm, network
 from locutor.trainer.words.design import WordDesign
-from locutor.trainer.words.examples import FOLDS, Example, Folds, make_folds
+from locutor.trainer.words.scenes import Example, make_examples
 
-FRAMES_PER_STATE = 2.5  # at least, in a typical clip of the shortest word
-# The limit lets through at least these shares of the held-out examples that are recognised rightly.
-CLEAN_KEPT, DEGRADED_KEPT = 0.995, 0.8
+FRAMES_PER_STATE, STEPS_PER_STATE = 2.5, 2  # at least, in a typical clip of the shortest word
+MOST_STRETCH = 1.6  # The HMMs learn from no copy that is so much longer than its word: it is mostly noise or echo.
 
 
 @dataclass(frozen=True)
@@ -39,33 +35,45 @@ def train_words(
 ) -> Trained:
     """Words for any model that has the front end `host`, from what `read_words` gives."""
     front_end = design.front_end(host)
-    some = [clip for own in clips.values() for clip in own[:: len(own) // FOLDS]]
-    plain = np.concatenate([stages.extract(without_mean(front_end), clip) for clip in some])
-    front_end = with_mean_prior(front_end, plain.mean(0))
+    plain = [[stages.extract(without_mean(front_end), clip) for clip in own] for own in clips.values()]
+    front_end = with_mean_prior(front_end, np.concatenate([frames for own in plain for frames in own]).mean(0))
+    lengths = np.array([np.median([len(frames) for frames in own]) for own in plain])
+    examples = make_examples(list(clips.values()), front_end, design.copies, channels, run)
+    return learn_words(list(clips), examples, lengths, front_end, design, run)
 
-    folds = make_folds(clips, front_end, design.copies, channels, run)
-    groups = [examples for fold in folds for examples in fold]
-    shortest = min(np.median([len(one.frames) for one in group if not one.degraded]) for group in groups)
-    states = min(design.states, int(shortest / FRAMES_PER_STATE))
-    streams = _design_streams(np.concatenate([one.frames for group in groups for one in group]), design, run)
-    folds = [[_labelled(examples, streams, states) for examples in fold] for fold in folds]
 
-    def quantized(counts: Sequence[Sequence[hmm.Counts]]) -> Vocabulary:
-        return quantize_words(list(clips), streams, _pooled(counts), design.filler)
-
-    counts = _baum_welch(folds, replace(design, states=states), run)
-    vocabulary = quantized(counts)
+def learn_words(
+    names: Sequence[str],
+    examples: Sequence[Example],
+    lengths: NDArray[np.float64],
+    front_end: FrontEnd,
+    design: WordDesign,
+    run: Run,
+) -> Trained:
+    """`lengths` has the frames of a typical clip of each word."""
+    design = replace(design, states=min(design.states, int(lengths.min() / FRAMES_PER_STATE)))
+    by_word: list[list[NDArray[np.int16]]] = [[] for _ in names]
+    for one in examples:
+        if one.word < len(names) and design.states <= len(one.frames) <= MOST_STRETCH * lengths[one.word]:
+            by_word[one.word].append(one.frames)
+    streams = _design_streams(np.concatenate([frames for own in by_word for frames in own]), design, run)
+    hmms = _baum_welch([_labelled(own, streams) for own in by_word], design, run)
+    words = Words(quantize_words(names, streams, hmms, design.filler), front_end.features)
     if design.filler:
-        without_each = [quantized(counts[:fold] + counts[fold + 1 :]) for fold in range(FOLDS)]
-        vocabulary = replace(vocabulary, limit=_limit(without_each, folds))
-    return Trained(Words(vocabulary, front_end.features), streams, _pooled(counts))
+        steps_per_nat = hmms.steps_per_bit / np.log(2) / design.acoustic_scale
+        limited = replace(words.vocabulary, limit=-round(steps_per_nat * np.log(design.odds)))
+        words = Words(limited, words.features, _network(examples, lengths, streams, steps_per_nat, design.network, run))
+    return Trained(words, streams, hmms)
 
 
 def label(streams: Streams, features: NDArray[np.int16]) -> hmm.Labels:
     """The (frames, streams) codewords that the device finds for (frames, features)."""
-    frames = stages.weigh(features, np.arange(features.shape[1]), streams.offset, streams.gain)
-    labels = map(stages.label, streams.codebooks, np.hsplit(frames, len(streams.codebooks)))
+    labels = map(stages.label, streams.codebooks, np.hsplit(_weighed(features, streams), len(streams.codebooks)))
     return np.stack(list(labels), 1).astype(np.int16)
+
+
+def _weighed(features: NDArray[np.int16], streams: Streams) -> NDArray[np.int8]:
+    return stages.weigh(features, np.arange(features.shape[1]), streams.offset, streams.gain)
 
 
 def _design_streams(features: NDArray[np.int16], design: WordDesign, run: Run) -> Streams:
@@ -80,41 +88,30 @@ def _design_streams(features: NDArray[np.int16], design: WordDesign, run: Run) -
     return Streams(*scale.offset_and_gain(columns), np.stack(codebooks))
 
 
-def _labelled(examples: Sequence[Example], streams: Streams, states: int) -> list[Example]:
-    """Those that are long enough to pass through every state, with codewords in place of features."""
-    kept = [one for one in examples if len(one.frames) >= states]
-    labels = label(streams, np.concatenate([one.frames for one in kept]))
-    parts = np.split(labels, np.cumsum([len(one.frames) for one in kept])[:-1])
-    return [replace(one, frames=part) for one, part in zip(kept, parts, strict=True)]
+def _labelled(utterances: Sequence[NDArray[np.int16]], streams: Streams) -> list[hmm.Labels]:
+    return np.split(label(streams, np.concatenate(utterances)), np.cumsum([len(frames) for frames in utterances])[:-1])
 
 
-def _baum_welch(folds: Folds, design: WordDesign, run: Run) -> list[list[hmm.Counts]]:
-    """The last counts, by fold and then by word."""
-    labels = [[[one.frames for one in examples] for examples in fold] for fold in folds]
-    start = partial(hmm.even_counts, codewords=design.codewords, states=design.states, margins=design.margins)
-    counts = [list(map(start, fold)) for fold in labels]
+def _baum_welch(by_word: Sequence[Sequence[hmm.Labels]], design: WordDesign, run: Run) -> Hmms:
+    hmms = hmm.maximise([hmm.even_counts(own, design.codewords, design.states, design.margins) for own in by_word])
     with run.progress("Baum-Welch", design.passes) as bar:
         for _ in range(design.passes):
-            hmms = _pooled(counts)
-            counts = [[hmm.expect(hmms, word, own) for word, own in enumerate(fold)] for fold in labels]
+            hmms = hmm.maximise([hmm.expect(hmms, word, own) for word, own in enumerate(by_word)])
             bar.update()
-    return counts
+    return hmms
 
 
-def _pooled(counts: Sequence[Sequence[hmm.Counts]]) -> Hmms:
-    return hmm.maximise([reduce(add, word) for word in zip(*counts, strict=True)])
-
-
-def _limit(without_each: Sequence[Vocabulary], folds: Folds) -> int:
-    """From the doubt about each example in the vocabulary that was made without its fold."""
-    clean: list[int] = []
-    degraded: list[int] = []
-    for vocabulary, fold in zip(without_each, folds, strict=True):
-        for word, examples in enumerate(fold):
-            for example in examples:
-                viterbi = Viterbi(vocabulary)
-                viterbi.add(example.frames)
-                if viterbi.costs().argmin() == word:
-                    (degraded if example.degraded else clean).append(viterbi.doubt())
-    shares = (clean, CLEAN_KEPT), (degraded, DEGRADED_KEPT)
-    return round(max((float(np.quantile(own, share)) for own, share in shares if own), default=0))
+def _network(
+    examples: Sequence[Example],
+    lengths: NDArray[np.float64],
+    streams: Streams,
+    steps_per_nat: float,
+    design: network.NetworkDesign,
+    run: Run,
+) -> WordNetwork:
+    design = replace(design, states=min(design.states, int(lengths.min() / design.stride / STEPS_PER_STATE)))
+    kept = [one for one in examples if len(one.frames) >= design.states * design.stride]
+    weighed = (_weighed(one.frames, streams)[:, : design.inputs] for one in kept)
+    frames = [(own / STEPS_PER_DEVIATION).astype(np.float32) for own in weighed]
+    layers = network.learn(frames, np.array([one.word for one in kept]), len(lengths), design, run)
+    return quantize_network(layers, design.inputs, design.stride, design.states, STEPS_PER_DEVIATION, steps_per_nat)
