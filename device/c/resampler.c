@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "fixed.h"
+#include "kernels.h"
 #include "locutor_audio.h"
 
 enum { BLOCK = 256, MOST_TAPS = 2 * LCT_SINC_ZEROS * LCT_HIGHEST_RATE / LCT_SAMPLE_RATE };
@@ -55,11 +56,25 @@ static bool from_floats(int16_t *pcm, const float *samples, int count) {
     return !wrong;
 }
 
+#ifdef LCT_WASM /* Clang does not find this instruction by itself, and a browser's audio is seldom at 16 kHz. */
+#include <wasm_simd128.h>
+
+static int32_t dot(const int16_t *samples, const int16_t *filter, int taps) {
+    v128_t sums = wasm_i32x4_splat(0);
+    for (const int16_t *end = samples + taps; samples != end; samples += 16, filter += 16) {
+        v128_t first = wasm_i32x4_dot_i16x8(wasm_v128_load(samples), wasm_v128_load(filter));
+        v128_t second = wasm_i32x4_dot_i16x8(wasm_v128_load(samples + 8), wasm_v128_load(filter + 8));
+        sums = wasm_i32x4_add(sums, wasm_i32x4_add(first, second));
+    }
+    return sums[0] + sums[1] + sums[2] + sums[3];
+}
+#else
 static int32_t dot(const int16_t *samples, const int16_t *filter, int taps) {
     int32_t sum = 0;
     for (int i = 0; i < (taps & ~15); i++) sum += samples[i] * filter[i]; /* The mask lets -O2 vectorise. */
     return sum;
 }
+#endif
 
 static void filter_held(locutor_resampler *resampler) {
     int32_t taps = resampler->taps, at = 0, fraction = resampler->fraction, made = 0;
