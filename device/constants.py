@@ -59,13 +59,32 @@ MOST_LOG_SPREAD = 6 * OCTAVE
 MAX_NAME_BYTES = 255
 MAX_SPEAKERS = 65535
 
-# Listening, in frames.
-PAUSE = 90  # So long a quiet ends an utterance. Readers often pause for 60 between sentences.
-QUIET_BELOW_PEAK = 9 * OCTAVE  # A level. So far below an utterance's loudest (27 dB), a sound counts as quiet.
-LONGEST_UTTERANCE = 1500
-SHORTEST_UTTERANCE = 25  # Kept frames. A click has fewer, and makes no event.
+# Finding phrases. Times are in frames, and a level of OCTAVE is 3 dB.
+SUSTAIN = 4  # A level counts only if it lasts so long.
+ENVELOPE_FALL = 19  # Each frame: 22 dB a second.
+BACKGROUND_RISE = 5
+BACKGROUND_MARGIN = 850  # The foreground lies 10 dB above the background,
+LEAST_RANGE = 1190  # ...and reaches at least 14 dB below its own peak,
+WIDEST_RANGE = 10 * OCTAVE  # ...and at most 30.
+SETTLING = 30  # After this, a phrase's peak can only creep up,
+PEAK_RISE = 25
+ONSET = 850  # ...and a level so far above it starts another phrase.
+PHRASE_PAUSE = 25  # Ends a phrase that has just begun. It shrinks to nothing at...
+LONGEST_PHRASE = 400
+SHORTEST_PHRASE = 25  # Kept frames. A click has fewer.
+
+# Joining phrases into turns. Log odds are in steps of 1 / OCTAVE of a bit.
+PAUSE = 55  # Ends a turn.
+ATTACK = 12  # A phrase may start softly, so a turn waits this long to see how loud it gets.
+LONGEST_TURN = 1500
+LONGEST_BREATH = 80  # Soft sound beside loud speech is a turn of its own only if it is longer.
+CHANGE_GUESTS = 170_000  # In a million. At this rate's threshold, a speaker and a guest explain a phrase equally well.
+CHANGE_ODDS = OCTAVE // 2  # For two speakers against one: more ends a turn.
+CHANGE_DOUBT = OCTAVE  # So much more is needed without a pause, and again before the phrase is over.
 EARLY_STEP = 25  # How often to try for an early answer,
-EARLY_STRICTNESS = 4  # ...at a guest rate this many times lower, since each try is another chance.
+EARLY_STRICTNESS = 3  # ...at a guest rate this many times lower, since each try is another chance.
+FOLLOW_UP = 2000  # For so long, someone who was named is named more readily.
+RECENT_NAMES = 4
 
 # Catching mistakes in an enrolment.
 SEGMENT_TICK = 8000  # Samples. So often, it looks whether a segment is complete:

@@ -22,6 +22,7 @@ from locutor.device.words import Vocabulary, WordNetwork, Words
 
 _HEADER = struct.Struct("<4sIII")  # Magic, version, file size, CRC of the rest.
 STATE_BYTES, STATE_POINTERS = 1040, 46  # LOCUTOR_STATE_SIZE.
+_LISTENER_BYTES = 192  # LISTENER_STATE_SIZE in listen.c.
 _BUILT_IN = Path(__file__).with_name("models")
 
 
@@ -106,13 +107,14 @@ class Model:
         """All that recognition needs, which is what devices get."""
         return replace(self, histories={})
 
-    def ram_bytes(self, pointer_size: int = 4) -> int:
+    def ram_bytes(self, pointer_size: int = 4, *, listening: bool = True) -> int:
         """What locutor_memory_size returns, by default on a 32-bit processor. The stack comes on top."""
         codewords, sums, gains, _ = self._record_shape
         int16_arrays = [*[self.front_end.bands.count] * 4, self.probe_inputs + 1, sums]
         arrays = 4 * (sum((length + 1) // 2 for length in int16_arrays) + codewords + gains)
         stages = sum(stage.ram_bytes for stage in (self.front_end.features, self.encoder, self.words) if stage)
-        return STATE_BYTES + STATE_POINTERS * pointer_size + arrays + stages
+        listener = _LISTENER_BYTES + 4 * codewords + 2 * sums if listening else 0
+        return STATE_BYTES + STATE_POINTERS * pointer_size + arrays + stages + listener
 
     def to_bytes(self) -> bytes:
         words = self.words.records if self.words else ()

@@ -21,7 +21,11 @@ _HEADER = """\
 #define LOCUTOR_MODEL_SPEAKERS {speakers}
 
 /* What locutor_memory_size returns for this model. */
+#ifdef LOCUTOR_NO_LISTENING
+#define LOCUTOR_MEMORY_SIZE (LOCUTOR_STATE_SIZE + {for_clips})
+#else
 #define LOCUTOR_MEMORY_SIZE (LOCUTOR_STATE_SIZE + {arrays})
+#endif
 
 #ifdef __cplusplus
 extern "C" {{
@@ -72,14 +76,15 @@ _PRIVATE_INCLUDE = re.compile(rb'(?<=#include ")(?!locutor)')
 def c_project(model: Model) -> dict[str, bytes]:
     """The folder's files by path. Speakers' names are only numbers in the array, so none can become code."""
     data = model.to_bytes()
-    arrays = model.ram_bytes(pointer_size=0) - STATE_BYTES
+    arrays, for_clips = (model.ram_bytes(pointer_size=0, listening=each) - STATE_BYTES for each in (True, False))
     files = {
         _PRIVATE_HEADER.sub(r"lct_\1", path.name): _PRIVATE_INCLUDE.sub(b"lct_", path.read_bytes())
         for path in sorted(RUNTIME_SOURCES.glob("*.[ch]"))
     }
     if not model.encoder:
         files["lct_options.h"] += b"#ifndef LOCUTOR_NO_ENCODER\n#define LOCUTOR_NO_ENCODER\n#endif\n"
-    files["locutor_model.h"] = _HEADER.format(size=len(data), speakers=len(model.speakers), arrays=arrays).encode()
+    header = _HEADER.format(size=len(data), speakers=len(model.speakers), arrays=arrays, for_clips=for_clips)
+    files["locutor_model.h"] = header.encode()
     files["locutor_model.c"] = _array_source(data)
     files = with_template(files, "c", model)
     return files | {"Package.swift": _swift_package(files)}

@@ -69,6 +69,7 @@ int run(const void *region, size_t region_size) {
     MEASURE(enrolment, error = locutor_enroll(voice, record, record_size, "someone", speakers[0]));
     if (error != LOCUTOR_OK) return 2;
 
+#ifndef LOCUTOR_NO_LISTENING
     /* Silence after the audio brings the final answer. */
     rewind(audio);
     for (int silence = 0; silence < 100;) {
@@ -81,12 +82,14 @@ int run(const void *region, size_t region_size) {
             MEASURE(listening, taken += locutor_listen(voice, pcm + taken, HOP - taken, &event, NULL));
         }
     }
+#endif
 
     printf("{");
     print("frame", frame.total / frame.calls);
     print("worst_frame", frame.worst);
     print("ending", ending.worst);
     print("decision", decision.worst);
+    print("listen", listening.calls ? listening.total / listening.calls : 0);
     print("worst_listen", listening.worst);
     print("enrolment", enrolment.worst);
     print("opening", opening.worst + setting.worst);

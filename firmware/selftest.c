@@ -12,7 +12,7 @@
 #include "locutor.h"
 
 #ifndef SELFTEST_MEMORY /* For a recogniser and one record. The frozen vectors need no more. */
-#define SELFTEST_MEMORY (9 * 1024)
+#define SELFTEST_MEMORY (LOCUTOR_STATE_SIZE + 8960)
 #endif
 
 enum { MAGIC = 0x5643544c, ROOM = 8 };

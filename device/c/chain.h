@@ -31,12 +31,12 @@ static lct_frame_kind chain_hear(locutor *voice, lct_pcm *pcm) {
     return kind;
 }
 
+/* But for the words. */
 LCT_NOINLINE static void chain_drain(locutor *voice) {
     int16_t features[LCT_CHAIN_FEATURES];
     while (lct_features_drain(&voice->features, &voice->model.features, voice->kernels, features))
         take_features(voice, features);
     if (voice->encoder) lct_encoder_drain(voice->encoder, voice->kernels);
-    if (voice->words) lct_words_drain(voice->words, voice->kernels);
 }
 
 #endif

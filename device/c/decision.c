@@ -2,17 +2,13 @@
 #include "fixed.h"
 #include "score.h"
 
-typedef struct {
-    int32_t best, runner_up;
-} leaders;
-
 /* What the scores of one utterance have in common. */
 typedef struct {
     int32_t mean_q8, guest_q8, gain_q12, rival_weight_q12, rival_margin_q8, offset_q8;
 } normaliser;
 
-static leaders compare(locutor *voice, int32_t *best, int32_t *similarities) {
-    leaders top = {INT16_MIN, INT16_MIN};
+static lct_leaders compare(locutor *voice, int32_t *best, int32_t *similarities) {
+    lct_leaders top = {INT16_MIN, INT16_MIN};
     lct_query query;
     lct_query_prepare(&query, voice);
     for (int32_t i = 0; i < voice->speaker_count; i++) {
@@ -56,21 +52,21 @@ static int32_t score_of(const normaliser *by, int32_t similarity, int32_t rival)
 }
 
 /* Returns the two best scores. */
-static leaders score_speakers(locutor *voice, int32_t *best, int32_t *scores_q8) {
-    leaders top = compare(voice, best, scores_q8);
+static lct_leaders score_speakers(locutor *voice, int32_t *best, int32_t *scores_q8) {
+    lct_leaders top = compare(voice, best, scores_q8);
     normaliser by = expect_guest(voice, voice->speakers[*best]);
     for (int32_t i = 0; scores_q8 && i < voice->speaker_count; i++)
         scores_q8[i] = score_of(&by, scores_q8[i], i == *best ? top.runner_up : top.best);
-    return (leaders){score_of(&by, top.best, top.runner_up), score_of(&by, top.runner_up, top.best)};
+    return (lct_leaders){score_of(&by, top.best, top.runner_up), score_of(&by, top.runner_up, top.best)};
 }
 
-void lct_decide(locutor *voice, int32_t guests_per_million, locutor_result *result, int32_t *scores_q8) {
+lct_leaders lct_decide(locutor *voice, int32_t guests_per_million, locutor_result *result, int32_t *scores_q8) {
     const lct_rule *rule = voice->model.rule;
     int32_t frames = voice->statistics.frames, count = voice->speaker_count;
     *result = (locutor_result){LOCUTOR_NO_SPEECH, NULL, -1, 0, frames, NULL, -1};
-    if (frames == 0) return;
+    if (frames == 0) return (lct_leaders){0, 0};
 
-    leaders scores = count ? score_speakers(voice, &result->best, scores_q8) : (leaders){0, 0};
+    lct_leaders scores = count ? score_speakers(voice, &result->best, scores_q8) : (lct_leaders){0, 0};
     /* Before it hears anything, it takes a guest to be as likely as all the speakers together. */
     uint64_t guest_odds = lct_odds(0) * (uint32_t)lct_max(count, 1), best_odds = count ? lct_odds(scores.best) : 0;
     uint64_t all_odds = guest_odds + best_odds + (count > 1 ? lct_odds(scores.runner_up) : 0);
@@ -84,6 +80,7 @@ void lct_decide(locutor *voice, int32_t guests_per_million, locutor_result *resu
         result->status = LOCUTOR_UNKNOWN;
         result->confidence_q15 = lct_share_q15(guest_odds, all_odds);
     }
+    return scores;
 }
 
 void locutor_identify(locutor *voice, locutor_result *result, int32_t *scores_q8) {

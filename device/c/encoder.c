@@ -12,7 +12,7 @@ struct lct_encoder {
     lct_features features;
     lct_layer layers[LCT_MAX_LAYERS];
     lct_frames output; /* The last layer's. */
-    lct_pool pool;
+    lct_pool pool, held;
     int16_t *embedding;
     int layer_count, stride; /* The last layer gives a frame for each `stride` that the first takes. */
     int waiting;             /* Frames that no layer has seen. */
@@ -51,7 +51,9 @@ lct_encoder *lct_encoder_allot(const uint8_t *sections, int bands, lct_arena *ar
     size_t start = arena->used;
     lct_reader reader = {sections, SIZE_MAX, true};
     read_sections(encoder, &reader, bands);
+    encoder->held = encoder->pool;
     lct_pool_allot(&encoder->pool, arena);
+    lct_pool_allot(&encoder->held, arena);
     lct_features_allot(&encoder->features, &encoder->settings, arena);
     for (int i = 0; i < encoder->layer_count; i++) allot_frames(&encoder->layers[i].input, arena);
     allot_frames(&encoder->output, arena);
@@ -111,6 +113,14 @@ void lct_encoder_forget(lct_encoder *encoder, const lct_kernels *kernels) {
     run_layers(encoder, kernels);
     lct_pool_reset(&encoder->pool);
 }
+
+void lct_encoder_swap(lct_encoder *encoder, const lct_kernels *kernels) {
+    run_layers(encoder, kernels);
+    lct_pool own = encoder->pool;
+    encoder->pool = encoder->held, encoder->held = own;
+}
+
+void lct_encoder_merge(lct_encoder *encoder) { lct_pool_merge(&encoder->pool, &encoder->held); }
 
 void lct_encoder_recall(lct_encoder *encoder, const int16_t *embedding, int32_t frames) {
     lct_pool_recall(&encoder->pool, embedding, frames);

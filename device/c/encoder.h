@@ -31,6 +31,10 @@ void lct_encoder_drain(lct_encoder *encoder, const lct_kernels *kernels);
 /* Forgets the speech so far, but not what its layers need of it for the next frames. */
 void lct_encoder_forget(lct_encoder *encoder, const lct_kernels *kernels);
 
+/* A listener holds other speech aside. These exchange that with the speech so far, and add it to that. */
+void lct_encoder_swap(lct_encoder *encoder, const lct_kernels *kernels);
+void lct_encoder_merge(lct_encoder *encoder);
+
 /* Adds the speech that made an embedding. */
 void lct_encoder_recall(lct_encoder *encoder, const int16_t *embedding, int32_t frames);
 
@@ -50,6 +54,8 @@ int32_t lct_cosine_q15(const int16_t *one, const int16_t *other, int dimensions)
 #define lct_encoder_push(encoder, kernels, levels) (void)0
 #define lct_encoder_drain(encoder, kernels) (void)0
 #define lct_encoder_forget(encoder, kernels) (void)0
+#define lct_encoder_swap(encoder, kernels) (void)0
+#define lct_encoder_merge(encoder) (void)0
 #define lct_encoder_recall(encoder, embedding, frames) (void)0
 #define lct_encoder_embed(encoder, kernels) NULL
 #define lct_encoder_write(encoder, kernels, embedding) (void)0

@@ -15,7 +15,7 @@ bool lct_gate_step(lct_gate *gate, const lct_gate_settings *settings, const int1
         gate->floors[i] = (int16_t)lct_min(loudness[i], gate->floors[i] + settings->rise);
         loud |= loudness[i] - gate->floors[i] > settings->margin;
     }
-    if (loudness) gate->voice_level = loudness[1];
+    if (loudness) gate->level = loudness[0];
     gate->loud_run = loud ? lct_min(gate->loud_run + 1, settings->run) : 0;
     gate->since_open = gate->loud_run == settings->run ? 0 : lct_min(gate->since_open + 1, reach + 1);
     return gate->since_open <= reach;

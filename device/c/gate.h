@@ -11,9 +11,9 @@ typedef struct {
 
 typedef struct {
     int16_t floors[2];
-    int16_t voice_level; /* Of the latest frame. */
-    int loud_run;        /* Loud frames in a row, up to `run`. */
-    int since_open;      /* Frames since such a run last stood, up to just past `before + after`. */
+    int16_t level;  /* Of all the latest frame. */
+    int loud_run;   /* Loud frames in a row, up to `run`. */
+    int since_open; /* Frames since such a run last stood, up to just past `before + after`. */
 } lct_gate;
 
 void lct_gate_reset(lct_gate *gate, const lct_gate_settings *settings);

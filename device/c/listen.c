@@ -1,63 +1,278 @@
-/* Finds utterances in an endless stream: each runs from the gate's opening to a pause. */
+/* Joins the phrases of an endless stream into turns, each of one speaker, and answers for each turn.
+ *
+ * The recogniser's own statistics are the current phrase's. Those of the turn before it are held aside. */
+#include "listen.h"
+
+#ifndef LOCUTOR_NO_LISTENING
+
+#include <string.h>
+
 #include "fixed.h"
+#include "phrases.h"
 #include "state.h"
 
-static void report(const lct_listener *listener, locutor_event_kind kind, locutor_event *event) {
-    event->kind = kind;
-    event->start = listener->start;
-    event->end = listener->last_open + 1;
+#define LISTENER_STATE_SIZE 192 /* The same on every processor, so that an export can state the memory. */
+
+/* What some speech shows of its speaker. */
+typedef struct {
+    int32_t frames, best;
+    lct_leaders scores;
+} evidence;
+
+typedef struct {
+    int32_t speaker;
+    uint32_t until;
+} recent_name;
+
+struct lct_listener {
+    lct_statistics held;
+    const char *word; /* The turn's, if `word_known`. */
+    int32_t word_margin;
+    uint32_t now, next_try; /* Frames since the reset. */
+    lct_phrases phrases;
+    lct_span turn;
+    evidence of_turn;
+    recent_name recent[LCT_RECENT_NAMES];
+    bool holding, word_known;
+    bool answered;  /* The next final event has had its early one. */
+    bool confirmed; /* The phrase has a name by itself, and joins any turn that is held. */
+};
+
+typedef char listener_state_size_is_enough[sizeof(lct_listener) <= LISTENER_STATE_SIZE ? 1 : -1];
+
+/* What one call of locutor_listen works on. */
+typedef struct {
+    locutor *voice;
+    lct_listener *listener;
+    locutor_event *event;
+    int32_t *scores_q8;
+} call;
+
+lct_listener *lct_listener_allot(const lct_table_settings *tables, lct_arena *arena) {
+    lct_listener counted, *place = lct_allot(arena, 1, LISTENER_STATE_SIZE);
+    lct_statistics_allot(place ? &place->held : &counted.held, tables, arena);
+    return place;
 }
 
-static void finish(locutor *voice, locutor_event *event, int32_t *scores_q8) {
-    lct_gate gate = voice->features.gate; /* The room stays the same. */
-    lct_drain(voice);
-    voice->features.gate = gate;
-    if (voice->statistics.frames >= LCT_SHORTEST_UTTERANCE) {
-        locutor_identify(voice, &event->result, scores_q8);
-        report(&voice->listener, LOCUTOR_FINAL, event);
+void lct_listener_reset(lct_listener *listener) {
+    memset(&listener->word, 0, sizeof *listener - offsetof(lct_listener, word));
+}
+
+void lct_listener_forget_names(lct_listener *listener) {
+    memset(listener->recent, 0, sizeof listener->recent);
+    listener->of_turn.best = -1;
+}
+
+static uint32_t frames_left(const lct_listener *listener, const recent_name *name) {
+    uint32_t left = name->until - listener->now;
+    return left <= LCT_FOLLOW_UP ? left : 0;
+}
+
+static void remember_name(lct_listener *listener, int32_t speaker) {
+    recent_name *place = listener->recent;
+    for (recent_name *name = place; name < listener->recent + LCT_RECENT_NAMES && place->speaker != speaker; name++) {
+        if (name->speaker == speaker || frames_left(listener, name) < frames_left(listener, place)) place = name;
     }
-    lct_forget(voice);
-    voice->listener.speaking = voice->listener.answered = false;
+    *place = (recent_name){speaker, listener->now + LCT_FOLLOW_UP};
 }
 
-static void try_early(locutor *voice, locutor_event *event, int32_t *scores_q8) {
-    if (voice->statistics.frames < voice->model.rule->least_frames) return;
-    lct_decide(voice, lct_max(voice->guests_per_million / LCT_EARLY_STRICTNESS, 1), &event->result, scores_q8);
-    voice->listener.answered = event->result.status == LOCUTOR_MATCH;
-    if (voice->listener.answered) report(&voice->listener, LOCUTOR_EARLY, event);
+/* Those who were just named are likely to speak again, so they share half as many guests again. Each name draws only
+ * its part of the guests, so a larger home affords them more. */
+static int32_t guest_rate_for(const locutor *voice, int32_t speaker) {
+    int32_t rate = voice->guests_per_million, names = 0, is_recent = 0;
+    for (int i = 0; i < LCT_RECENT_NAMES; i++) {
+        const recent_name *name = voice->listener->recent + i;
+        if (frames_left(voice->listener, name)) names++, is_recent |= name->speaker == speaker;
+    }
+    if (is_recent) rate += lct_divide(rate * lct_min(voice->speaker_count, 2 * LCT_RECENT_NAMES), 2 * names);
+    return lct_min(rate, LCT_MILLION);
 }
 
-/* A restless room opens the gate too, and would join one person's words to the next one's. */
-static void hear_open_gate(lct_listener *listener, uint32_t now, int16_t level) {
-    if (!listener->speaking) listener->start = now;
-    if (!listener->speaking || level > listener->peak) listener->peak = level;
-    if (level > listener->peak - LCT_QUIET_BELOW_PEAK) listener->last_open = now;
-    listener->speaking = true;
+static int32_t threshold(const locutor *voice, int32_t guests_per_million) {
+    return lct_threshold(voice->model.rule, guests_per_million, voice->speaker_count);
+}
+
+static void swap_speech(locutor *voice) {
+    lct_statistics own = voice->statistics;
+    voice->statistics = voice->listener->held, voice->listener->held = own;
+    if (voice->encoder) lct_encoder_swap(voice->encoder, voice->kernels);
+}
+
+/* Leaves in the event what an early answer would say. */
+static evidence weigh(const call *c) {
+    locutor_result *result = &c->event->result;
+    lct_leaders scores = lct_decide(c->voice, LCT_MILLION, result, c->scores_q8);
+    return (evidence){result->frames, result->best, scores};
+}
+
+static bool can_be_judged(const locutor *voice, const evidence *speech) {
+    return speech->best >= 0 && speech->frames >= voice->model.rule->least_frames;
+}
+
+static bool is_sure(const locutor *voice, const evidence *speech) {
+    int32_t rate = lct_max(lct_divide(guest_rate_for(voice, speech->best), LCT_EARLY_STRICTNESS), 1);
+    return can_be_judged(voice, speech) && speech->scores.best > threshold(voice, rate);
+}
+
+/* The log odds of two speakers against one, each by its best explanation. Zero is a guest. A runner-up's score bounds
+ * that of the other side's best speaker. */
+static int32_t odds_of_change(const locutor *voice, const evidence *one, const evidence *other) {
+    if (!can_be_judged(voice, one) || !can_be_judged(voice, other)) return 0;
+    int32_t even = threshold(voice, LCT_CHANGE_GUESTS);
+    lct_leaders a = one->scores, b = other->scores;
+    int32_t same = one->best == other->best ? a.best + b.best : lct_max(a.best + b.runner_up, a.runner_up + b.best);
+    return lct_max(a.best - even, 0) + lct_max(b.best - even, 0) - lct_max(same - 2 * even, 0);
+}
+
+static bool starts_new_turn(const call *c, const lct_span *phrase, const evidence *speech, int32_t margin) {
+    const lct_listener *listener = c->listener;
+    if (phrase->start - listener->turn.start > LCT_LONGEST_TURN - LCT_LONGEST_PHRASE) return true;
+    int32_t louder = phrase->peak - listener->turn.peak,
+            softer_frames = (louder > 0 ? &listener->of_turn : speech)->frames;
+    if (lct_max(louder, -louder) > LCT_LEAST_RANGE && softer_frames >= LCT_LONGEST_BREATH) return true;
+    if (phrase->start - listener->turn.end < LCT_PHRASE_PAUSE) margin += LCT_CHANGE_DOUBT;
+    return odds_of_change(c->voice, &listener->of_turn, speech) > LCT_CHANGE_ODDS + margin;
+}
+
+static bool is_background(const lct_listener *listener, const lct_span *phrase) {
+    return listener->holding && !listener->confirmed &&
+           lct_is_behind(&listener->phrases, phrase->peak, listener->turn.peak);
+}
+
+static void report(const call *c, locutor_event_kind kind, uint32_t start, uint32_t end) {
+    c->event->kind = kind, c->event->start = start, c->event->end = end;
+}
+
+static void answer_early(const call *c, uint32_t start, uint32_t end) {
+    if (!c->listener->answered) report(c, LOCUTOR_EARLY, start, end);
+    c->listener->answered = true;
+}
+
+/* The word decoder runs on, so a turn takes its word before other sound can reach it. */
+static void take_word(const call *c) {
+    lct_listener *listener = c->listener;
+    if (listener->word_known) return;
+    listener->word = NULL, listener->word_margin = -1, listener->word_known = true;
+    if (c->voice->words) listener->word = lct_words_decide(c->voice->words, &listener->word_margin);
+}
+
+static void drop_turn(const call *c) {
+    c->listener->holding = c->listener->answered = false;
+    if (c->voice->words) lct_words_forget(c->voice->words);
+}
+
+static void end_turn(const call *c) {
+    locutor *voice = c->voice;
+    lct_listener *listener = c->listener;
+    locutor_result *result = &c->event->result;
+    if (voice->words && !listener->word_known) lct_words_drain(voice->words, voice->kernels);
+    take_word(c);
+    swap_speech(voice);
+    lct_leaders scores = lct_decide(voice, guest_rate_for(voice, listener->of_turn.best), result, c->scores_q8);
+    swap_speech(voice);
+    result->word = listener->word, result->word_margin = listener->word_margin;
+    /* A name that needed the allowance does not renew it, or a guest could keep one. */
+    if (result->name && scores.best > threshold(voice, voice->guests_per_million))
+        remember_name(listener, result->best);
+    report(c, LOCUTOR_FINAL, listener->turn.start, listener->turn.end);
+    drop_turn(c);
+}
+
+/* The phrase becomes the turn, or more of it. */
+static void hold(const call *c, const lct_span *phrase, const evidence *speech) {
+    locutor *voice = c->voice;
+    lct_listener *listener = c->listener;
+    if (listener->holding) {
+        lct_statistics_merge(&voice->statistics, &voice->model.tables, &listener->held);
+        if (voice->encoder) lct_encoder_merge(voice->encoder);
+        listener->turn.end = phrase->end, listener->turn.peak = lct_max(listener->turn.peak, phrase->peak);
+        listener->of_turn = weigh(c);
+    } else {
+        listener->turn = *phrase, listener->of_turn = *speech;
+    }
+    listener->holding = true, listener->word_known = false;
+    swap_speech(voice);
+}
+
+/* With `last` there can be only one more event, so a phrase joins the turn or is left out. */
+static void end_phrase(const call *c, const lct_span *phrase, bool last) {
+    lct_listener *listener = c->listener;
+    lct_drain(c->voice);
+    if (listener->confirmed ||
+        (c->voice->statistics.frames >= LCT_SHORTEST_PHRASE && !is_background(listener, phrase))) {
+        bool undecided = listener->holding && !listener->confirmed;
+        evidence speech = {0};
+        if (undecided || !listener->holding) speech = weigh(c);
+        if (undecided && starts_new_turn(c, phrase, &speech, last ? LCT_CHANGE_DOUBT : 0)) end_turn(c);
+        hold(c, phrase, &speech);
+        if (!c->event->kind && !last && is_sure(c->voice, &listener->of_turn))
+            answer_early(c, listener->turn.start, listener->turn.end);
+    } else if (!listener->holding) {
+        drop_turn(c);
+    }
+    listener->confirmed = false;
+    lct_forget(c->voice);
+}
+
+/* Looks at a phrase that goes on, for a name or a change of speaker that need not wait for its end. */
+static void try_phrase(const call *c, const lct_span *phrase) {
+    lct_listener *listener = c->listener;
+    listener->next_try = listener->now + LCT_EARLY_STEP;
+    if (c->voice->statistics.frames < c->voice->model.rule->least_frames || is_background(listener, phrase)) return;
+    evidence speech = weigh(c);
+    bool sure = is_sure(c->voice, &speech);
+    if (listener->holding && starts_new_turn(c, phrase, &speech, sure ? 0 : LCT_CHANGE_DOUBT)) {
+        end_turn(c);
+        if (sure) listener->next_try = listener->now + 1;
+    } else if (sure) {
+        listener->confirmed = true;
+        answer_early(c, listener->holding ? listener->turn.start : phrase->start, phrase->end);
+    }
+}
+
+static void step(const call *c, const lct_gate *gate) {
+    lct_listener *listener = c->listener;
+    lct_phrases *phrases = &listener->phrases;
+    const lct_span *phrase = &phrases->phrase, *turn = &listener->turn;
+    lct_span ended;
+    uint32_t now = listener->now++;
+    if (lct_phrases_step(phrases, gate, now, &ended)) end_phrase(c, &ended, false);
+    if (phrases->speaking && phrase->start == now) {
+        listener->next_try = listener->now + LCT_EARLY_STEP;
+        if (listener->holding) take_word(c);
+    }
+    if (c->event->kind || listener->confirmed) return;
+
+    if (listener->holding) {
+        bool paused = listener->now - turn->end >= LCT_PAUSE;
+        if (!phrases->speaking) {
+            if (paused && !(gate && gate->loud_run)) end_turn(c);
+        } else if (lct_is_behind(phrases, turn->peak, phrase->peak)) {
+            bool is_breath = !listener->answered && listener->of_turn.frames < LCT_LONGEST_BREATH;
+            (is_breath ? drop_turn : end_turn)(c);
+        } else if (paused && now - phrase->start > LCT_ATTACK && is_background(listener, phrase)) {
+            end_turn(c);
+        }
+    }
+    if (!c->event->kind && phrases->speaking && (int32_t)(listener->now - listener->next_try) >= 0)
+        try_phrase(c, phrase);
 }
 
 size_t locutor_listen(locutor *voice, const int16_t *pcm, size_t count, locutor_event *event, int32_t *scores_q8) {
-    lct_listener *listener = &voice->listener;
+    const call c = {voice, voice->listener, event, scores_q8};
     lct_pcm rest = {pcm, count};
     event->kind = LOCUTOR_NO_EVENT;
-    while (event->kind == LOCUTOR_NO_EVENT) {
-        lct_frame_kind kind = lct_hear_frame(voice, &rest);
-        if (kind == LCT_NO_FRAME) break;
-        uint32_t now = listener->now++;
-        const lct_gate *gate = &voice->features.gate;
-        if (kind == LCT_SOUND_FRAME && gate->since_open == 0) hear_open_gate(listener, now, gate->voice_level);
-        if (!listener->speaking) continue;
-        uint32_t age = now - listener->start;
-        if (now - listener->last_open == LCT_PAUSE || age == LCT_LONGEST_UTTERANCE) {
-            finish(voice, event, scores_q8);
-        } else if (!listener->answered && age % LCT_EARLY_STEP == 0) {
-            try_early(voice, event, scores_q8);
-        }
-    }
+    for (lct_frame_kind kind; !event->kind && (kind = lct_hear_frame(voice, &rest)) != LCT_NO_FRAME;)
+        step(&c, kind == LCT_SOUND_FRAME ? &voice->features.gate : NULL);
     return count - rest.left;
 }
 
 void locutor_stop_listening(locutor *voice, locutor_event *event, int32_t *scores_q8) {
+    const call c = {voice, voice->listener, event, scores_q8};
     event->kind = LOCUTOR_NO_EVENT;
-    if (voice->listener.speaking) finish(voice, event, scores_q8);
+    if (c.listener->phrases.speaking) end_phrase(&c, &c.listener->phrases.phrase, true);
+    if (!event->kind && c.listener->holding) end_turn(&c);
     locutor_reset(voice);
 }
+
+#endif

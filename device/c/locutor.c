@@ -1,6 +1,4 @@
 /* Setting a recogniser up, and the path from PCM to statistics. */
-#include <string.h>
-
 #include "fixed.h"
 #include "speaker.h"
 #include "state.h"
@@ -44,6 +42,7 @@ static size_t lay_out(locutor *voice, void *memory) {
     const lct_model *model = &voice->model;
     lct_arena arena = {memory, LOCUTOR_STATE_SIZE};
     voice->encoder = model->encoder ? lct_encoder_allot(model->encoder, model->bands.count, &arena) : NULL;
+    voice->listener = lct_listener_allot(&model->tables, &arena);
     voice->words = model->words ? lct_words_allot(model->words, model->bands.count, &arena) : NULL;
     lct_bands_allot(&voice->bands, &model->bands, &arena);
     lct_features_allot(&voice->features, &model->features, &arena);
@@ -101,6 +100,7 @@ locutor_error locutor_open_speaker(const locutor *voice, const locutor_speaker *
 void locutor_set_speakers(locutor *voice, const locutor_speaker *const *list, size_t count) {
     voice->speakers = list;
     voice->speaker_count = count < LCT_MAX_SPEAKERS ? (int32_t)count : LCT_MAX_SPEAKERS;
+    lct_listener_forget_names(voice->listener);
 }
 
 void locutor_set_guest_rate(locutor *voice, int32_t per_million) {
@@ -110,13 +110,13 @@ void locutor_set_guest_rate(locutor *voice, int32_t per_million) {
 void lct_forget(locutor *voice) {
     lct_statistics_reset(&voice->statistics, &voice->model.tables);
     if (voice->encoder) lct_encoder_forget(voice->encoder, voice->kernels);
-    if (voice->words) lct_words_reset(voice->words);
 }
 
 void locutor_reset(locutor *voice) {
     chain_restart(voice);
     lct_forget(voice);
-    memset(&voice->listener, 0, sizeof voice->listener);
+    if (voice->words) lct_words_reset(voice->words);
+    lct_listener_reset(voice->listener);
 }
 
 static void take_features(locutor *voice, int16_t *features) {
@@ -126,8 +126,10 @@ static void take_features(locutor *voice, int16_t *features) {
 lct_frame_kind lct_hear_frame(locutor *voice, lct_pcm *pcm) { return chain_hear(voice, pcm); }
 
 void lct_drain(locutor *voice) {
+    lct_gate gate = voice->features.gate;
     chain_drain(voice);
     lct_features_reset(&voice->features, &voice->model.features);
+    voice->features.gate = gate;
 }
 
 void locutor_feed(locutor *voice, const int16_t *pcm, size_t count) {
@@ -136,5 +138,6 @@ void locutor_feed(locutor *voice, const int16_t *pcm, size_t count) {
 
 void locutor_end_utterance(locutor *voice) {
     chain_drain(voice);
+    if (voice->words) lct_words_drain(voice->words, voice->kernels);
     chain_restart(voice);
 }

@@ -68,7 +68,7 @@ typedef enum { LOCUTOR_NO_EVENT, LOCUTOR_EARLY, LOCUTOR_FINAL } locutor_event_ki
 
 typedef struct {
     locutor_event_kind kind;
-    uint32_t start, end; /* The utterance so far, in 10 ms since the last reset. */
+    uint32_t start, end; /* The turn so far, in 10 ms since the last reset. */
     locutor_result result;
 } locutor_event;
 
@@ -126,8 +126,8 @@ size_t locutor_record_size(const locutor *voice, const char *name);
 locutor_error locutor_enroll(locutor *voice, void *record, size_t room, const char *name,
                              const locutor_speaker *earlier);
 
-/* For an endless stream, in place of feed, end_utterance and identify: takes audio until it has an event to
- * report, or none is left. Returns the samples that it took; call again with the rest. */
+/* For an endless stream, in place of feed, end_utterance and identify: finds each speaker's turns. Takes audio
+ * until it has an event to report, or none is left. Returns the samples that it took; call again with the rest. */
 size_t locutor_listen(locutor *voice, const int16_t *pcm, size_t count, locutor_event *event, int32_t *scores_q8);
 
 /* Ends the stream, with a final event if someone was still speaking. */

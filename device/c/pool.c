@@ -39,6 +39,11 @@ void lct_pool_add(lct_pool *pool, const uint8_t *frame) {
     }
 }
 
+void lct_pool_merge(lct_pool *pool, const lct_pool *other) {
+    for (int i = 0; i < pool->channels; i++) pool->sums[i] += other->sums[i], pool->squares[i] += other->squares[i];
+    pool->count += other->count;
+}
+
 void lct_pool_recall(lct_pool *pool, const int16_t *embedding, int32_t frames) {
     for (int i = 0; i < pool->dimensions; i++) pool->recalled[i] += (int64_t)embedding[i] * frames;
 }

@@ -18,6 +18,7 @@ bool lct_pool_read(lct_pool *pool, lct_reader *section);
 void lct_pool_allot(lct_pool *pool, lct_arena *arena);
 void lct_pool_reset(lct_pool *pool);
 void lct_pool_add(lct_pool *pool, const uint8_t *frame);
+void lct_pool_merge(lct_pool *pool, const lct_pool *other); /* Together they are below LCT_POOLED_LIMIT. */
 void lct_pool_recall(lct_pool *pool, const int16_t *embedding, int32_t frames);
 
 /* Each pooled frame weighs as much as `stride` recalled ones. With neither, the embedding is zero. */

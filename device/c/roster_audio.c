@@ -44,6 +44,8 @@ locutor_error locutor_roster_verify(locutor_roster *roster, const char *name, lo
     return place < 0 ? LOCUTOR_NO_SUCH_NAME : LOCUTOR_OK;
 }
 
+#ifndef LOCUTOR_NO_LISTENING
+
 locutor_error locutor_roster_listen(locutor_roster *roster, locutor_audio *audio, locutor_event *event,
                                     int32_t *scores_q8) {
     locutor_resampler *resampled = &roster->resampler;
@@ -61,3 +63,5 @@ void locutor_roster_stop_listening(locutor_roster *roster, locutor_event *event,
     locutor_stop_listening(roster->voice, event, scores_q8);
     locutor_roster_reset(roster);
 }
+
+#endif

@@ -2,13 +2,8 @@
 #ifndef LCT_STATE_H
 #define LCT_STATE_H
 
+#include "listen.h"
 #include "model.h"
-
-typedef struct {
-    uint32_t now, start, last_open; /* Frames since the reset. */
-    int16_t peak;                   /* The level of the utterance's loudest frame. */
-    bool speaking, answered;
-} lct_listener;
 
 struct locutor {
     lct_model model;
@@ -18,7 +13,7 @@ struct locutor {
     lct_bands bands;
     lct_features features;
     lct_statistics statistics;
-    lct_listener listener;
+    lct_listener *listener;
     lct_encoder *encoder; /* Or NULL. */
     lct_words *words;     /* Or NULL. */
     int16_t *scratch;     /* While scoring: a value for each codeword, and then the probes' other inputs. */
@@ -28,10 +23,10 @@ struct locutor {
 /* Takes samples up to the end of the next frame, through every stage. */
 lct_frame_kind lct_hear_frame(locutor *voice, lct_pcm *pcm);
 
-/* Takes in the frames that the feature stage still holds, and starts it afresh. */
+/* Takes in the frames of the speaker's that are still on their way, and starts afresh in the same room. Words go on. */
 void lct_drain(locutor *voice);
 
-/* Forgets the speech that it has heard, but not the room or the frames still on their way. */
+/* Forgets the speech that it has heard, but not its words, the room or the frames still on their way. */
 void lct_forget(locutor *voice);
 
 size_t lct_memory_size(const lct_model *model);
@@ -45,6 +40,11 @@ void lct_recall(locutor *voice, const locutor_speaker *speaker);
 /* Writes what it has heard, and uses that up. Needs at least one frame. */
 void lct_write_speaker(locutor *voice, void *record, const char *name);
 
-void lct_decide(locutor *voice, int32_t guests_per_million, locutor_result *result, int32_t *scores_q8);
+typedef struct {
+    int32_t best, runner_up;
+} lct_leaders;
+
+/* Returns the two best scores. */
+lct_leaders lct_decide(locutor *voice, int32_t guests_per_million, locutor_result *result, int32_t *scores_q8);
 
 #endif

@@ -63,3 +63,15 @@ void lct_statistics_add(lct_statistics *statistics, const lct_table_settings *se
     }
     statistics->frames++;
 }
+
+void lct_statistics_merge(lct_statistics *statistics, const lct_table_settings *settings, const lct_statistics *other) {
+    for (int k = 0, width = settings->width; k < settings->codewords; k++) {
+        int16_t *sums = statistics->sums + k * width;
+        const int16_t *more = other->sums + k * width;
+        int full = 0;
+        for (int i = 0; i < width; i++) full |= (uint32_t)(sums[i] + more[i] + LCT_SUM_LIMIT) > 2 * LCT_SUM_LIMIT;
+        for (int i = 0; i < width; i++) sums[i] = (int16_t)((sums[i] + more[i]) >> full);
+        statistics->counts[k] += other->counts[k];
+    }
+    statistics->frames += other->frames;
+}

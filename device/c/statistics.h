@@ -21,6 +21,9 @@ bool lct_table_settings_read(lct_table_settings *settings, lct_reader *model, co
 void lct_statistics_allot(lct_statistics *statistics, const lct_table_settings *settings, lct_arena *arena);
 void lct_statistics_reset(lct_statistics *statistics, const lct_table_settings *settings);
 
+/* Adds other speech. The two together are shorter than LCT_COUNT_LIMIT. */
+void lct_statistics_merge(lct_statistics *statistics, const lct_table_settings *settings, const lct_statistics *other);
+
 /* Uses up a frame's features. */
 void lct_statistics_add(lct_statistics *statistics, const lct_table_settings *settings, const lct_codebook *codebook,
                         const lct_kernels *kernels, int16_t *features);

@@ -109,8 +109,13 @@ lct_words *lct_words_allot(const uint8_t *sections, int bands, lct_arena *arena)
 }
 
 void lct_words_reset(lct_words *words) {
-    const vocabulary *v = &words->vocabulary;
     lct_features_reset(&words->features, &words->settings);
+    lct_words_forget(words);
+}
+
+void lct_words_forget(lct_words *words) {
+    const vocabulary *v = &words->vocabulary;
+    lct_mean_reset(&words->features.mean, &words->settings.mean);
     for (int i = 0; i < v->count * v->states; i++) words->paths[i] = LCT_UNREACHED;
     for (int word = 0; word < v->count; word++) words->finished[word] = LCT_UNREACHED;
     words->frames = words->unexplained = 0;

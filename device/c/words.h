@@ -17,6 +17,9 @@ bool lct_words_check(lct_reader *model, int bands);
 /* `sections` have been checked, and the arena is aligned for pointers. */
 lct_words *lct_words_allot(const uint8_t *sections, int bands, lct_arena *arena);
 void lct_words_reset(lct_words *words);
+
+/* Starts on other speech in the same room, from the frames that the gate has yet to judge. */
+void lct_words_forget(lct_words *words);
 void lct_words_push(lct_words *words, const lct_kernels *kernels, const lct_levels *levels);
 
 /* Takes in the frames that the feature stage still holds, and starts that stage afresh. */
@@ -35,6 +38,7 @@ static inline bool lct_words_check(lct_reader *model, int bands) {
 
 #define lct_words_allot(sections, bands, arena) NULL
 #define lct_words_reset(words) (void)0
+#define lct_words_forget(words) (void)0
 #define lct_words_push(words, kernels, levels) (void)0
 #define lct_words_drain(words, kernels) (void)0
 #define lct_words_decide(words, margin) NULL

@@ -16,6 +16,10 @@ class Levels(NamedTuple):
     loudness: Ints  # (frames of sound, 2): the whole frame and its voice bands, noise included.
     sound: NDArray[np.bool_]  # (frames,): false for the blank ones.
 
+    @staticmethod
+    def empty() -> "Levels":
+        return Levels(np.empty((0, 0), np.int32), np.empty((0, 2), np.int32), np.empty(0, bool))
+
     def between(self, start: int, stop: int) -> "Levels":
         """Some of the frames of sound."""
         return Levels(self.bands[start:stop], self.loudness[start:stop], np.ones(stop - start, bool))

@@ -18,7 +18,7 @@ class FeatureMaker:
         self._matrix = from_blocks(settings.matrix)[: settings.statics].T.astype(np.float64)
         self._columns = settings.order.astype(np.intp) * settings.statics + settings.source
         self._highest_order = int(settings.order.max())
-        self._mean = Mean(settings)
+        self.mean = Mean(settings)
         self.reset()
 
     def reset(self) -> None:
@@ -29,7 +29,7 @@ class FeatureMaker:
         # From CONTEXT frames before the next one that the gate will judge.
         self._history: Ints = np.empty((0, self._settings.statics), np.int32)
         self._delayed = 0
-        self._mean.reset()
+        self.mean.reset()
 
     def push(self, levels: Levels, last: bool = False) -> Ints:
         """The (frames, features) of the earlier frames that these levels settle.
@@ -48,7 +48,7 @@ class FeatureMaker:
             return self._judge(statics, keep)
         padding = (statics if len(statics) else self._history)[-1:].repeat(self._settings.gate_before, 0)
         settled = self._judge(np.concatenate([statics, padding]), np.concatenate([keep, self._gate.step_past_end()]))
-        features = np.concatenate([settled, self._mean.drain()])
+        features = np.concatenate([settled, self.mean.drain()])
         self._restart()
         return features
 
@@ -57,7 +57,7 @@ class FeatureMaker:
         self._delayed += early
         keep, history = keep[early:], np.concatenate([self._history, statics])
         self._history = history[len(keep) :]
-        return self._mean.push(self._gather(history, len(keep))[keep])
+        return self.mean.push(self._gather(history, len(keep))[keep])
 
     def _gather(self, history: Ints, frames: int) -> Ints:
         def at(step: int) -> Ints:

@@ -22,16 +22,17 @@ class Gate:
 
     def step(self, loudness: Ints) -> NDArray[np.bool_]:
         """Whether it is open at each of (frames, 2)."""
+        since_open = _frames_since(self.loud_runs(loudness) >= self._settings.gate_run, self._since_open)
+        self._since_open = int(since_open[-1])
+        return since_open <= self._reach
+
+    def loud_runs(self, loudness: Ints) -> Ints:
+        """The first half of `step`: the loud frames in a row, at each frame."""
         floors = falling_floor(loudness, self._floors, self._settings.gate_rise)
-        self._floors = floors[-1]
-        return self._keep(np.maximum(*(loudness - floors).T) > self._settings.gate_margin)
+        loud_runs = _frames_since(np.maximum(*(loudness - floors).T) <= self._settings.gate_margin, self._loud_run)
+        self._floors, self._loud_run = floors[-1], int(loud_runs[-1])
+        return loud_runs
 
     def step_past_end(self) -> NDArray[np.bool_]:
         """The same for `gate_before` quiet frames, which leave the gate as it was."""
         return self._since_open + 1 + np.arange(self._settings.gate_before) <= self._reach
-
-    def _keep(self, loud: NDArray[np.bool_]) -> NDArray[np.bool_]:
-        loud_run = _frames_since(~loud, self._loud_run)
-        since_open = _frames_since(loud_run >= self._settings.gate_run, self._since_open)
-        self._loud_run, self._since_open = int(loud_run[-1]), int(since_open[-1])
-        return since_open <= self._reach

@@ -1,41 +1,213 @@
-"""Finds utterances in an endless stream: each runs from the gate's opening to a pause."""
+"""Joins the phrases of an endless stream into turns, each of one speaker, and answers for each turn."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import NamedTuple
 
-import numpy as np
-
-from locutor.device.constants import EARLY_STEP, LONGEST_UTTERANCE, PAUSE, QUIET_BELOW_PEAK
-from locutor.device.front_end import Features
+from locutor.device import constants as c
+from locutor.device.answers import Status
+from locutor.device.engine import Decision, Heard
+from locutor.device.model import Model
+from locutor.device.rule import MILLION
 from locutor.device.twin.bands import Levels
-from locutor.device.twin.gate import Gate
+from locutor.device.twin.decision import decide
+from locutor.device.twin.phrases import PhraseFinder, Span
+from locutor.device.twin.rule import threshold
+from locutor.device.twin.score import Scorer
+from locutor.device.twin.statistics import Statistics
+from locutor.device.twin.words import WordDecoder
+
+
+class Voice(NamedTuple):
+    """The parts of a recogniser that a listener drives."""
+
+    model: Model
+    statistics: Statistics  # The current phrase's.
+    words: WordDecoder | None
+    hear: Callable[[Levels, bool], None]  # With true, the phrase ends.
+
+
+@dataclass
+class Turn:
+    span: Span
+    statistics: Statistics
+    evidence: Decision  # What an early answer would say.
+    word: tuple[str | None, int] | None = None  # With its margin, once known.
 
 
 class Listener:
-    def __init__(self, settings: Features) -> None:
-        self._gate = Gate(settings, reach=0)
-        self._now = self._peak = self.start = self.end = 0
-        self.speaking = self.answered = False
+    scorer: Scorer
+    guests_per_million: int
 
-    def moments(self, levels: Levels) -> Iterator[tuple[int, bool]]:
-        """When to try for an answer: after how many of these frames of sound, and whether it is the final one."""
-        opens, voice_levels = np.zeros(len(levels.sound), bool), levels.loudness[:, 1].tolist()
-        if len(levels.loudness):
-            opens[levels.sound] = self._gate.step(levels.loudness)
-        for is_open, taken in zip(opens.tolist(), levels.sound.cumsum().tolist(), strict=True):
-            now, self._now = self._now, self._now + 1
-            if is_open:
-                self._hear_open_gate(now, voice_levels[taken - 1])
-            if not self.speaking:
-                continue
-            if self._now - self.end == PAUSE or now - self.start == LONGEST_UTTERANCE:
-                yield taken, True
-                self.speaking = self.answered = False
-            elif not self.answered and (now - self.start) % EARLY_STEP == 0:
-                yield taken, False
+    def __init__(self, voice: Voice) -> None:
+        self._voice, self._rule = voice, voice.model.rule
+        self.reset()
 
-    def _hear_open_gate(self, now: int, level: int) -> None:
-        if not self.speaking:
-            self.speaking, self.start, self._peak = True, now, level
-        self._peak = max(self._peak, level)
-        if level > self._peak - QUIET_BELOW_PEAK:
-            self.end = now + 1
+    def reset(self) -> None:
+        self._phrases = PhraseFinder(self._voice.model.front_end.features)
+        self._turn: Turn | None = None
+        self._next_try = self._heard = self._taken = 0
+        self._levels = Levels.empty()
+        self._answered = False  # The next final event has had its early one.
+        self._confirmed = False  # The phrase has a name by itself, and joins any turn that is held.
+        self.forget_names()
+
+    def forget_names(self) -> None:
+        self._recent: dict[int, int] = {}  # Until which frame, by speaker.
+        if self._turn:
+            self._turn.evidence = self._turn.evidence._replace(best=-1)
+
+    def push(self, levels: Levels) -> Iterator[Heard]:
+        self._levels, self._heard, self._taken = levels, 0, 0
+        for sound, (ended, loud) in zip(levels.sound.tolist(), self._phrases.steps(levels), strict=True):
+            self._taken += sound
+            if heard := self._step(ended, loud):
+                yield heard
+        self._catch_up()
+
+    def stop(self) -> Heard | None:
+        heard = self._end_phrase(phrase, last=True) if (phrase := self._phrases.phrase) else None
+        return heard or (self._end_turn(self._turn) if self._turn else None)
+
+    def _catch_up(self, last: bool = False) -> Statistics:
+        """The other stages take frames only when they must, since NumPy costs as much by the call as by the frame."""
+        if last or self._heard < self._taken:
+            self._voice.hear(self._levels.between(self._heard, self._taken), last)
+        self._heard = self._taken
+        return self._voice.statistics
+
+    def _step(self, ended: Span | None, loud: bool) -> Heard | None:
+        heard = self._end_phrase(ended, last=False) if ended else None
+        now, phrase, turn = self._phrases.now, self._phrases.phrase, self._turn
+        if phrase and phrase.start == now - 1:
+            self._next_try = now + c.EARLY_STEP
+            if turn:
+                self._take_word(turn)
+        if heard or self._confirmed:
+            return heard
+
+        if turn:
+            paused = now - turn.span.end >= c.PAUSE
+            if not phrase:
+                return self._end_turn(turn) if paused and not loud else None
+            if self._phrases.is_behind(turn.span.peak, phrase.peak):
+                if self._answered or turn.evidence.frames >= c.LONGEST_BREATH:
+                    return self._end_turn(turn)
+                self._drop_turn()
+            elif paused and now - 1 - phrase.start > c.ATTACK and self._is_background(phrase):
+                return self._end_turn(turn)
+        return self._try_phrase(phrase) if phrase and now >= self._next_try else None
+
+    def _try_phrase(self, phrase: Span) -> Heard | None:
+        """Looks at a phrase that goes on, for a name or a change of speaker that need not wait for its end."""
+        self._next_try, turn = self._phrases.now + c.EARLY_STEP, self._turn
+        if self._is_background(phrase) or self._catch_up().frames < self._rule.least_frames:
+            return None
+        evidence = self._weigh(self._voice.statistics)
+        sure = self._is_sure(evidence)
+        if turn and self._starts_new_turn(turn, phrase, evidence, 0 if sure else c.CHANGE_DOUBT):
+            if sure:
+                self._next_try = self._phrases.now + 1
+            return self._end_turn(turn)
+        self._confirmed = sure
+        return self._answer_early(evidence, (turn.span if turn else phrase).start, phrase.end) if sure else None
+
+    def _end_phrase(self, phrase: Span, last: bool) -> Heard | None:
+        """With `last` there can be only one more event, so a phrase joins the turn or is left out."""
+        speech, heard = self._catch_up(last=True), None
+        if self._confirmed or (speech.frames >= c.SHORTEST_PHRASE and not self._is_background(phrase)):
+            evidence, turn, margin = self._weigh(speech), self._turn, c.CHANGE_DOUBT if last else 0
+            if turn and not self._confirmed and self._starts_new_turn(turn, phrase, evidence, margin):
+                heard = self._end_turn(turn)
+            turn = self._hold(phrase, speech, evidence)
+            if not heard and not last and self._is_sure(turn.evidence):
+                heard = self._answer_early(turn.evidence, turn.span.start, turn.span.end)
+        elif not self._turn:
+            self._drop_turn()
+        self._confirmed = False
+        speech.reset()
+        return heard
+
+    def _hold(self, phrase: Span, speech: Statistics, evidence: Decision) -> Turn:
+        """The phrase becomes the turn, or more of it."""
+        if turn := self._turn:
+            speech.merge(turn.statistics)
+            phrase, evidence = Span(turn.span.start, phrase.end, max(turn.span.peak, phrase.peak)), self._weigh(speech)
+        self._turn = Turn(phrase, speech.copy(), evidence)
+        return self._turn
+
+    def _end_turn(self, turn: Turn) -> Heard:
+        self._catch_up()
+        if self._voice.words and not turn.word:
+            self._voice.words.push(Levels.empty(), last=True)
+        word, margin = self._take_word(turn)
+        decision = decide(self._rule, self.scorer, turn.statistics, self._guest_rate_for(turn.evidence.best))
+        # A name that needed the allowance does not renew it, or a guest could keep one.
+        if self._passes(decision, self.guests_per_million):
+            self._recent.pop(decision.best, None)
+            self._recent[decision.best] = self._phrases.now + c.FOLLOW_UP
+            self._recent = dict([*self._recent.items()][-c.RECENT_NAMES :])
+        self._drop_turn()
+        return Heard(decision._replace(word=word, word_margin=margin), turn.span.start, turn.span.end, final=True)
+
+    def _drop_turn(self) -> None:
+        self._turn, self._answered = None, False
+        if self._voice.words:
+            self._catch_up()
+            self._voice.words.forget()
+
+    def _take_word(self, turn: Turn) -> tuple[str | None, int]:
+        """The word decoder runs on, so a turn takes its word before other sound can reach it."""
+        if self._voice.words and not turn.word:
+            self._catch_up()
+            turn.word = self._voice.words.decide()
+        return turn.word or (None, -1)
+
+    def _answer_early(self, evidence: Decision, start: int, end: int) -> Heard | None:
+        answered, self._answered = self._answered, True
+        return None if answered else Heard(evidence, start, end, final=False)
+
+    def _is_background(self, phrase: Span) -> bool:
+        return self._turn is not None and self._phrases.is_behind(phrase.peak, self._turn.span.peak)
+
+    def _starts_new_turn(self, turn: Turn, phrase: Span, evidence: Decision, margin: int) -> bool:
+        if phrase.start - turn.span.start > c.LONGEST_TURN - c.LONGEST_PHRASE:
+            return True
+        softer = turn.evidence if phrase.peak > turn.span.peak else evidence
+        if abs(phrase.peak - turn.span.peak) > c.LEAST_RANGE and softer.frames >= c.LONGEST_BREATH:
+            return True
+        if phrase.start - turn.span.end < c.PHRASE_PAUSE:
+            margin += c.CHANGE_DOUBT
+        return self._odds_of_change(turn.evidence, evidence) > c.CHANGE_ODDS + margin
+
+    def _odds_of_change(self, one: Decision, other: Decision) -> int:
+        """The log odds of two speakers against one, each by its best explanation. Zero is a guest."""
+        if min(one.best, other.best) < 0 or min(one.frames, other.frames) < self._rule.least_frames:
+            return 0
+        even = threshold(self._rule, c.CHANGE_GUESTS, len(self.scorer.speakers))
+        a, b = one.scores[one.best], other.scores[other.best]
+        # A runner-up's score bounds that of the other side's best speaker.
+        same = a + b if one.best == other.best else max(a + _runner_up(other), _runner_up(one) + b)
+        return max(a - even, 0) + max(b - even, 0) - max(same - 2 * even, 0)
+
+    def _weigh(self, speech: Statistics) -> Decision:
+        return decide(self._rule, self.scorer, speech, MILLION)
+
+    def _is_sure(self, evidence: Decision) -> bool:
+        return self._passes(evidence, max(self._guest_rate_for(evidence.best) // c.EARLY_STRICTNESS, 1))
+
+    def _passes(self, decision: Decision, guests_per_million: int) -> bool:
+        if decision.status is not Status.MATCH:
+            return False
+        return decision.scores[decision.best] > threshold(self._rule, guests_per_million, len(decision.scores))
+
+    def _guest_rate_for(self, speaker: int) -> int:
+        """Those who were just named are likely to speak again, so they share half as many guests again."""
+        rate, names = self.guests_per_million, [name for name, end in self._recent.items() if end > self._phrases.now]
+        if speaker in names:
+            rate += rate * min(len(self.scorer.speakers), 2 * c.RECENT_NAMES) // (2 * len(names))
+        return min(rate, MILLION)
+
+
+def _runner_up(decision: Decision) -> int:
+    return max(score for speaker, score in enumerate(decision.scores) if speaker != decision.best)

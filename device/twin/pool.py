@@ -39,6 +39,10 @@ class Pool:
         sums, squares = self.sums + taken.sum(0), self.squares + (taken * taken).sum(0)
         return replace(self, sums=sums, squares=squares, count=self.count + len(taken))
 
+    def with_pool(self, other: "Pool") -> "Pool":
+        sums, squares = self.sums + other.sums, self.squares + other.squares
+        return replace(self, sums=sums, squares=squares, count=self.count + other.count)
+
     def with_recalled(self, embedding: Ints, frames: int) -> "Pool":
         return replace(self, recalled=self.recalled + embedding.astype(np.int64) * frames)
 

@@ -1,5 +1,7 @@
 """All that is remembered of speech: how much of it fell to each codeword, and on which side."""
 
+import copy
+
 import numpy as np
 
 from locutor.device.blocks import from_blocks
@@ -36,6 +38,19 @@ class Statistics:
         self.sums: Ints = np.zeros_like(self._from_codewords)
         self.frames = 0
         self.pool = self._empty_pool  # The encoder's.
+
+    def copy(self) -> "Statistics":
+        twin = copy.copy(self)
+        twin.counts, twin.sums = self.counts.copy(), self.sums.copy()
+        return twin
+
+    def merge(self, other: "Statistics") -> None:
+        """Adds other speech. The two together are shorter than COUNT_LIMIT."""
+        sums = self.sums + other.sums
+        self.sums = sums >> (np.abs(sums) > SUM_LIMIT).any(1, keepdims=True)
+        self.counts, self.frames = self.counts + other.counts, self.frames + other.frames
+        if self.pool and other.pool:
+            self.pool = self.pool.with_pool(other.pool)
 
     def add(self, features: Ints) -> None:
         while len(features):

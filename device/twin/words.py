@@ -75,6 +75,11 @@ class WordDecoder:
 
     def reset(self) -> None:
         self._features.reset()
+        self.forget()
+
+    def forget(self) -> None:
+        """Starts on other speech in the same room, from the frames that the gate has yet to judge."""
+        self._features.mean.reset()
         self._viterbi = Viterbi(self._vocabulary, self._network)
 
     def push(self, levels: Levels, last: bool = False) -> None:

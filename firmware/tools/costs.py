@@ -5,6 +5,7 @@ import subprocess
 from importlib.resources import files
 from pathlib import Path
 
+import numpy as np
 from emulation import FIRMWARE, Build
 
 from locutor.audio import load
@@ -20,7 +21,10 @@ def compiler_version() -> str:
 
 
 def measure(target: str, base: Model, folder: Path, voices: Path = DEMO_VOICES) -> dict[str, int]:
-    """With the first five speakers of `voices` enrolled, and the first of them speaking for up to 4 s."""
+    """With the first five speakers of `voices` enrolled, and the first of them speaking for up to 4 s.
+
+    To listen, the first two speak for 3 s each. The other instructions are those of a build that cannot listen.
+    """
     stages = {"WORDS": base.words, "ENCODER": base.encoder}
     unused = " ".join(f"-DLOCUTOR_NO_{name}" for name, stage in stages.items() if not stage)
     build = Build(target, folder, (f"CFLAGS=-O2 {unused}",))
@@ -33,7 +37,13 @@ def measure(target: str, base: Model, folder: Path, voices: Path = DEMO_VOICES) 
     model, audio = folder / "counted.lct", folder / "counted.raw"
     model.write_bytes(home.model.without_histories().to_bytes())
     load(clips[home.speakers[0]][-1])[:64000].tofile(audio)
-    costs: dict[str, int] = json.loads(build.run("count", model, console=f"{audio}\n"))
+    for_clips = Build(target, folder / "clips", (f"CFLAGS=-O2 {unused} -DLOCUTOR_NO_LISTENING",))
+    costs: dict[str, int] = json.loads(for_clips.run("count", model, console=f"{audio}\n"))
+    costs |= {"clip_ram": costs["state"] + costs["stack"], "clip_code": for_clips.code_size("locutor.h")}
+
+    np.concatenate([load(clips[name][-1])[:48000] for name in home.speakers[:2]]).tofile(audio)
+    listening = json.loads(build.run("count", model, console=f"{audio}\n"))
+    costs |= {name: listening[name] for name in ("listen", "worst_listen", "state", "stack")}
     code = build.code_size("locutor.h")
     store_code = build.code_size("locutor.h", "locutor_store.h") - code
     return costs | {"ram": costs["state"] + costs["stack"], "code": code, "store_code": store_code}

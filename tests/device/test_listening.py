@@ -8,7 +8,7 @@ import pytest
 
 from locutor.audio import RATE
 from locutor.device import EnrolmentError, Recognizer
-from locutor.device.constants import FRAMES_PER_SECOND, LONGEST_UTTERANCE
+from locutor.device.constants import FRAMES_PER_SECOND, LONGEST_TURN
 
 GAP = np.zeros(2 * RATE, np.int16)
 
@@ -65,7 +65,7 @@ def test_a_click_and_a_slowly_changing_room_make_no_event(recognizer):
 def test_unbroken_speech_is_still_answered(recognizer, later_voices):
     events = finals(recognizer.listen(repeat(later_voices["bob"][0][: 3 * RATE], 12)))
     assert [event.speaker for event in events] == ["bob"] * 3
-    assert max(event.end - event.start for event in events) < LONGEST_UTTERANCE / FRAMES_PER_SECOND + 0.1
+    assert max(event.end - event.start for event in events) < LONGEST_TURN / FRAMES_PER_SECOND + 0.1
 
 
 def test_memory_does_not_grow(recognizer, later_voices):
@@ -106,8 +106,10 @@ def test_noise_gets_no_name(recipe, voices):
 def test_a_stream_gives_the_scores_of_a_clip(voices):
     recognizer = Recognizer.new()
     recognizer.enroll("alice", *voices["alice"])
-    for sound in (bursts(2), voices["bob"][0]):
-        assert finals(recognizer.listen(sound))[0].scores == recognizer.identify(sound).scores
+    for phrase in (bursts(2), voices["bob"][0][: 3 * RATE // 2]):
+        assert finals(recognizer.listen(phrase))[0].scores == recognizer.identify(phrase).scores
+    phrases = voices["bob"][0]  # The features' mean starts afresh with each.
+    assert finals(recognizer.listen(phrases))[0].scores == pytest.approx(recognizer.identify(phrases).scores, abs=0.5)
 
 
 @pytest.mark.speech

@@ -10,9 +10,11 @@ from vectors import FROZEN
 
 from locutor.device import Model
 
+KB = 1024
+CODE = {"clip_code": 21 * KB, "code": 24 * KB}
 BUDGETS = {
-    ("m4", "robust"): {"frame": 28_500, "decision": 700_000, "ram": 20 * 1024, "code": 21 * 1024},
-    ("m0", "tiny"): {"frame": 120_000, "decision": 500_000, "ram": 6 * 1024, "code": 21 * 1024},
+    ("m4", "robust"): {"frame": 28_500, "decision": 700_000, "clip_ram": 20 * KB, "ram": 32 * KB} | CODE,
+    ("m0", "tiny"): {"frame": 120_000, "decision": 500_000, "clip_ram": 6 * KB, "ram": 10 * KB} | CODE,
 }
 
 
