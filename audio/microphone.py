@@ -1,26 +1,25 @@
 """A microphone as an endless stream of 16-bit mono at 16 kHz."""
 
 import atexit
-import queue
 import threading
-from collections.abc import Generator, Iterator
-from contextlib import suppress
+from collections.abc import Generator
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from locutor.audio.backlog import CHUNK_SECONDS, Backlog
 from locutor.audio.convert import to_pcm
 from locutor.device.errors import AudioError
 
-CHUNK_SECONDS = 0.02
-BACKLOG_SECONDS = 60  # a reader that falls further behind loses audio, so that memory stays bounded
-PATIENCE_SECONDS = 5
 CLOSING_SECONDS = 2
 
 
 def record(device: str | None = None) -> Generator[NDArray[np.int16], None, None]:
-    """Chunks as they arrive, until it is closed. `device` is a number or part of a name; None is the default."""
+    """Chunks as they arrive, until it is closed. `device` is a number or part of a name; None is the default.
+
+    An `AudioWarning` reports any audio that is dropped.
+    """
     try:
         import sounddevice
     except ImportError:
@@ -28,23 +27,18 @@ def record(device: str | None = None) -> Generator[NDArray[np.int16], None, None
     except OSError:
         raise AudioError("a microphone needs the PortAudio library (on Debian, libportaudio2)") from None
 
-    backlog: queue.Queue[NDArray[np.int16]] = queue.Queue(round(BACKLOG_SECONDS / CHUNK_SECONDS))
-
-    def keep(samples: NDArray[np.int16], *_: object) -> None:
-        with suppress(queue.Full):
-            backlog.put_nowait(samples[:, 0].copy())
-
     name, wanted = f"microphone {device}" if device else "microphone", _number_or_name(device)
     try:
         rate = round(sounddevice.query_devices(wanted, "input")["default_samplerate"])  # many offer no other
-        stream = sounddevice.InputStream(rate, round(rate * CHUNK_SECONDS), wanted, 1, "int16", callback=keep)
+        backlog = Backlog(name, rate)
+        stream = sounddevice.InputStream(rate, round(rate * CHUNK_SECONDS), wanted, 1, "int16", callback=backlog.keep)
         stream.start()
     except (sounddevice.PortAudioError, ValueError, OverflowError) as error:
         cause, inputs = str(error).splitlines()[0].rstrip(":"), _inputs(sounddevice.query_devices())
         raise AudioError(f"{name}: cannot be opened ({cause}); {inputs}") from None
 
     try:
-        yield from to_pcm(_arrivals(backlog), rate)
+        yield from to_pcm(backlog, rate)
     except TimeoutError:
         # With a sound server that has died or frozen, PortAudio can wait for ever, here and again at exit.
         closer = threading.Thread(target=stream.close, daemon=True)
@@ -56,18 +50,6 @@ def record(device: str | None = None) -> Generator[NDArray[np.int16], None, None
     except BaseException:
         stream.close()
         raise
-
-
-def _arrivals(backlog: queue.Queue[NDArray[np.int16]]) -> Iterator[NDArray[np.int16]]:
-    """It waits a second at a time, so that time spent suspended does not count."""
-    waited = 0
-    while waited < PATIENCE_SECONDS:
-        try:
-            yield backlog.get(timeout=1)
-            waited = 0
-        except queue.Empty:
-            waited += 1
-    raise TimeoutError
 
 
 def _number_or_name(device: str | None) -> int | str | None:
