@@ -1,11 +1,12 @@
 """Say who speaks, as they speak: on a microphone, in a file, or in PCM on standard input.
 
-An utterance gets an early answer as soon as a name is sure enough, and a final one when it ends.
+Each speaker's turn gets an early answer as soon as a name is sure enough, and a final one when it ends.
 """
 
 import argparse
 import io
 from collections.abc import Iterable, Iterator
+from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,6 +16,7 @@ from locutor.audio.microphone import record
 from locutor.audio.pipe import piped
 from locutor.cli.answers import as_json, as_text
 from locutor.cli.options import add_device, add_recognizer, open_recognizer
+from locutor.cli.rttm import as_rttm
 from locutor.cli.terminal import complain, say
 from locutor.device import Event, LocutorError
 
@@ -28,13 +30,21 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="a file, or - for standard input, which also takes raw 16-bit mono PCM at 16 kHz; default: the microphone",
     )
     add_device(parser)
-    parser.add_argument("--json", action="store_true", help="print a line of JSON for each event")
+    forms = parser.add_mutually_exclusive_group()
+    forms.add_argument("--json", action="store_true", help="print a line of JSON for each event")
+    forms.add_argument("--rttm", action="store_true", help="print who spoke when, as a line of RTTM for each turn")
 
 
 def run(args: argparse.Namespace) -> int:
     recognizer = open_recognizer(args)
-    for event in recognizer.listen(_source(args)):
-        say(as_json(event, file=args.audio) if args.json else _as_line(event))
+    events = recognizer.listen(_source(args))
+    if args.rttm:
+        recording = {None: "microphone", "-": "stdin"}.get(args.audio) or Path(args.audio).stem
+        lines = as_rttm(events, recording, recognizer.speakers)
+    else:
+        lines = (as_json(event, file=args.audio) if args.json else _as_line(event) for event in events)
+    for line in lines:
+        say(line)
     return 0
 
 

@@ -66,6 +66,18 @@ def test_a_file_gives_events_for_programs_and_for_people(locutor, household):
     assert "bob (confidence" in lines[-1]
 
 
+def test_rttm_says_who_spoke_when_in_ten_fields(locutor, household):
+    soundfile.write("our talk.wav", talk("alice", "dave", "bob", "carol"), RATE)
+    for name, new_name in [("alice", "Ann Lee"), ("bob", "Ann_Lee"), ("carol", "unknown")]:
+        locutor("rename", household, name, new_name)
+    rows = [line.split() for line in locutor("listen", household, "our talk.wav", "--rttm").lines]
+    assert [row[7] for row in rows] == ["Ann_Lee_", "unknown_", "Ann_Lee", "unknown"]
+    assert {(*row[:3], *row[5:7], *row[9:]) for row in rows} == {("SPEAKER", "our_talk", "1", "<NA>", "<NA>", "<NA>")}
+    events = [event for event in Recognizer.open(household).listen(load("our talk.wav")) if event.final]
+    spans = [(event.start, event.end - event.start) for event in events]
+    assert np.array([row[3:5] for row in rows], float) == pytest.approx(np.array(spans))
+
+
 def test_standard_input_is_answered_while_it_is_still_open(household):
     with running(*LOCUTOR, "listen", household, "-", "--json") as process:
         for name in ("carol", "alice"):
