@@ -9,6 +9,7 @@ from locutor.device.constants import LANES, MAX_CODEWORDS, MAX_FEATURES
 from locutor.trainer.codebook import Codebook, Frames
 
 STEPS_PER_EPOCH = 8  # in which alpha falls
+C_IS_BUILT = find_spec("locutor.trainer._lvq") is not None  # Asked once: it fails while another thread imports that.
 
 
 def lvq(codebook: Codebook, frames: Frames, epochs: int, first: float, last: float) -> Codebook:
@@ -19,7 +20,7 @@ def lvq(codebook: Codebook, frames: Frames, epochs: int, first: float, last: flo
     whole_pairs = ((0, 0), (0, features % 2))
     codebook_q16 = np.ascontiguousarray(np.pad(codebook, whole_pairs), np.int32) << 16
     parts = np.array_split(np.ascontiguousarray(np.pad(frames, whole_pairs)), STEPS_PER_EPOCH)
-    one_pass = pass_in_c if find_spec("locutor.trainer._lvq") else pass_in_numpy
+    one_pass = pass_in_c if C_IS_BUILT else pass_in_numpy
     for part, alpha in zip(parts * epochs, np.geomspace(first, last, STEPS_PER_EPOCH * epochs), strict=True):
         one_pass(codebook_q16, part, max(round(alpha * 2**16), 1))
     return _rounded(codebook_q16[:, :features]).astype(np.int8)
