@@ -1,4 +1,4 @@
-"""Machines and instruments. The word trainer makes beeps, sweeps and buzzes of its own, but none of the others."""
+"""Machines and instruments, made by other means than the word trainer's own noises."""
 
 import numpy as np
 from scipy import signal

@@ -116,10 +116,10 @@ def other_sounds(models, noises, home, music):
         row(f"{name} | {len(clips)}", 100 * np.array([alone, heard]) / len(models) / len(clips))
 
 
-def rejection(host, train, test):
+def rejection(host, train, test, groups):
     print("\n| Left out | Their clips rejected | Word error of the rest | Error if it must choose |\n|---|---|---|---|")
     rows = []
-    for left_out in np.reshape(list(train), (4, -1)).T:
+    for left_out in np.reshape(list(train), (4, -1)).T[:groups]:
         model = trained(host, {word: clips for word, clips in train.items() if word not in left_out})
         known, unknown = ([pair for pair in test if (pair[0] in left_out) == out] for out in (False, True))
         errors = [100 - shares(answers(each, known))[0] for each in (model, without_limit(model))]
@@ -129,21 +129,16 @@ def rejection(host, train, test):
 
 
 def few_clips(host, folder):
-    """One person records each word three times, and says it three times more."""
-    print(
-        "\n| Three clips of each of | Word error | No word | Wrong word | Other words rejected |\n|---|---|---|---|---|"
-    )
-    voices = read_voices(folder)
-    for count in (1, 4):
-        known, unknown = [], []
-        for person in range(3):
-            own = {word: clips[TAKES * person :][:TAKES] for word, clips in voices.items()}
-            chosen = list(own)[person::4][:count]
-            model = trained(host, {word: own[word][:3] for word in chosen})
-            for word, said in answers(model, labelled({word: clips[3:] for word, clips in own.items()})):
-                (known if word in chosen else unknown).append((word, said))
-        right, none, wrong = shares(known)
-        row(f"{count} words", (100 - right, none, wrong, shares(unknown)[1]))
+    """One person records a few words three times each, and then says all sixteen three times more."""
+    print("\n| Trained on | Word error | Other words rejected | Tones given a word |\n|---|---|---|---|")
+    voices, random = read_voices(folder), np.random.default_rng(0)
+    tones = [(None, clip) for make in sounds.MADE_UP.values() for clip in sounds.clips_of(make, 100, random)]
+    for person, count in enumerate((1, 8)):
+        own = {word: clips[TAKES * person :][:TAKES] for word, clips in voices.items()}
+        model = trained(host, {word: own[word][:3] for word in list(own)[:count]})
+        heard = answers(model, labelled({word: clips[3:] for word, clips in own.items()}))
+        known, unknown = heard[: 3 * count], heard[3 * count :]
+        row(f"{count} of the words", (100 - shares(known)[0], shares(unknown)[1], shares(answers(model, tones))[2]))
 
 
 def main():
@@ -152,7 +147,8 @@ def main():
     parser.add_argument("--seeds", type=int, default=3, help="or with --dev, folds")
     parser.add_argument("--dev", action="store_true")
     parser.add_argument("--recorded", action="store_true", help="train with the pack's noises and rooms")
-    parser.add_argument("--vocabularies", action="store_true", help="train on parts of the vocabulary instead")
+    parser.add_argument("--vocabularies", action="store_true", help="leave out four words, in --seeds ways")
+    parser.add_argument("--few-clips", action="store_true", help="train on three clips of a word instead")
     args = parser.parse_args()
     speech, host = args.speech, Recognizer.new(args.base).model
     if args.dev:
@@ -160,8 +156,10 @@ def main():
     else:
         splits = [(read_voices(speech / "words/train"), read_voices(speech / "words/test"))] * args.seeds
     if args.vocabularies:
-        rejection(host, splits[0][0], labelled(splits[0][1]))
-        few_clips(host, speech / "words" / ("train" if args.dev else "test"))
+        rejection(host, splits[0][0], labelled(splits[0][1]), args.seeds)
+        return
+    if args.few_clips:
+        few_clips(host, speech / "words/train")
         return
 
     rooms, noise, music = ({p.stem: load(p) for p in find_audio(speech / part)} for part in ("rooms", "noise", "music"))

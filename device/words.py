@@ -82,6 +82,7 @@ class WordNetwork(Record):
     last: NDArray[np.int8] = array(np.int8, range(2, MAX_WORDS * MAX_STATES + 2), _WIDTHS)  # The last output is talk.
     bias: NDArray[np.int32] = array(np.int32, range(1, 2**16), within=(-(2**29), 2**29))  # Of each output in turn.
     shift: NDArray[np.int32] = array(np.int32, range(3, MAX_WORD_DEPTH + 3), within=(0, 30))  # Of each layer.
+    prior: int = number(-32768, 32767)  # What every word costs from the start.
 
     def __post_init__(self) -> None:
         super().__post_init__()

@@ -81,7 +81,13 @@ def quantize_words(names: Sequence[str], streams: Streams, hmms: Hmms, filler: F
 
 
 def quantize_network(
-    layers: Sequence[NDArray[np.float32]], inputs: int, stride: int, states: int, steps_in: float, steps_out: float
+    layers: Sequence[NDArray[np.float32]],
+    inputs: int,
+    stride: int,
+    states: int,
+    steps_in: float,
+    steps_out: float,
+    prior: float = 0,
 ) -> WordNetwork:
     """Each layer is (what it reads and then 1, outputs). A 1 is `steps_in` in a feature, and `steps_out` in a cost."""
     ones, weights, biases, shifts = [steps_in, *[ONE] * (len(layers) - 1), steps_out], [], [], []
@@ -92,4 +98,5 @@ def quantize_network(
         biases.append(np.floor((layer[-1].astype(np.float64) * one_out + 0.5) * 2**shift))
         shifts.append(shift)
     first, *hidden, last = weights
-    return WordNetwork(inputs, stride, states, first, np.stack(hidden), last, np.concatenate(biases), np.array(shifts))
+    arrays = first, np.stack(hidden), last, np.concatenate(biases), np.array(shifts)
+    return WordNetwork(inputs, stride, states, *arrays, round(prior * steps_out))

@@ -22,6 +22,7 @@ bool lct_word_network_read(lct_word_network *network, lct_reader *section, int f
     network->last = lct_read_vector(section, width, (size_t)outputs);
     network->bias = lct_read_vector(section, units, sizeof(int32_t));
     network->shift = lct_read_vector(section, depth + 2, sizeof(int32_t));
+    network->prior = lct_read_number(section, INT16_MIN, INT16_MAX);
     network->window = patch / inputs, network->words = words;
     return section->ok && width % 8 == 0 && patch % 8 == 0 && patch % inputs == 0 &&
            network->stride <= network->window && lct_all_int32_within(network->bias, units, -MOST_BIAS, MOST_BIAS) &&
@@ -45,7 +46,8 @@ void lct_word_network_reset(lct_word_network *network) {
     memset(network->history, 0, (size_t)history_length(network) * sizeof(int16_t));
     for (int i = 0; i < network->words * network->states; i++) network->paths[i] = LCT_UNREACHED;
     for (int word = 0; word < network->words; word++) network->finished[word] = LCT_UNREACHED;
-    network->talk = network->waiting = network->steps = 0;
+    network->talk = network->prior;
+    network->waiting = network->steps = 0;
 }
 
 /* Goes through a layer's outputs, one after another. */

@@ -11,13 +11,14 @@ typedef struct {
     const int8_t *first, *hidden, *last;
     const int32_t *bias, *shift;
     int inputs, window, stride, width, depth, words, states;
+    int32_t prior;
 
     int16_t *frames;   /* What the first layer will read next. */
     int16_t *history;  /* Layer i reads every 2^i-th step, so it has 2^i delay lines, which take turns. */
     int16_t *values;   /* The sum of the layers' outputs so far. */
     int32_t *paths;    /* For each state of each word, the best path that is in it now. */
     int32_t *finished; /* For each word, the best path that has been through it. */
-    int32_t talk;      /* What every word pays for the speech that has been heard. */
+    int32_t talk;      /* What every word pays: the prior, and for the speech that has been heard. */
     int waiting, steps;
 } lct_word_network;
 

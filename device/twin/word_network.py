@@ -29,7 +29,7 @@ class NetworkPaths:
         self._histories: list[Ints] = [np.zeros((length, network.width), np.int64) for length in lengths]
         self._paths = np.full((network.states, network.words), UNREACHED, np.int32)
         self._finished: Ints = self._paths[0].copy()
-        self._talk = 0
+        self._talk = network.prior
 
     def add(self, features: Ints) -> None:
         network = self._network

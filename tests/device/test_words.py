@@ -30,12 +30,21 @@ QUICK = WordDesign(codebook="lbg", copies=24, passes=3)
 
 
 @pytest.fixture(scope="module")
-def train(home, made_up_words):
+def trained():
+    """Several kinds of model share a front end, and so their words."""
+    return {}
+
+
+@pytest.fixture(scope="module")
+def train(home, made_up_words, trained):
     clips = read_words(made_up_words / "train", QUICK.front_end(home.front_end), Run())
 
     def train(design=QUICK, names=clips):
-        chosen = {name: clips[name] for name in names}
-        return replace(home, words=train_words(chosen, home.front_end, design, Channels(), Run()).words)
+        key = design.front_end(home.front_end).sections, design, *names
+        if key not in trained:
+            chosen = {name: clips[name] for name in names}
+            trained[key] = train_words(chosen, home.front_end, design, Channels(), Run()).words
+        return replace(home, words=trained[key])
 
     return train
 
@@ -94,7 +103,7 @@ def test_they_agree_on_any_network(model, commands, inputs, window, stride, dept
     shapes = (width, window * inputs), (depth, width, 3 * width), (outputs, width)
     weights = [random.integers(-128, 128, shape) for shape in shapes]
     bias = random.integers(-5000, 5000, (depth + 1) * width + outputs)
-    network = WordNetwork(inputs, stride, states, *weights, bias, np.full(depth + 2, shift))
+    network = WordNetwork(inputs, stride, states, *weights, bias, np.full(depth + 2, shift), prior=-100)
     model = replace(model, words=replace(model.words, network=network))
     margins = set()
     for utterances in ([commands[0][1]], [commands[2][1], commands[4][1]], [commands[0][1][:4000]]):
@@ -115,7 +124,7 @@ def test_beeps_and_chirps_get_no_word(model):
 def test_the_tables_cannot_overrule_a_network_that_hears_no_word(model, commands):
     (word, clip), network = commands[0], model.words.network
     bias = np.r_[np.zeros(len(network.bias) - 1), 1 << network.shift[-1]]
-    deaf = replace(network, last=np.zeros_like(network.last), bias=bias)
+    deaf = replace(network, last=np.zeros_like(network.last), bias=bias, prior=0)
     for limit, wanted in ((0, None), (NO_LIMIT, word)):
         words = replace(model.words, vocabulary=replace(model.words.vocabulary, limit=limit), network=deaf)
         assert {decision.word for decision in decisions(replace(model, words=words), clip)} == {wanted}

@@ -35,7 +35,8 @@ class WordDesign:
     filler: Filler | None = FILLER  # Without one there is no network either, and every utterance gets a word.
     network: NetworkDesign = NETWORK
     acoustic_scale: float = 1 / 30  # The HMMs' weight beside the network: their frames and streams are not independent.
-    odds: float = 1.25  # A word is given if it is so much likelier than the next word, and than none.
+    odds: float = 2  # A word is given if it is so much likelier than the next word, and than none.
+    prior_odds: float = 0.5  # Of each word against none, before anything is heard.
 
     def front_end(self, host: FrontEnd) -> FrontEnd:
         """On the host's bands, and with a gate that opens when the host's does."""

@@ -9,6 +9,7 @@ from scipy.ndimage import uniform_filter1d
 
 from locutor.audio import RATE
 from locutor.trainer.channel import Channels
+from locutor.trainer.channel.processing import FAINTEST
 from locutor.trainer.channel.signals import Samples, Signal, colour, gain, gain_curve, hiss, level
 from locutor.trainer.homes.sounds import LEVEL, non_speech
 
@@ -35,15 +36,15 @@ def noise(word: Signal, channels: Channels, random: Generator) -> Signal:
 
 def talk(words: Sequence[Signal], random: Generator) -> Signal:
     """Speech that is no single command: a word backwards, scraps of words, or several words in a row."""
-    kind = random.choice(3, p=[0.2, 0.55, 0.25])
-    parts = [
-        words[index]
-        for index in random.integers(len(words), size=(1, random.integers(2, 9), random.integers(2, 5))[kind])
-    ]
-    if kind == 1:
-        parts = [_scrap(part, random) for part in parts]
-    backwards = (1, 0.5, 0.3)[kind]
-    return np.concatenate([part[:: -1 if random.random() < backwards else 1] for part in parts])
+
+    def some(most: int, backwards_odds: float) -> list[Signal]:
+        chosen = random.integers(len(words), size=random.integers(2, most + 1))
+        return [words[index][:: -1 if random.random() < backwards_odds else 1] for index in chosen]
+
+    kind = random.random()
+    if kind < 0.2:
+        return words[random.choice(len(words))][::-1]
+    return np.concatenate([_scrap(word, random) for word in some(8, 0.5)] if kind < 0.75 else some(4, 0.3))
 
 
 def spoken_part(samples: Samples) -> Signal:
@@ -119,9 +120,8 @@ def _mimic(word: Signal, sound: Signal, random: Generator) -> Signal:
 
     def likeness(ours: Signal, theirs: Signal, reach: int) -> Signal:
         wanted, found = (uniform_filter1d(np.abs(values) ** 2, reach) for values in (ours, theirs))
-        gains: Signal = (wanted.clip(wanted.max() / 1e6) / found.clip(found.max() / 1e4)) ** (
-            random.uniform(0.3, 1) / 2
-        )
+        ratio = wanted.clip(wanted.max() / 1e6) / found.clip(found.max() / 1e4 + FAINTEST)
+        gains: Signal = ratio ** (random.uniform(0.3, 1) / 2)
         return gains
 
     spectrum = fft.rfft(sound / level(sound))

@@ -30,15 +30,16 @@ class NetworkDesign:
     states: int = 6  # Of each word, at most.
     epochs: int = 16
     rate: float = 0.02
-    decay: float = 0.1
-    jitter: float = 0.5  # Each feature of an example is shifted by about this many deviations,
-    dropout: float = 0.1  # or with these odds hidden.
+    decay: float = 0.15
+    jitter: float = 0.3  # Each feature of an example is shifted by about this many deviations,
+    dropout: float = 0.03  # or with these odds hidden.
+    noise_margin: float = 2  # In nats. Noises must lose by this much, which leaves room for kinds that it never heard.
 
 
 def learn(
     utterances: Sequence[Floats], words: NDArray[np.intp], count: int, design: NetworkDesign, run: Run
 ) -> list[Floats]:
-    """Each layer's (inputs + 1, outputs), with the bias last. `words` has `count` for an utterance of no word.
+    """Each layer's (inputs + 1, outputs), with the bias last. `words` has `count` for talk, and one more for noise.
 
     The loss is the cross-entropy of each word's best path against the others', and against no word, which costs 0.
     So a cost is negative log odds, in nats.
@@ -110,7 +111,7 @@ def gradients(
 ) -> list[Floats]:
     """Of the batch's summed loss, for each layer."""
     outputs, read, added = forward(layers, frames, design)
-    slope = _output_slopes(outputs, lengths, targets, design.states) * OUTPUT_SCALE
+    slope = _output_slopes(outputs, lengths, targets, design) * OUTPUT_SCALE
     slopes = [_outer(read[-1], slope)]
     hidden = _times(slope, layers[-1][:-1].T)
     for depth in reversed(range(design.depth)):
@@ -122,10 +123,13 @@ def gradients(
     return [_outer(read[0], hidden * (added[0] > 0)), *reversed(slopes)]
 
 
-def _output_slopes(outputs: Floats, lengths: NDArray[np.intp], targets: NDArray[np.intp], states: int) -> Floats:
-    costs, paths, ends = best_paths(outputs, lengths, states)
-    wanted = np.eye(costs.shape[1] + 1, dtype=np.float32)[targets]
-    errors = (wanted - softmax(np.pad(-costs, [(0, 0), (0, 1)]), 1))[:, :-1]
+def _output_slopes(
+    outputs: Floats, lengths: NDArray[np.intp], targets: NDArray[np.intp], design: NetworkDesign
+) -> Floats:
+    costs, paths, ends = best_paths(outputs, lengths, design.states)
+    count = costs.shape[1]
+    costs[targets > count] -= design.noise_margin
+    errors = (targets[:, None] == np.arange(count)) - softmax(np.pad(-costs, [(0, 0), (0, 1)]), 1)[:, :-1]
     errors[np.abs(errors) < 1e-9] = 0  # Denormal floats are very slow.
     # Each word's error runs back along its best path.
     stayed, along = paths[:, 1:] <= paths[:, :-1], np.zeros_like(paths[1:, 1:])

@@ -26,11 +26,14 @@ LEAST_SAID = 8  # With fewer words, each is said more often.
 PACE_OCTAVES = 0.25  # A copy is up to this much faster and higher, or slower and lower, like another person.
 MOST_PADDING = 1.5  # Seconds of the scene alone, on each side.
 QUIET_ODDS, ROOM_ODDS = 0.3, 0.45
+MOST_FLUTTER_DB = 8
+LONGEST_ECHO = 3 * RATE
 TAIL_DB = 48  # An echo is followed until it has fallen so far.
 NOISY = Channels(
     room_odds=0,
     hiss_snr_db=(0, 35),
-    clatter_snr_db=(5, 30),
+    clatter_odds=0.7,
+    clatter_snr_db=(3, 25),
     hum_odds=0.1,
     colour_db=10,
     high_pass_odds=0.3,
@@ -43,7 +46,7 @@ QUIET = replace(NOISY, hiss_snr_db=(40, 80), clatter_odds=0, hum_odds=0)
 @dataclass(frozen=True)
 class Example:
     frames: NDArray[np.int16]  # (frames, features)
-    word: int  # For any other sound, the number of words.
+    word: int  # After the last word comes talk, and then noise.
 
 
 def make_examples(
@@ -61,8 +64,8 @@ def make_examples(
         return negatives.noise(own[random.integers(len(own))], recorded, random)
 
     def scene(index: int) -> list[Example]:
-        random, none = run.random(f"scene {index}"), len(clips)
-        said = [word for word in range(none) for _ in range(-(-LEAST_SAID // none))]
+        random, count = run.random(f"scene {index}"), len(clips)
+        said = [word for word in range(count) for _ in range(-(-LEAST_SAID // count))]
         sounds = [_paced(clips[word][random.choice(len(clips[word]))], random) for word in said]
         others = [noise(random) for _ in range(NOISES)]
         others += [_paced(talk(random), random) for _ in range(TALKS)]
@@ -71,7 +74,7 @@ def make_examples(
         behind = np.concatenate([noise(random), np.zeros(random.integers(2 * RATE), np.float32)])
         channel, tail = _draw_channel(recorded, np.rint(behind).clip(-32768, 32767).astype(np.int16), random)
         heard = [extract(front_end, clip) for clip in _played(sounds, channel, tail, random)]
-        return list(map(Example, heard, said + [none] * len(others)))
+        return list(map(Example, heard, said + [count + 1] * NOISES + [count] * TALKS))
 
     examples = [Example(extract(front_end, clip), word) for word, own in enumerate(clips) for clip in own]
     with run.progress("examples", scenes) as bar:
@@ -86,12 +89,16 @@ def _draw_channel(recorded: Channels, made_up: Samples, random: Generator) -> tu
     """And the length of its echo."""
     noises = recorded.noises if recorded.noises and random.random() < 0.5 else [made_up]
     channel = replace(QUIET if random.random() < QUIET_ODDS else NOISY, noises=noises).draw(random)
+    # Water, wind and machines flutter, which opens the gate on noise alone.
+    flutter_db = random.normal(0, MOST_FLUTTER_DB * random.random() ** 2, int(2 ** random.uniform(3, 9)))
+    noise = channel.noise * gain_curve(flutter_db, len(channel.noise))
+    channel = replace(channel, noise=noise * (level(channel.noise) / level(noise)))
     if random.random() >= ROOM_ODDS:
         return channel, 0
-    measured = recorded.rooms and random.random() < 0.5
-    room = (
-        recorded.rooms[random.choice(len(recorded.rooms))][: 3 * RATE].astype(np.float32) if measured else _room(random)
-    )
+    if recorded.rooms and random.random() < 0.5:
+        room = recorded.rooms[random.choice(len(recorded.rooms))][:LONGEST_ECHO].astype(np.float32)
+    else:
+        room = _room(random)
     return replace(channel, response=signal.fftconvolve(channel.response, room)), len(room)
 
 
@@ -119,7 +126,7 @@ def _about(sound: Signal, decibels: float, random: Generator) -> Signal:
 
 def _played(sounds: Sequence[Signal], channel: Channel, tail: int, random: Generator) -> list[Samples]:
     """One after another, which takes far fewer transforms, and then cut apart. Some cuts lose their echo."""
-    before, after = (RATE * MOST_PADDING * random.random((2, len(sounds))) ** 3).astype(int)
+    before, after = (RATE * MOST_PADDING * random.random((2, len(sounds))) ** 2).astype(int)
     ends = before + [len(sound) for sound in sounds] + after
     starts = np.r_[0, np.cumsum(ends + tail)]
     whole = np.zeros(starts[-1], np.float32)

@@ -33,36 +33,28 @@ class Trained:
 def train_words(
     clips: Mapping[str, Sequence[Samples]], host: FrontEnd, design: WordDesign, channels: Channels, run: Run
 ) -> Trained:
-    """Words for any model that has the front end `host`, from what `read_words` gives."""
+    """Words for any model that has the front end `host`, from what `read_words` gives.
+
+    Of `channels`, only the recorded noises and rooms count.
+    """
     front_end = design.front_end(host)
     plain = [[stages.extract(without_mean(front_end), clip) for clip in own] for own in clips.values()]
     front_end = with_mean_prior(front_end, np.concatenate([frames for own in plain for frames in own]).mean(0))
     lengths = np.array([np.median([len(frames) for frames in own]) for own in plain])
     examples = make_examples(list(clips.values()), front_end, design.copies, channels, run)
-    return learn_words(list(clips), examples, lengths, front_end, design, run)
 
-
-def learn_words(
-    names: Sequence[str],
-    examples: Sequence[Example],
-    lengths: NDArray[np.float64],
-    front_end: FrontEnd,
-    design: WordDesign,
-    run: Run,
-) -> Trained:
-    """`lengths` has the frames of a typical clip of each word."""
     design = replace(design, states=min(design.states, int(lengths.min() / FRAMES_PER_STATE)))
-    by_word: list[list[NDArray[np.int16]]] = [[] for _ in names]
+    by_word: list[list[NDArray[np.int16]]] = [[] for _ in clips]
     for one in examples:
-        if one.word < len(names) and design.states <= len(one.frames) <= MOST_STRETCH * lengths[one.word]:
+        if one.word < len(clips) and design.states <= len(one.frames) <= MOST_STRETCH * lengths[one.word]:
             by_word[one.word].append(one.frames)
     streams = _design_streams(np.concatenate([frames for own in by_word for frames in own]), design, run)
     hmms = _baum_welch([_labelled(own, streams) for own in by_word], design, run)
-    words = Words(quantize_words(names, streams, hmms, design.filler), front_end.features)
+    words = Words(quantize_words(list(clips), streams, hmms, design.filler), front_end.features)
     if design.filler:
         steps_per_nat = hmms.steps_per_bit / np.log(2) / design.acoustic_scale
         limited = replace(words.vocabulary, limit=-round(steps_per_nat * np.log(design.odds)))
-        words = Words(limited, words.features, _network(examples, lengths, streams, steps_per_nat, design.network, run))
+        words = Words(limited, words.features, _network(examples, lengths, streams, steps_per_nat, design, run))
     return Trained(words, streams, hmms)
 
 
@@ -106,12 +98,18 @@ def _network(
     lengths: NDArray[np.float64],
     streams: Streams,
     steps_per_nat: float,
-    design: network.NetworkDesign,
+    whole: WordDesign,
     run: Run,
 ) -> WordNetwork:
+    design = whole.network
     design = replace(design, states=min(design.states, int(lengths.min() / design.stride / STEPS_PER_STATE)))
     kept = [one for one in examples if len(one.frames) >= design.states * design.stride]
     weighed = (_weighed(one.frames, streams)[:, : design.inputs] for one in kept)
     frames = [(own / STEPS_PER_DEVIATION).astype(np.float32) for own in weighed]
-    layers = network.learn(frames, np.array([one.word for one in kept]), len(lengths), design, run)
-    return quantize_network(layers, design.inputs, design.stride, design.states, STEPS_PER_DEVIATION, steps_per_nat)
+    words, count = np.array([one.word for one in kept]), len(lengths)
+    layers = network.learn(frames, words, count, design, run)
+    # The network has learnt how rare a word is among the examples, which says nothing of a device's room.
+    learnt_odds = (1 + np.sum(words < count) / count) / (1 + np.sum(words >= count))
+    prior = np.log(learnt_odds / whole.prior_odds)
+    shape = design.inputs, design.stride, design.states
+    return quantize_network(layers, *shape, STEPS_PER_DEVIATION, steps_per_nat, prior)
