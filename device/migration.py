@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from locutor.device.blocks import to_blocks
-from locutor.device.constants import COUNT_LIMIT, CURVE_POINTS, LANES, MAX_CODEWORDS, OCTAVE
+from locutor.device.constants import COUNT_LIMIT, CURVE_POINTS, LANES, MAX_CODEWORDS, MAX_HIDDEN, OCTAVE
 from locutor.device.rule import MILLION, Probe, Rule
 from locutor.device.schema import Record, array, number, require
 from locutor.device.slopes import Slopes
@@ -92,24 +92,29 @@ def _same_calibration(old: _Rule) -> Rule:
         rival_margin=_curve(0),
         threshold=_curve(by_size),
         rate_margin=_curve(by_rate),
+        outputs=np.zeros((2, MAX_HIDDEN), np.int16),
         probes=np.empty((0, 0, LANES, 2), np.int16),
+        hidden=np.empty((0, 0, LANES, 2), np.int16),
     )
 
 
 def _for_slopes(rule: Rule, old: _Rule, slopes: Slopes) -> Rule:
     """Format 1 took from each similarity what a stranger would score, or else the others' mean and a margin.
 
-    The rival now stands for the others, with a margin that grows with their number. A poor channel's margin is a trait.
+    The rival now stands for the others, with a margin that grows with their number. A poor channel's margin is
+    the one hidden unit: the product of a probe in the clip and in the enrolment.
     """
     probes = _Probes.from_body(slopes.unknown_fields)
     require(probes.weights.shape[1] == slopes.shape[0], "the probes do not fit the directions")
-    poor, _, non_speech, noisy = np.c_[probes.weights / 2**11, np.zeros((4, slopes.nuisance)), probes.bias / 2**15]
+    poor, _, non_speech, noisy = np.c_[probes.weights / 2**11, np.zeros((4, slopes.nuisance + 1)), probes.bias / 2**15]
     bits = max(old.clip_gain[_TYPICAL_CLIP] / 2**6, 0)  # For a cosine of 1.
     half = np.eye(1, len(poor), len(poor) - 1)[0] / 2
     rows = np.zeros((LANES, len(poor)))
     rows[Probe.NON_SPEECH] = non_speech * 16  # With the weight below: between its cost in a clip and in a stream.
     rows[Probe.NOISY], rows[Probe.NARROW_BAND] = noisy - half, poor - noisy - 2 * half
-    rows[Probe.FIRST_TRAIT] = poor * np.sqrt(bits * max(old.noisy_margin + old.lone_margin, 0) / 2**15) / _POOREST
+    rows[len(Probe)] = poor * np.sqrt(bits * max(old.noisy_margin + old.lone_margin, 0) / 2**15) / _POOREST
+    hidden, outputs = np.zeros((LANES, 3 * LANES), np.int16), np.zeros_like(rule.outputs)
+    hidden[0, 2 * LANES + len(Probe)], outputs[0, 0] = 32767, 2**12
     # Guests' similarity is 0 on average, so their median score shows what was taken from it.
     offset = int(old.clip_offset[_TYPICAL_CLIP])
     stranger = int(np.clip(offset - int(old.threshold[1]), 0, 32767))
@@ -121,5 +126,7 @@ def _for_slopes(rule: Rule, old: _Rule, slopes: Slopes) -> Rule:
         guest_weight=_curve(2**12),
         rival_weight=_curve(2**12),
         rival_margin=_curve(stranger * _OCTAVES / 4),
+        outputs=outputs,
         probes=to_blocks(np.rint(rows * 2**10).clip(-32767, 32767).astype(np.int16)),
+        hidden=to_blocks(hidden),
     )

@@ -92,8 +92,8 @@ class Model:
 
     @property
     def probe_inputs(self) -> int:
-        """A value for each codeword and each nuisance direction, and a 1."""
-        return self.codebook.size + (self.slopes.nuisance if self.slopes else 0) + 1
+        """A value for each codeword and each nuisance direction, the shortness, and a 1."""
+        return self.codebook.size + (self.slopes.nuisance if self.slopes else 0) + 2
 
     def fits(self, speaker: Speaker) -> bool:
         shape = len(speaker.table), len(speaker.slopes), len(speaker.lengths), len(speaker.nuisance)

@@ -8,23 +8,18 @@ import numpy as np
 from numpy.typing import NDArray
 
 from locutor.device.blocks import from_blocks
-from locutor.device.constants import COUNT_LIMIT, CURVE_POINTS, LANES, MAX_CODEWORDS, MAX_PROBES
+from locutor.device.constants import COUNT_LIMIT, CURVE_POINTS, LANES, MAX_CODEWORDS, MAX_HIDDEN, MAX_PROBES
 from locutor.device.schema import Record, array, number
 
 MILLION = 1_000_000
 
 
 class Probe(IntEnum):
-    """The rows of `Rule.probes`, as in probes.h."""
+    """The first rows of `Rule.probes`, as in probes.h. Each is positive if it is so."""
 
-    NON_SPEECH = 0  # These three are positive if it is so.
+    NON_SPEECH = 0
     NOISY = 1
     NARROW_BAND = 2
-    CLIP_MEAN = 3
-    SPEAKER_MEAN = 4
-    CLIP_SPREAD = 5  # Both in log2.
-    SPEAKER_SPREAD = 6
-    FIRST_TRAIT = 7  # Each from here on is something that a channel may have, if positive.
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,7 +29,7 @@ class Rule(Record):
     lead = (similarity - guest_weight * mean) / spread
     score = lead - rival_weight * max((rival - mean) / spread - rival_margin, 0) + odds_offset
 
-    `mean` and `spread` are those of a guest's similarity, by the probes, and `rival` is the highest other speaker's.
+    `mean` and `spread` are those of a guest's similarity, by the network, and `rival` is the highest other speaker's.
     Point i of a curve is its value at 2**i. Between points it is linear in the logarithm.
     """
 
@@ -61,14 +56,25 @@ class Rule(Record):
     rival_margin: NDArray[np.int16] = array(np.int16, CURVE_POINTS)
     threshold: NDArray[np.int16] = array(np.int16, CURVE_POINTS)
     rate_margin: NDArray[np.int16] = array(np.int16, CURVE_POINTS)  # Over 1 / guest rate. Added to the threshold.
-    # Blocks of a Q10 matrix. Rows that it lacks measure 0.
-    probes: NDArray[np.int16] = array(np.int16, range(MAX_PROBES // LANES + 1), range(MAX_CODEWORDS), LANES, 2)
+    # The network. Matrices are in blocks, and rows that they lack give 0.
+    outputs: NDArray[np.int16] = array(np.int16, 2, MAX_HIDDEN)  # Q12: for the mean, and for log2 of the spread.
+    probes: NDArray[np.int16] = array(np.int16, range(MAX_PROBES // LANES + 1), range(MAX_CODEWORDS), LANES, 2)  # Q10.
+    hidden: NDArray[np.int16] = array(np.int16, range(MAX_HIDDEN // LANES + 1), range(2 * MAX_PROBES), LANES, 2)  # Q15.
 
     def takes(self, inputs: int) -> bool:
-        blocks, pairs = self.probes.shape[:2]
-        return bool(pairs == ((inputs + 1) // 2 if blocks else 0))
+        layers = (self.probes, inputs), (self.hidden, 3 * self.probe_count)
+        return all(blocks.shape[1] == ((columns + 1) // 2 if len(blocks) else 0) for blocks, columns in layers)
+
+    @property
+    def probe_count(self) -> int:
+        return len(self.probes) * LANES
 
     @cached_property
     def probe_matrix(self) -> NDArray[np.float64]:
-        """(rows, inputs rounded up to an even number), if there are any."""
+        """(probes, inputs rounded up to an even number)"""
         return from_blocks(self.probes).astype(np.float64)
+
+    @cached_property
+    def hidden_matrix(self) -> NDArray[np.float64]:
+        """(units, the clip's probes, then the speaker's, then their products)"""
+        return from_blocks(self.hidden).reshape(len(self.hidden) * LANES, 3 * self.probe_count).astype(np.float64)

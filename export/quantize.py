@@ -1,21 +1,40 @@
 """A trainer's floats -> the sections of a model. A value that does not fit raises ModelError."""
 
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from locutor.device.blocks import to_blocks
 from locutor.device.codebook import Codebook, euclidean_planes
-from locutor.device.constants import CURVE_POINTS, FRAMES_PER_SECOND, LANES, OCTAVE, SHARES
+from locutor.device.constants import CURVE_POINTS, FRAMES_PER_SECOND, MAX_HIDDEN, OCTAVE, SHARES
 from locutor.device.rule import MILLION, Rule
 from locutor.device.slopes import Slopes
 from locutor.device.speakers import Tables
 
 Floats = NDArray[np.floating[Any]]
 CURVE_ARGUMENTS = 2.0 ** np.arange(CURVE_POINTS)
-PROBE_LIMIT = 32767 / 2**10
+PROBE_LIMIT, HIDDEN_LIMIT = 32767 / 2**10, 32767 / 2**15
+
+
+class Network(NamedTuple):
+    """Foresees guests: outputs @ max(hidden @ [clip's probes, speaker's probes, their products], 0)."""
+
+    probes: Floats  # (probes, the model's probe inputs)
+    hidden: Floats  # (units, 3 * probes)
+    outputs: Floats  # (2, units): the mean, and log2 of the spread.
+
+    @classmethod
+    def blank(cls, inputs: int = 0, probes: int = 0, units: int = 0) -> "Network":
+        return cls(np.zeros((probes, inputs)), np.zeros((units, 3 * probes)), np.zeros((2, units)))
+
+    def within_limits(self) -> "Network":
+        """The same function, with each probe and unit scaled down as far as its weights need."""
+        of_probes = np.maximum(np.abs(self.probes).max(1, initial=0) / PROBE_LIMIT, 1)
+        hidden = self.hidden * np.r_[of_probes, of_probes, of_probes**2]
+        of_units = np.maximum(np.abs(hidden).max(1, initial=0) / HIDDEN_LIMIT, 1)
+        return Network(self.probes / of_probes[:, None], hidden / of_units[:, None], self.outputs * of_units)
 
 
 @dataclass(frozen=True)
@@ -40,7 +59,7 @@ class Calibration:
     rival_margin: ArrayLike = 0
     threshold: ArrayLike = 0
     rate_margin: ArrayLike = 0
-    probes: Floats | None = None  # (rows, the model's probe inputs)
+    network: Network = field(default_factory=Network.blank)
     guest_rate: float = 0.05
     least_seconds: float = 0.4
     least_enrolment_seconds: float = 3
@@ -94,9 +113,7 @@ def quantize_rule(calibration: Calibration) -> Rule:
     def curve(values: ArrayLike, one: float) -> NDArray[np.int16]:
         return _fixed(np.broadcast_to(values, CURVE_POINTS), one)
 
-    probes = np.empty((0, 0, LANES, 2), np.int16)
-    if calibration.probes is not None:
-        probes = to_blocks(_fixed(calibration.probes.clip(-PROBE_LIMIT, PROBE_LIMIT), 2**10))
+    probes, hidden, outputs = calibration.network.within_limits()
     return Rule(
         guests_per_million=round(calibration.guest_rate * MILLION),
         least_frames=round(calibration.least_seconds * FRAMES_PER_SECOND),
@@ -117,5 +134,7 @@ def quantize_rule(calibration: Calibration) -> Rule:
         rival_margin=curve(calibration.rival_margin, OCTAVE),
         threshold=curve(np.clip(calibration.threshold, -127, 127), OCTAVE),
         rate_margin=curve(np.clip(calibration.rate_margin, -127, 127), OCTAVE),
-        probes=probes,
+        outputs=_fixed(np.pad(outputs, [(0, 0), (0, MAX_HIDDEN - len(hidden))]), 2**12).clip(-32767, 32767),
+        probes=to_blocks(_fixed(probes, 2**10)),
+        hidden=to_blocks(_fixed(hidden, 2**15)),
     )

@@ -1,5 +1,6 @@
 /* Every speaker's similarity -> scores -> a name, or the reason for none. */
 #include "fixed.h"
+#include "guests.h"
 #include "score.h"
 
 /* What the scores of one utterance have in common. */
@@ -23,18 +24,13 @@ static lct_leaders compare(locutor *voice, int32_t *best, int32_t *similarities)
 /* From the mean and spread of the similarity that a guest, heard as this clip was, would have with this speaker. */
 LCT_NOINLINE static normaliser expect_guest(const locutor *voice, const locutor_speaker *likeliest) {
     const lct_rule *rule = voice->model.rule;
-    lct_probes clip, speaker;
+    lct_probes clip;
     lct_probe_clip(&clip, voice);
-    lct_probe_speaker(&speaker, voice, likeliest);
-    int32_t mean_q10 = clip.q10[LCT_CLIP_MEAN] + speaker.q10[LCT_SPEAKER_MEAN];
-    for (int i = LCT_FIRST_TRAIT; i < LCT_MAX_PROBES; i++)
-        mean_q10 += lct_max(clip.q10[i], 0) * lct_max(speaker.q10[i], 0) >> 10;
-    int32_t log_spread = (clip.q10[LCT_CLIP_SPREAD] + speaker.q10[LCT_SPEAKER_SPREAD]) >> 2;
-    int32_t mean_q8 = lct_saturate(mean_q10 >> 2);
+    lct_guests guests = lct_foresee_guests(voice, &clip, likeliest);
     return (normaliser){
-        mean_q8,
-        mean_q8 * lct_follow(rule->guest_weight, voice->speaker_count) >> 12,
-        lct_exp2(12 * LCT_OCTAVE - lct_clamp(log_spread, -LCT_MOST_LOG_SPREAD, LCT_MOST_LOG_SPREAD)),
+        guests.mean_q8,
+        guests.mean_q8 * lct_follow(rule->guest_weight, voice->speaker_count) >> 12,
+        lct_exp2(12 * LCT_OCTAVE - guests.log_spread),
         lct_follow(rule->rival_weight, voice->speaker_count),
         lct_follow(rule->rival_margin, voice->speaker_count),
         rule->odds_offset - (lct_max(clip.q10[LCT_NON_SPEECH], 0) * rule->non_speech_weight >> 10),
@@ -45,7 +41,7 @@ static int32_t in_spreads(const normaliser *by, int32_t distance) {
     return (int32_t)((int64_t)distance * by->gain_q12 >> 12);
 }
 
-/* A rival well above that mean shows more in common than the probes foresaw. One below it shows nothing. */
+/* A rival well above that mean shows more in common than was foreseen. One below it shows nothing. */
 static int32_t score_of(const normaliser *by, int32_t similarity, int32_t rival) {
     int32_t excess = lct_clamp(in_spreads(by, rival - by->mean_q8) - by->rival_margin_q8, 0, INT16_MAX);
     return in_spreads(by, similarity - by->guest_q8) - (excess * by->rival_weight_q12 >> 12) + by->offset_q8;

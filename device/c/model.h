@@ -22,9 +22,9 @@ typedef struct {
     int32_t dimensions; /* Of the encoder's embedding, or 0. */
 } lct_model;
 
-/* A value for each codeword and each nuisance direction, and a 1. */
+/* A value for each codeword and each nuisance direction, the shortness, and a 1. */
 static inline int lct_probe_inputs(const lct_model *model) {
-    return model->tables.codewords + model->slopes.nuisance + 1;
+    return model->tables.codewords + model->slopes.nuisance + 2;
 }
 
 locutor_error lct_model_read(lct_model *model, const void *bytes, size_t size);

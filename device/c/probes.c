@@ -20,11 +20,10 @@ static int16_t root_q15(int32_t log_share) {
     return (int16_t)lct_exp2(15 * LCT_OCTAVE + (lct_min(log_share, -1) >> 1));
 }
 
-static void probe(lct_probes *probes, const locutor *voice) {
-    const lct_model *model = &voice->model;
-    lct_matrix matrix = {(const void *)(model->rule + 1), model->rule->probe_blocks * LCT_LANES,
-                         model->rule->probe_pairs};
-    int16_t *end = voice->scratch + lct_probe_inputs(model);
+static void probe(lct_probes *probes, const locutor *voice, int32_t frames) {
+    lct_matrix matrix = lct_probe_layer(voice->model.rule);
+    int16_t *end = voice->scratch + lct_probe_inputs(&voice->model);
+    end[-2] = root_q15(lct_log2(LCT_SHORTEST) - lct_log2((uint32_t)frames));
     end[-1] = INT16_MAX, end[0] = 0; /* For the bias, and to fill a pair. */
     memset(probes, 0, sizeof *probes);
     voice->kernels->project(probes->q10, &matrix, voice->scratch);
@@ -36,7 +35,7 @@ void lct_probe_clip(lct_probes *probes, const locutor *voice) {
         int32_t count = voice->statistics.counts[k];
         voice->scratch[k] = count ? root_q15(lct_log2((uint32_t)count) - log_total) : 0;
     }
-    probe(probes, voice);
+    probe(probes, voice, voice->statistics.frames);
 }
 
 void lct_probe_speaker(lct_probes *probes, const locutor *voice, const locutor_speaker *record) {
@@ -46,7 +45,7 @@ void lct_probe_speaker(lct_probes *probes, const locutor *voice, const locutor_s
         voice->scratch[k] = root_q15(speaker.table[k] * (1 << LCT_TABLE_STEP_BITS) + model->tables.background[k]);
     memcpy(voice->scratch + model->tables.codewords, speaker.nuisance,
            (size_t)model->slopes.nuisance * sizeof(int16_t));
-    probe(probes, voice);
+    probe(probes, voice, speaker.numbers->frames);
 }
 
 bool lct_is_non_speech(locutor *voice) {

@@ -2,6 +2,13 @@
 
 #include "fixed.h"
 
+/* Returns its rows. */
+static int read_layer(lct_reader *section, int most_rows, int columns) {
+    int rows = lct_read_number(section, 0, most_rows / LCT_LANES) * LCT_LANES;
+    lct_read_vector(section, rows ? (columns + 1) / 2 : 0, (size_t)rows * 2 * sizeof(int16_t));
+    return rows;
+}
+
 bool lct_rule_read(const lct_rule **rule, lct_reader *model, int inputs) {
     lct_reader section = lct_read_section(model, LCT_RULE_TAG);
     *rule = (const void *)section.next;
@@ -9,9 +16,19 @@ bool lct_rule_read(const lct_rule **rule, lct_reader *model, int inputs) {
     for (int i = 0; i < 3; i++) lct_read_number(&section, 1, LCT_COUNT_LIMIT);
     for (int i = 0; i < 6; i++) lct_read_number(&section, i == 1 ? 0 : -INT16_MAX, INT16_MAX);
     lct_read_bytes(&section, offsetof(lct_rule, probe_blocks) - offsetof(lct_rule, clip_gain));
-    int blocks = lct_read_number(&section, 0, LCT_MAX_PROBES / LCT_LANES);
-    lct_read_vector(&section, blocks ? (inputs + 1) / 2 : 0, (size_t)blocks * LCT_LANES * 2 * sizeof(int16_t));
+    int probes = read_layer(&section, LCT_MAX_PROBES, inputs);
+    read_layer(&section, LCT_MAX_HIDDEN, 3 * probes);
     return section.ok;
+}
+
+static lct_matrix layer_at(const int32_t *shape) {
+    return (lct_matrix){(const void *)(shape + 2), shape[0] * LCT_LANES, shape[1]};
+}
+
+lct_matrix lct_probe_layer(const lct_rule *rule) { return layer_at(&rule->probe_blocks); }
+
+lct_matrix lct_hidden_layer(const lct_rule *rule) {
+    return layer_at((const int32_t *)(rule + 1) + rule->probe_blocks * LCT_LANES * rule->probe_pairs);
 }
 
 static int32_t follow_log(const lct_curve curve, int32_t log_argument) {

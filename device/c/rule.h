@@ -10,17 +10,21 @@
 /* Point i is the value at 2 to the power i. */
 typedef int16_t lct_curve[LCT_CURVE_POINTS];
 
-/* Laid out as in the file. The probes' matrix follows. */
+/* Laid out as in the file. The probes' matrix follows, then the hidden layer's. */
 typedef struct {
     int32_t guests_per_million, least_frames, least_enrolment, wanted_enrolment;
     int32_t table_weight, background_weight, channel_weight, embedding_weight, non_speech_weight, odds_offset;
     lct_curve clip_gain, clip_offset, enrolment_gain, enrolment_offset;
     lct_curve guest_weight, rival_weight, rival_margin, threshold, rate_margin;
+    int16_t mean_weights[LCT_MAX_HIDDEN], spread_weights[LCT_MAX_HIDDEN];
     int32_t probe_blocks, probe_pairs;
 } lct_rule;
 
 /* The probes take `inputs` values. */
 bool lct_rule_read(const lct_rule **rule, lct_reader *model, int inputs);
+
+lct_matrix lct_probe_layer(const lct_rule *rule);
+lct_matrix lct_hidden_layer(const lct_rule *rule);
 
 /* The curve's value at a positive argument. */
 int32_t lct_follow(const lct_curve curve, int32_t argument);

@@ -3,10 +3,11 @@
 import numpy as np
 
 from locutor.device.answers import Status
-from locutor.device.constants import MOST_LOG_SPREAD, OCTAVE
+from locutor.device.constants import OCTAVE
 from locutor.device.engine import Decision
 from locutor.device.rule import Probe, Rule
-from locutor.device.twin.fixed import Ints, clamp, exp2, saturate
+from locutor.device.twin.fixed import Ints, clamp, exp2
+from locutor.device.twin.guests import foresee_guests
 from locutor.device.twin.probes import clip_inputs, locate, probe, speaker_inputs
 from locutor.device.twin.rule import follow, odds, share_q15, threshold
 from locutor.device.twin.score import Scorer
@@ -15,10 +16,7 @@ from locutor.device.twin.statistics import Statistics
 
 def normalise(rule: Rule, similarities: Ints, rivals: Ints, clip: Ints, speaker: Ints) -> Ints:
     """By the mean and spread of the similarity that a guest, heard as this clip was, would have with this speaker."""
-    traits, count = slice(Probe.FIRST_TRAIT, None), len(similarities)
-    shared_q10 = (np.maximum(clip[traits], 0) * np.maximum(speaker[traits], 0) >> 10).sum()
-    mean_q8 = saturate(clip[Probe.CLIP_MEAN] + speaker[Probe.SPEAKER_MEAN] + shared_q10 >> 2)
-    log_spread = clamp(clip[Probe.CLIP_SPREAD] + speaker[Probe.SPEAKER_SPREAD] >> 2, -MOST_LOG_SPREAD, MOST_LOG_SPREAD)
+    (mean_q8, log_spread), count = foresee_guests(rule, clip, speaker), len(similarities)
     gain_q12 = exp2(12 * OCTAVE - log_spread)
     leads = (similarities - (mean_q8 * follow(rule.guest_weight, count) >> 12)) * gain_q12 >> 12
     excess = clamp(((rivals - mean_q8) * gain_q12 >> 12) - follow(rule.rival_margin, count), 0, 32767)

@@ -1,8 +1,9 @@
 """What speech shows of its channel: linear measures of its codewords' shares and its nuisance coordinates."""
 
 import numpy as np
+from numpy.typing import NDArray
 
-from locutor.device.constants import MATRIX_BITS, MAX_PROBES, OCTAVE, SHARES, TABLE_STEP_BITS
+from locutor.device.constants import MATRIX_BITS, MAX_PROBES, OCTAVE, SHARES, SHORTEST, TABLE_STEP_BITS
 from locutor.device.model import Model
 from locutor.device.rule import Probe, Rule
 from locutor.device.speakers import Speaker
@@ -19,24 +20,31 @@ def _roots_q15(log_shares: Ints) -> Ints:
     return exp2(15 * OCTAVE + (np.minimum(log_shares, -1) >> 1))
 
 
+def _ending(frames: int) -> Ints:
+    return np.array([_roots_q15(log2(SHORTEST) - log2(frames)), 32767])
+
+
 def clip_inputs(statistics: Statistics, vector: Vector | None) -> Ints:
-    """Q15. The square root of each codeword's share of the frames, the nuisance coordinates, and a 1."""
+    """Q15. The square root of each codeword's share of the frames, the nuisance coordinates, shortness, a 1."""
     counts = statistics.counts
     roots = _roots_q15(log2(np.maximum(counts, 1)) - log2(statistics.frames * SHARES)) * (counts > 0)
-    return np.concatenate([roots, vector.coordinates_q15[1:] if vector else roots[:0], [32767]])
+    return np.concatenate([roots, vector.coordinates_q15[1:] if vector else roots[:0], _ending(statistics.frames)])
 
 
 def speaker_inputs(model: Model, speaker: Speaker) -> Ints:
     roots = _roots_q15((speaker.table.astype(np.int32) << TABLE_STEP_BITS) + model.tables.background)
-    return np.concatenate([roots, speaker.nuisance, [32767]])
+    return np.concatenate([roots, speaker.nuisance, _ending(speaker.frames)])
+
+
+def project(matrix: NDArray[np.float64], inputs: Ints) -> Ints:
+    return saturate(round_shift(product(inputs, matrix[:, : len(inputs)].T).astype(np.int32), MATRIX_BITS))
 
 
 def probe(rule: Rule, inputs: Ints) -> Ints:
     """Q10."""
     probes = np.zeros(MAX_PROBES, np.int64)
     if rule.probes.size:
-        sums = product(inputs, rule.probe_matrix[:, : len(inputs)].T).astype(np.int32)
-        probes[: len(sums)] = saturate(round_shift(sums, MATRIX_BITS))
+        probes[: rule.probe_count] = project(rule.probe_matrix, inputs)
     return probes
 
 

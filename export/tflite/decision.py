@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from locutor.device.answers import Status
-from locutor.device.constants import MAX_PROBES, MOST_LOG_SPREAD, OCTAVE
+from locutor.device.constants import MAX_HIDDEN, MAX_PROBES, MOST_LOG_SPREAD, OCTAVE
 from locutor.device.rule import Probe, Rule
 from locutor.device.twin.probes import probe, speaker_inputs
 from locutor.device.twin.rule import follow, threshold
@@ -53,12 +53,7 @@ def _normalise(scorer: Scorer, similarities: Tensor, leading: Tensor, best: Tens
     of_speakers = np.array([probe(rule, speaker_inputs(model, speaker)) for speaker in scorer.speakers]) / 2**10
     speaker = graph.constant(of_speakers).take(best.reshape(-1))
 
-    def both(of_clip: Probe, of_speaker: Probe) -> Tensor:
-        return clip[:, of_clip : of_clip + 1] + speaker[:, of_speaker : of_speaker + 1]
-
-    shared = (clip.maximum(0) * speaker.maximum(0))[:, Probe.FIRST_TRAIT :].sum(1)
-    mean = both(Probe.CLIP_MEAN, Probe.SPEAKER_MEAN) + shared
-    log_spread = both(Probe.CLIP_SPREAD, Probe.SPEAKER_SPREAD).limit(MOST_LOG_SPREAD / OCTAVE)
+    mean, log_spread = _foresee_guests(rule, clip, speaker)
     is_best = graph.constant(1) - (best.astype(np.float32) - np.arange(count)).apply("ABS").minimum(1)
     rivals = leading[:, :1] - is_best * (leading[:, :1] * 2 - leading.sum(1))
     guest_weight, rival_weight = (follow(curve, count) / 2**12 for curve in (rule.guest_weight, rule.rival_weight))
@@ -68,6 +63,17 @@ def _normalise(scorer: Scorer, similarities: Tensor, leading: Tensor, best: Tens
     leads = (similarities - mean * guest_weight) / spread - excess * (rival_weight if count > 1 else 0)
     scores: Tensor = leads + rule.odds_offset / OCTAVE - non_speech
     return scores
+
+
+def _foresee_guests(rule: Rule, clip: Tensor, speaker: Tensor) -> tuple[Tensor, Tensor]:
+    """Their mean, and log2 of their spread."""
+    layer = np.zeros((MAX_HIDDEN, 3, MAX_PROBES))
+    units = len(rule.hidden_matrix)
+    layer[:units, :, : rule.probe_count] = rule.hidden_matrix.reshape(units, 3, rule.probe_count) / 2**15
+    of_clip, of_speaker, of_both = layer.swapaxes(0, 1)
+    hidden = clip.dot_rows(of_clip) + speaker.dot_rows(of_speaker) + (clip * speaker).limit(2**5).dot_rows(of_both)
+    outputs = hidden.clip(0, 2**5).dot_rows(rule.outputs / 2**12)
+    return outputs[:, :1], outputs[:, 1:].limit(MOST_LOG_SPREAD / OCTAVE)
 
 
 def _probe(rule: Rule, inputs: Inputs) -> Tensor:

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from locutor.device.constants import CURVE_POINTS, OCTAVE, TABLE_STEP_BITS
+from locutor.device.constants import CURVE_POINTS, OCTAVE, SHORTEST, TABLE_STEP_BITS
 from locutor.device.slopes import Slopes
 from locutor.device.twin.score import Scorer
 from locutor.export.tflite.graph import Tensor
@@ -30,6 +30,7 @@ def compare(scorer: Scorer, statistics: Statistics, embedding: Tensor | None, fr
             inputs.append((along, slopes.nuisance))
             products += along.dot_rows(scorer.nuisance / 2**15) * (rule.channel_weight / 2**12)
         plain += products * (scorer.inverse_lengths / 2**11)
+    inputs.append(((frames.like(SHORTEST) / frames.maximum(SHORTEST)).sqrt(), 1))
     if embedding:
         plain += embedding.dot_rows(scorer.embeddings.astype(np.int16)) * (rule.embedding_weight / 2**26)
 

@@ -57,7 +57,7 @@ def test_noises_and_guests_in_the_kitchen_get_no_name(speech, size, enrolment, v
     assert np.mean([evaluate(home, clips).figures()["guests_named"] for home in homes(model, size)]) <= most
 
 
-@pytest.mark.parametrize(("name", "base", "each"), [("robust", 110_000, 7000), ("tiny", 20_000, 1250)])
+@pytest.mark.parametrize(("name", "base", "each"), [("robust", 115_000, 7000), ("tiny", 23_000, 1250)])
 def test_sizes(voices, name, base, each):
     home = Recognizer.new(name)
     home.enroll("a name of some length", *voices["alice"])

@@ -3,6 +3,7 @@ import pytest
 from scipy import signal
 
 from locutor.trainer.channel import ANYWHERE, Channels, processing
+from locutor.trainer.channel.filters import real_filter
 
 TONE = np.r_[np.zeros(8000), 8000 * np.sin(np.arange(8000) * 0.4), np.zeros(8000)].astype(np.int16)
 BARE = {"room_odds": 0, "colour_db": 0, "clatter_odds": 0, "hiss_snr_db": (200, 200)}
@@ -43,6 +44,15 @@ def test_a_suppressor_quietens_the_pauses_and_keeps_the_sound():
     heard = processing.suppressor(np.random.default_rng(4))(noisy)
     assert heard[:7000].std() < 50
     assert heard[9000:15000].std() == pytest.approx(noisy[9000:15000].std(), rel=0.02)
+
+
+def test_real_filters_change_the_noise_and_keep_the_sound():
+    for seed in range(12):
+        noisy = (TONE + np.random.default_rng(0).normal(0, 30, len(TONE))).astype(np.float32)
+        heard = real_filter(np.random.default_rng(seed))(noisy)
+        assert heard.shape == noisy.shape
+        assert not np.allclose(heard, noisy, atol=1)
+        assert heard[9000:15000].std() > 10 * heard[:7000].std()  # Automatic gain lifts the pauses.
 
 
 @pytest.mark.parametrize("length", [1, 399, 24000])

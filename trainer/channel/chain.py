@@ -10,6 +10,7 @@ from scipy import fft, signal
 from locutor.audio import RATE
 from locutor.trainer.channel import microphone, processing
 from locutor.trainer.channel.codecs import real_codec
+from locutor.trainer.channel.filters import real_filter
 from locutor.trainer.channel.signals import Samples, Signal, excerpt, gain, gain_curve, hiss, hum, level
 
 ECHO_SAMPLES = RATE // 2
@@ -58,6 +59,7 @@ class Channels:
     low_pass_hertz: tuple[float, float] = (3200, 7800)
     electric_snr_db: tuple[float, float] = (200, 200)  # Of noise that comes after the microphone.
     suppressor_odds: float = 0
+    real_filter_odds: float = 0
     compressor_odds: float = 0
     codec_odds: float = 0
     real_codec_odds: float = 0
@@ -81,6 +83,7 @@ class Channels:
             make(random)
             for make, odds in (
                 (processing.suppressor, self.suppressor_odds),
+                (real_filter, self.real_filter_odds),
                 (processing.compressor, self.compressor_odds),
                 (processing.codec, self.codec_odds),
                 (real_codec, self.real_codec_odds),

@@ -32,6 +32,7 @@ KINDS = {
         _ECHOING, hiss_snr_db=(10, 35), clatter_odds=0.5, hum_odds=0.1, colour_db=9, high_pass_odds=0.5
     ),
     "noise suppressor": replace(_QUIET, suppressor_odds=1, hiss_snr_db=(15, 60), room_odds=0.3),
+    "real filter": replace(_QUIET, real_filter_odds=1, hiss_snr_db=(20, 80)),
     "codec": replace(_QUIET, codec_odds=1, low_pass_odds=0.6, low_pass_hertz=(3300, 5500)),
     REAL_CODEC: replace(_QUIET, real_codec_odds=1),
     ANYTHING: replace(ANYWHERE, colour_db=8, hiss_snr_db=(15, 70), clatter_snr_db=(12, 35)),

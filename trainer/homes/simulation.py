@@ -1,6 +1,6 @@
 """Draws homes: who lives or visits there, the channel that they share, and what each of them says."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
 
@@ -16,10 +16,8 @@ from locutor.trainer.homes.kinds import ANYTHING, AS_RECORDED
 from locutor.trainer.homes.population import Person, Population, draw_people
 from locutor.trainer.homes.sounds import non_speech
 
-OTHER_CHANNEL = "another channel"
-OTHER_CHANNEL_ODDS = 0.25  # That the clips do not come through the enrolments' channel,
-CLEAN_ENROLMENT_ODDS = 0.6  # ...and then that the enrolments are as recorded.
-CHILDREN_ODDS, CHILDREN_PACE = 0.15, (1.1, 1.3)  # Sped up, adults have a child's pitch and formants.
+WORSE_LATER, OTHER_CHANNEL = CHANGES = "worse later", "another channel"
+CHILDREN_ODDS, CHILDREN_PACE = 0.15, (1.1, 1.5)  # Sped up, adults have a child's pitch and formants.
 ENROLMENT_SECONDS = (6, 70)
 HOME_SECONDS = 600  # Of all enrolments together, at most.
 CLIP_SECONDS = ((0.7, 2), (2, 4), (4, 16))
@@ -60,35 +58,40 @@ class Simulator:
             ]
         )
 
-    def home(self, size: int, random: Generator) -> Home:
-        kind, channel = draw_channel(self.population, random)
-        later = channel
-        if random.random() < OTHER_CHANNEL_ODDS:
-            kind, channel = OTHER_CHANNEL, draw_channel(self.population, random)[1]
-            channel = None if later and random.random() < CLEAN_ENROLMENT_ODDS else channel
+    def homes(self, size: int, random: Generator) -> tuple[Home, Home]:
+        """The same people saying the same things: all through one channel, and with a change after they enrolled.
+
+        Audio that both homes have is the same object.
+        """
+        (kind, channel), (_, other) = (draw_channel(self.population, random) for _ in range(2))
         family_size = int(random.choice(FAMILY_SIZES))
         pace = random.uniform(*CHILDREN_PACE) if random.random() < CHILDREN_ODDS else 1
         pause, seconds = int(random.choice([0, 0, RATE // 2])), _log_uniform(ENROLMENT_SECONDS, random)
+        residents = self._people(size, family_size, random)
         seconds = min(seconds, HOME_SECONDS / size)
+        said = [_speak(self.population.residents[index], seconds, pace, random) for index in residents]
+        noise = _at_pace(non_speech(self.population.kinds[ANYTHING] or ANYWHERE, random), pace)
 
-        def through(chosen: Channel | None, samples: Samples | Signal) -> Samples:
-            paced = samples if pace == 1 else soxr.resample(samples.astype(np.float32), RATE * pace, RATE, "LQ")
-            if chosen is None:
-                return np.rint(paced).clip(-32767, 32767).astype(np.int16)
-            return chosen.apply(np.pad(paced, pause), random)
+        def through(samples: Samples, *channels: Channel | None) -> Samples:
+            heard = np.pad(samples, pause) if any(channels) else samples
+            for each in filter(None, channels):
+                heard = each.apply(heard, random)
+            return heard
 
-        def speak(person: Person) -> Spoken:
-            enrolment, rest = _split(person, random)
-            lengths = [_log_uniform(span, random) for span in CLIP_SECONDS if len(rest) > 1.5 * span[0] * RATE]
-            return Spoken(
-                through(channel, excerpt(enrolment, seconds * random.uniform(0.7, 1.4), random)),
-                [through(later, excerpt(rest, length, random)) for length in lengths[: 2 + (random.random() < 0.3)]],
-                len(person.recordings) > 1,
-            )
-
-        people = self._people(size, family_size, random)
-        noise = through(later, non_speech(self.population.kinds[ANYTHING] or ANYWHERE, random))
-        return Home(kind, channel, family_size, people[0], [speak(self.population.residents[i]) for i in people], noise)
+        people = [
+            Spoken(through(enrolment, channel), [through(clip, channel) for clip in clips], apart)
+            for enrolment, clips, apart in said
+        ]
+        shared = Home(kind, channel, family_size, residents[0], people, through(noise, channel))
+        if channel and random.random() < 0.5:
+            people = [heard._replace(enrolment=own.enrolment) for heard, own in zip(people, said, strict=True)]
+            return shared, replace(shared, kind=WORSE_LATER, channel=None, people=people)
+        later = other, channel if random.random() < 0.5 else None  # The device may be the same, in another place.
+        people = [
+            heard._replace(clips=[through(clip, *later) for clip in own.clips])
+            for heard, own in zip(people, said, strict=True)
+        ]
+        return shared, replace(shared, kind=OTHER_CHANNEL, people=people, noise=through(noise, *later))
 
     def _people(self, size: int, family_size: int, random: Generator) -> list[int]:
         people: list[int] = []
@@ -109,6 +112,21 @@ def draw_channel(population: Population, random: Generator) -> tuple[str, Channe
 def excerpt(samples: Samples, seconds: float, random: Generator) -> Samples:
     length = round(seconds * RATE)
     return samples[random.integers(max(len(samples) - length, 0) + 1) :][:length]
+
+
+def _speak(person: Person, seconds: float, pace: float, random: Generator) -> Spoken:
+    enrolment, rest = _split(person, random)
+    lengths = [_log_uniform(span, random) for span in CLIP_SECONDS if len(rest) > 1.5 * span[0] * RATE]
+    return Spoken(
+        _at_pace(excerpt(enrolment, seconds * random.uniform(0.7, 1.4), random), pace),
+        [_at_pace(excerpt(rest, length, random), pace) for length in lengths[: 2 + (random.random() < 0.3)]],
+        len(person.recordings) > 1,
+    )
+
+
+def _at_pace(samples: Samples | Signal, pace: float) -> Samples:
+    paced = samples if pace == 1 else soxr.resample(samples.astype(np.float32), RATE * pace, RATE, "LQ")
+    return np.rint(paced).clip(-32767, 32767).astype(np.int16)
 
 
 def _split(person: Person, random: Generator) -> tuple[Samples, Samples]:

@@ -69,7 +69,7 @@ class Judge:
         """None if no home has speech enough for a guest."""
 
         def hear(number: int) -> list[list[Features]]:
-            people = simulator.home(PEOPLE, run.random(f"{purpose} {number}")).people
+            people = simulator.homes(PEOPLE, run.random(f"{purpose} {number}"))[number % 3 == 0].people
             heard = [[extract(front_end, audio) for audio in (each.enrolment, *each.clips)] for each in people]
             kept = [
                 [first[:MOST_ENROLMENT_FRAMES], *(clip[:MOST_CLIP_FRAMES] for clip in rest)] for first, *rest in heard

@@ -10,7 +10,7 @@ from scipy.special import expit
 from locutor.device.rule import Probe
 from locutor.export.quantize import PROBE_LIMIT
 from locutor.trainer.homes.kinds import REAL_CODEC
-from locutor.trainer.rule.measuring import NOISE, Measured, Singles
+from locutor.trainer.rule.measuring import NOISE, SHORTNESS, Measured, Singles
 
 NOISY_BELOW_DB, QUIET_ABOVE_DB = 22, 40
 NARROW_BELOW_HERTZ, WIDE_ABOVE_HERTZ = 4500, 7000
@@ -24,7 +24,7 @@ def fit_detectors(homes: Sequence[Measured]) -> dict[Probe, Singles]:
         return [home.speakers.inputs for home in chosen]
 
     known = [home for home in homes if home.kind != REAL_CODEC]  # A codec chooses its own bandwidth.
-    speech = [home.clips.inputs[home.speaker != NOISE] for home in homes]
+    speech = [home.clips.inputs[(home.speaker != NOISE) & ~home.is_enrolment] for home in homes]
     classes = {
         Probe.NON_SPEECH: ([home.clips.inputs[home.speaker == NOISE] for home in homes], speech + enrolments(homes)),
         Probe.NOISY: (
@@ -49,6 +49,7 @@ def _detector(yes: Singles, no: Singles, false_alarms: float) -> Singles:
     shares = np.where(truth, 0.5 / len(yes), 0.5 / len(no))
     centre = np.r_[shares @ inputs[:, :-1], 0].astype(np.float32)
     inputs -= centre
+    inputs[:, SHORTNESS] = 0  # The examples' lengths are the simulation's doing.
 
     def loss(weights: NDArray[np.float64]) -> tuple[float, NDArray[np.float64]]:
         odds = inputs @ weights.astype(np.float32)

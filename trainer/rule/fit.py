@@ -2,21 +2,21 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import compress
 
 import numpy as np
 from numpy.typing import NDArray
 
 from locutor.device import LocutorError, Model
-from locutor.device.constants import LANES, MAX_PROBES
-from locutor.device.rule import Probe
-from locutor.export.quantize import Calibration, quantize_rule
+from locutor.device.constants import LANES, MAX_HIDDEN, MAX_PROBES
+from locutor.export.quantize import Calibration, Network, quantize_rule
 from locutor.trainer.feature_search import SearchPlan
 from locutor.trainer.homes.population import Population
 from locutor.trainer.homes.simulation import Simulator
 from locutor.trainer.rule.detectors import fit_detectors
-from locutor.trainer.rule.guests import Examples, fit_guests, foresee
+from locutor.trainer.rule.guests import Pairs, fit_guests
 from locutor.trainer.rule.households import SIZES, Foreseen, households
-from locutor.trainer.rule.measuring import Measured, Meter, Singles
+from locutor.trainer.rule.measuring import Measured, Meter
 from locutor.trainer.rule.similarity import fit_similarity, similarities
 from locutor.trainer.rule.thresholds import fit_thresholds
 from locutor.trainer.run import Run, on_all_cores
@@ -24,7 +24,9 @@ from locutor.trainer.run import Run, on_all_cores
 PEOPLE = (6,) * 16 + (10,) * 3 + (SIZES[-1] + 2,)  # In each home in turn, guests included.
 HOMES_PER_RESIDENT, LEAST_HOMES = 8, 40
 FOLDS, CLUSTERS = 3, 12
-MOST_INPUTS = 256  # Probes of more inputs get half the rows, to keep the model small.
+# The network keeps in proportion to the model. Each probe costs as many weights as there are codewords.
+SMALL_CODEBOOK = 32
+AMPLE_CODEWORDS = range(SMALL_CODEBOOK, 256)
 
 
 @dataclass(frozen=True)
@@ -42,8 +44,13 @@ PLANS = {
 
 def with_blank_rule(model: Model) -> Model:
     """It ranks the speakers, decides nothing well, and is as large as a fitted one."""
-    probes = np.zeros((MAX_PROBES if model.probe_inputs <= MOST_INPUTS else LANES, model.probe_inputs))
-    return replace(model, rule=quantize_rule(Calibration(table_weight=0 if model.slopes else 1, probes=probes)))
+    calibration = Calibration(table_weight=0 if model.slopes else 1, network=_blank_network(model))
+    return replace(model, rule=quantize_rule(calibration))
+
+
+def _blank_network(model: Model) -> Network:
+    probes = MAX_PROBES if model.codebook.size in AMPLE_CODEWORDS else LANES
+    return Network.blank(model.probe_inputs, probes, MAX_HIDDEN if model.codebook.size > SMALL_CODEBOOK else LANES)
 
 
 def with_fitted_rules(models: Sequence[Model], population: Population, plan: RulePlan, run: Run) -> list[Model]:
@@ -60,15 +67,15 @@ def measure_homes(
     simulator = Simulator(population, meters[0].kinship(residents))
     count = min(most, max(HOMES_PER_RESIDENT * len(residents), LEAST_HOMES)) if len(residents) > 1 else 0
 
-    def measure(number: int) -> list[Measured | None]:
-        home = simulator.home(PEOPLE[number % len(PEOPLE)], run.random(f"home {number}"))
+    def measure(number: int) -> list[list[Measured]]:
+        homes = simulator.homes(PEOPLE[number % len(PEOPLE)], run.random(f"home {number}"))
         bar.update()
-        return [meter.measure(home) for meter in meters]
+        return [meter.measure(homes) for meter in meters]
 
     with run.progress("homes", count) as bar:
         measured = on_all_cores(measure, range(count))
     for place in range(len(models)):
-        if len(homes := [home for each in measured if (home := each[place])]) < FOLDS:
+        if len(homes := [home for each in measured for home in each[place]]) < FOLDS:
             raise LocutorError("too little speech to train on: two speakers need about 10 s each")
         cluster = simulator.kinship[run.random("folds").permutation(len(residents))[:CLUSTERS]].argmax(0)
         by_cluster = np.argsort(cluster[[home.founder for home in homes]], kind="stable")
@@ -76,27 +83,21 @@ def measure_homes(
 
 
 def fit_to_homes(model: Model, homes: Sequence[Measured], folds: NDArray[np.intp], plan: SearchPlan, run: Run) -> Model:
-    """Thresholds come from probes that never met the home's kind of voices, as the model's will not have a user's."""
+    """Thresholds come from networks that never met the home's kind of voices, as the model's will not have a user's."""
     settings = fit_similarity(homes, bool(model.slopes), plan, run)
     levelled = [similarities(settings, home) for home in homes]
-    examples, rows = Examples.of(homes, levelled), len(with_blank_rule(model).rule.probe_matrix)
 
-    def fit_without(fold: int) -> Singles:
-        probes = fit_guests(examples.part(folds != fold), rows, run.random("traits"))
-        for row, probe in fit_detectors([home for home, own in zip(homes, folds, strict=True) if own != fold]).items():
-            probes[row] = probe
+    def fit_without(fold: int) -> Network:
+        known, random = list(compress(homes, folds != fold)), run.random("guests")
+        pairs = Pairs.of(known, compress(levelled, folds != fold), random)
+        network = fit_guests(pairs, _blank_network(model), random)
+        for row, probe in fit_detectors(known).items():
+            network.probes[row] = probe
         bar.update()
-        return probes
+        return network
 
-    with run.progress("probes", FOLDS + 1) as bar:
+    with run.progress("guests", FOLDS + 1) as bar:
         *of_folds, of_all = on_all_cores(fit_without, range(FOLDS + 1))
-    foreseen = [
-        Foreseen(
-            similarity,
-            *foresee(of_folds[fold], home.clips.inputs, home.speakers.inputs),
-            home.clips.inputs @ of_folds[fold][Probe.NON_SPEECH],
-        )
-        for home, similarity, fold in zip(homes, levelled, folds, strict=True)
-    ]
-    settings = fit_thresholds(replace(settings, probes=of_all), list(households(homes, foreseen)), plan, run)
+    foreseen = [*map(Foreseen.of, homes, levelled, (of_folds[fold] for fold in folds))]
+    settings = fit_thresholds(replace(settings, network=of_all), list(households(homes, foreseen)), plan, run)
     return replace(model, rule=quantize_rule(settings))

@@ -1,135 +1,129 @@
 """Learns to foresee a guest's similarity, its mean and its spread, from what a clip and an enrolment show.
 
-Only guests teach it. A corpus's owners have a microphone each, and would teach it that a matching one proves identity.
+Only guests' similarities teach it. A corpus's owners have a microphone each, so theirs would teach that a matching one
+proves identity.
 """
 
-from collections.abc import Callable, Sequence
+import math
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.random import Generator
 from numpy.typing import NDArray
-from scipy.optimize import minimize
-from scipy.special import expit
 
 from locutor.device.rule import Probe
-from locutor.trainer.rule.measuring import Measured, Singles
+from locutor.export.quantize import Network
+from locutor.trainer.rule.measuring import NOISE, SHORTNESS, Measured, Singles
 
-SPEAKERS, CLIPS = 6, 16  # Of each home. Its channel says no more through more of them.
-MEAN_PENALTY, SPREAD_PENALTY = 0.03, 0.3  # On the squared weights, against the loss of one home.
-TAIL, TAIL_SOFTNESS = 0.04, 0.04  # The spread is the distance to where this share of guests lies beyond.
-STEPS = 150
+MOST_PAIRS = 120  # Of each home. Its channel says no more through more of them.
+# Each quantile that is fitted, where it lies in spreads, and its weight. The tail is what lets guests in.
+QUANTILES, DISTANCES, WEIGHTS = np.array([(0.5, 0.85, 0.97), (0, 0.67, 1.2), (1, 2, 4)], np.float32)
+BATCH, EPOCHS, LEAST_STEPS = 384, 16, 300
+LEARNING_RATE, WEIGHT_DECAY = 6e-3, 0.3
+# After the detectors come two probes that only pass an input on, and three hidden units do the same for them.
+_ONE_PROBE, _SHORTNESS_PROBE, _FIRST_LEARNT_PROBE = range(len(Probe), len(Probe) + 3)
+ONE_UNIT, CLIP_SHORTNESS_UNIT, ENROLMENT_SHORTNESS_UNIT, _FIRST_LEARNT_UNIT = range(4)
 
 
 @dataclass(frozen=True)
-class Examples:
-    """Homes in arrays of one shape. The inputs are centred, but for the last, which is 1."""
+class Pairs:
+    """Guests' clips against speakers. Clips and speakers are rows of `inputs`, and each home's are in a run."""
 
-    speakers: Singles  # (homes, SPEAKERS, inputs)
-    clips: Singles  # (homes, CLIPS, inputs)
-    similarities: Singles  # (homes, CLIPS, SPEAKERS), as is the next.
-    guests: Singles
-    centre: Singles
+    inputs: Singles
+    similarity: Singles
+    rows: NDArray[np.intp]  # (pairs, 2): the clip's, and the speaker's.
+    runs: NDArray[np.intp]  # (pairs, 2, 2): where its home's clips start and stop, and its speakers.
 
     @classmethod
-    def of(cls, homes: Sequence[Measured], similarities: Sequence[Singles]) -> "Examples":
-        def stacked(arrays: Sequence[NDArray[np.generic]], *shape: int) -> Singles:
-            whole = np.zeros((len(arrays), *shape), np.float32)
-            for block, array in zip(whole, arrays, strict=True):
-                block[: len(array), : array.shape[1]] = array[: shape[0], : shape[1]]
-            return whole
+    def of(cls, homes: Sequence[Measured], similarities: Iterable[Singles], random: Generator) -> "Pairs":
+        inputs, parts, start = [], [], 0
+        for home, similarity in zip(homes, similarities, strict=True):
+            clip, speaker = random.permutation(np.argwhere(home.guests))[:MOST_PAIRS].T
+            inputs += [home.clips.inputs[home.speaker != NOISE], home.speakers.inputs]  # A noise comes last.
+            middle = start + len(inputs[-2])
+            stop = middle + len(inputs[-1])
+            runs = np.broadcast_to([(start, middle), (middle, stop)], (len(clip), 2, 2))
+            parts.append((similarity[clip, speaker], np.c_[start + clip, middle + speaker], runs))
+            start = stop
+        return cls(np.concatenate(inputs), *map(np.concatenate, zip(*parts, strict=True)))
 
-        centre = np.mean([home.speakers.inputs.mean(0) for home in homes], 0)
-        centre[-1] = 0
-        return cls(
-            stacked([home.speakers.inputs - centre for home in homes], SPEAKERS, len(centre)),
-            stacked([home.clips.inputs - centre for home in homes], CLIPS, len(centre)),
-            stacked(similarities, CLIPS, SPEAKERS),
-            stacked([home.guests for home in homes], CLIPS, SPEAKERS),
-            centre,
-        )
+    def draw(self, random: Generator) -> tuple[Singles, Singles]:
+        """(2, batch, inputs) and the similarities.
 
-    def part(self, chosen: NDArray[np.bool_]) -> "Examples":
-        arrays = self.speakers, self.clips, self.similarities, self.guests
-        speakers, clips, similarities, guests = (array[chosen] for array in arrays)
-        return Examples(speakers, clips, similarities, guests, self.centre)
-
-
-def foresee(probes: Singles, clips: Singles, speakers: Singles) -> tuple[Singles, Singles]:
-    """The (..., clips, speakers) mean of a guest's similarity and log2 of its spread, as decision.c has them."""
-    clip, speaker = clips @ probes.T, (speakers @ probes.T).swapaxes(-1, -2)
-    shared = clip[..., Probe.FIRST_TRAIT :].clip(0) @ speaker[..., Probe.FIRST_TRAIT :, :].clip(0)
-    mean = shared + clip[..., Probe.CLIP_MEAN, None] + speaker[..., None, Probe.SPEAKER_MEAN, :]
-    return mean, clip[..., Probe.CLIP_SPREAD, None] + speaker[..., None, Probe.SPEAKER_SPREAD, :]
+        One side of each pair shows the channel through anybody's speech in that home, at the pair's own length.
+        Otherwise like voices would be foreseen too, and an owner's most of all.
+        """
+        chosen = random.integers(len(self.similarity), size=BATCH)
+        rows, place, side = self.rows[chosen].T, np.arange(BATCH), random.integers(2, size=BATCH)
+        shortness = self.inputs[rows, SHORTNESS]
+        rows[side, place] = random.integers(*self.runs[chosen, side].T)
+        inputs = self.inputs[rows]
+        inputs[..., SHORTNESS] = shortness
+        return inputs, self.similarity[chosen]
 
 
-def fit_guests(examples: Examples, rows: int, random: Generator) -> Singles:
-    """(rows, inputs): the probes of the mean, the spread and the traits. The others are 0."""
-    probes = np.zeros((rows, len(examples.centre)), np.float32)
-    means = [Probe.CLIP_MEAN, Probe.SPEAKER_MEAN, *range(Probe.FIRST_TRAIT, rows)]
-    probes[means] = _fit_mean(examples, len(means), random)
-    residuals = examples.similarities - foresee(probes, examples.clips, examples.speakers)[0]
-    probes[[Probe.CLIP_SPREAD, Probe.SPEAKER_SPREAD]] = _fit_spread(examples, residuals)
-    probes[:, -1] -= probes @ examples.centre
-    return probes
+def foresee(network: Network, clips: Singles, speakers: Singles) -> tuple[Singles, Singles]:
+    """The (clips, speakers) mean of a guest's similarity and log2 of its spread, as guests.c has them."""
+    clip, speaker = np.broadcast_arrays((clips @ network.probes.T)[:, None], speakers @ network.probes.T)
+    mean, log_spread = np.moveaxis(_hidden(network, clip, speaker)[1] @ network.outputs.T, -1, 0)
+    return mean, log_spread
 
 
-def _fit_mean(examples: Examples, rows: int, random: Generator) -> Singles:
-    """Each pair is to predict the home's other pairs. Its own similarity would teach voices along with the channel."""
-    guests, known = examples.guests, examples.similarities * examples.guests
-    totals, counts = (np.array([part.sum(axis, keepdims=True) - part for axis in (1, 2)]) for part in (known, guests))
-    targets = (totals / counts.clip(1)).sum(0) / np.sign(counts).sum(0).clip(1)
-    shares = guests / guests.sum()
-
-    def loss(clip: Singles, speaker: Singles) -> tuple[float, Singles, Singles]:
-        clip_traits, speaker_traits = clip[..., 2:].clip(0), speaker[..., 2:].clip(0)
-        errors = clip_traits @ speaker_traits.swapaxes(1, 2) + clip[..., :1] + speaker[:, None, :, 1] - targets
-        slopes, by_clip, by_speaker = 2 * shares * errors, np.zeros_like(clip), np.zeros_like(speaker)
-        by_clip[..., 0], by_clip[..., 2:] = slopes.sum(2), slopes @ speaker_traits * (clip_traits > 0)
-        by_speaker[..., 1], by_speaker[..., 2:] = (
-            slopes.sum(1),
-            slopes.swapaxes(1, 2) @ clip_traits * (speaker_traits > 0),
-        )
-        return float(np.sum(shares * errors**2, dtype=float)), by_clip, by_speaker
-
-    return _descend(loss, random.normal(0, 0.2, (rows, len(examples.centre))), examples, MEAN_PENALTY)
+def fit_guests(pairs: Pairs, blank: Network, random: Generator) -> Network:
+    """By AdamW. The detectors' probes stay 0."""
+    whitening = _whitening(pairs.inputs)
+    pairs = Pairs(pairs.inputs @ whitening, pairs.similarity, pairs.rows, pairs.runs)
+    network, learnt = _start(blank, np.linalg.inv(whitening), random)
+    moments = [np.zeros((2, *layer.shape), np.float32) for layer in network]
+    steps = max(EPOCHS * len(pairs.similarity) // BATCH, LEAST_STEPS)
+    for step in range(steps):
+        rate = LEARNING_RATE * min(10 * (step + 1) / steps, (1 + math.cos(math.pi * step / steps)) / 2)
+        slopes = _slopes(network, *pairs.draw(random))
+        for layer, slope, (mean, power), free in zip(network, slopes, moments, learnt, strict=True):
+            mean += (slope - mean) * max(0.1, 1 / (step + 1))
+            power += (slope * slope - power) * max(0.001, 1 / (step + 1))
+            layer -= rate * free * (mean / (np.sqrt(power) + 1e-8) + WEIGHT_DECAY * layer)
+    return network._replace(probes=network.probes @ whitening.T)
 
 
-def _fit_spread(examples: Examples, residuals: Singles) -> Singles:
-    """Quantile regression, since the tail is what lets guests in."""
-    shares = examples.guests / examples.guests.sum() / TAIL
-
-    def loss(clip: Singles, speaker: Singles) -> tuple[float, Singles, Singles]:
-        spread = np.exp2((clip[..., :1] + speaker[:, None, :, 1]).clip(-6, 6))
-        beyond = (residuals - spread) / TAIL_SOFTNESS
-        slopes = shares * (TAIL - expit(beyond)) * spread * np.float32(np.log(2))
-        by_clip, by_speaker = np.zeros_like(clip), np.zeros_like(speaker)
-        by_clip[..., 0], by_speaker[..., 1] = slopes.sum(2), slopes.sum(1)
-        pinball = shares * (np.logaddexp(0, beyond) - TAIL * beyond) * TAIL_SOFTNESS
-        return float(np.sum(pinball, dtype=float)), by_clip, by_speaker
-
-    return _descend(loss, np.zeros((2, len(examples.centre))), examples, SPREAD_PENALTY)
+def _whitening(inputs: Singles) -> Singles:
+    """The matrix that centres inputs by way of the last, which is 1, and gives them a spread of about 1."""
+    spread = np.r_[np.full(inputs.shape[1] - 2, np.sqrt(inputs[:, :-2].var(0).mean())), inputs[:, SHORTNESS].std()]
+    matrix = np.diag(np.r_[1 / (spread + 1e-3), 1])
+    matrix[-1, :-1] = -inputs[:, :-1].mean(0) @ matrix[:-1, :-1]
+    return matrix.astype(np.float32)
 
 
-def _descend(
-    loss: Callable[[Singles, Singles], tuple[float, Singles, Singles]],
-    start: NDArray[np.float64],
-    examples: Examples,
-    penalty: float,
-) -> Singles:
-    """The probes that minimise `loss`, which takes their values on both sides and gives its slopes by those."""
-    sides = [side.reshape(-1, side.shape[2]) for side in (examples.clips, examples.speakers)]
-    # The optimiser sees the inputs at about one size. The bias is all but free.
-    scale = np.r_[np.full(start.shape[1] - 1, 8), 0.5].astype(np.float32)
-    penalties = np.r_[np.ones(start.shape[1] - 1), 0.01] * penalty / len(examples.guests)
+def _start(blank: Network, colouring: Singles, random: Generator) -> tuple[Network, Network]:
+    """Random weights, and 1 for each that is to be learnt."""
+    learnt = Network(*(np.ones(layer.shape, np.float32) for layer in blank))
+    probes, hidden, _ = learnt
+    probes[:_FIRST_LEARNT_PROBE] = hidden[:_FIRST_LEARNT_UNIT] = 0
+    hidden.reshape(len(hidden), 3, -1)[..., : len(Probe)] = 0
+    start = Network(
+        *(free * random.normal(0, 0.3 / len(free.T) ** 0.5, free.shape).astype(np.float32) for free in learnt)
+    )
+    start.probes[[_ONE_PROBE, _SHORTNESS_PROBE]] = colouring[:, [-1, SHORTNESS]].T
+    start.hidden[range(_FIRST_LEARNT_UNIT), [_ONE_PROBE, _SHORTNESS_PROBE, len(probes) + _SHORTNESS_PROBE]] = 1
+    return start, learnt
 
-    def whole_loss(flat: NDArray[np.float64]) -> tuple[float, NDArray[np.float64]]:
-        probes = flat.reshape(start.shape).astype(np.float32) * scale
-        clip, speaker = ((side @ probes.T).reshape(len(examples.guests), -1, len(probes)) for side in sides)
-        value, *slopes = loss(clip, speaker)
-        by_probes = sum(slope.reshape(len(side), -1).T @ side for slope, side in zip(slopes, sides, strict=True))
-        return value + float(np.sum(penalties * probes**2)), ((by_probes + 2 * penalties * probes) * scale).ravel()
 
-    found = minimize(whole_loss, (start / scale).ravel(), jac=True, method="L-BFGS-B", options={"maxiter": STEPS}).x
-    probes: Singles = found.reshape(start.shape).astype(np.float32) * scale
-    return probes
+def _hidden(network: Network, clip: Singles, speaker: Singles) -> tuple[Singles, Singles]:
+    """The hidden layer's inputs and outputs."""
+    both = np.concatenate([clip, speaker, clip * speaker], -1)
+    return both, np.maximum(both @ network.hidden.T, 0)
+
+
+def _slopes(network: Network, inputs: Singles, similarities: Singles) -> Network:
+    """Of the quantile loss."""
+    clip, speaker = inputs @ network.probes.T
+    both, hidden = _hidden(network, clip, speaker)
+    mean, log_spread = network.outputs @ hidden.T
+    distances = np.exp2(log_spread)[:, None] * DISTANCES
+    by_quantiles = WEIGHTS * (((mean - similarities)[:, None] + distances > 0) - QUANTILES) / BATCH
+    by_outputs = np.stack([by_quantiles.sum(1), (by_quantiles * distances).sum(1) * np.float32(np.log(2))])
+    by_hidden = by_outputs.T @ network.outputs * (hidden > 0)
+    by_clip, by_speaker, by_product = np.split(by_hidden @ network.hidden, 3, 1)
+    by_probes = (by_clip + by_product * speaker).T @ inputs[0] + (by_speaker + by_product * clip).T @ inputs[1]
+    return Network(by_probes, by_hidden.T @ both, by_outputs @ hidden)

@@ -7,9 +7,12 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from locutor.device.rule import Probe
+from locutor.export.quantize import Network
 from locutor.trainer.homes.kinds import ANYTHING
-from locutor.trainer.homes.simulation import FAMILY_SIZES, OTHER_CHANNEL
-from locutor.trainer.rule.measuring import NOISE, Measured, Singles
+from locutor.trainer.homes.simulation import CHANGES, FAMILY_SIZES
+from locutor.trainer.rule.guests import foresee
+from locutor.trainer.rule.measuring import NOISE, SHORTNESS, Measured, Singles
 
 SIZES = (1, 2, 4, 8, 16, 32)  # The points of a curve.
 LEAST_HOMES = 12  # For a kind of home to be measured by itself.
@@ -17,12 +20,19 @@ MOST_TURNS = 6
 
 
 class Foreseen(NamedTuple):
-    """A home's (clips, speakers), by probes that were fitted without it."""
+    """A home's (clips, speakers), by a network that was fitted without it."""
 
     similarities: Singles
     mean: Singles
     log_spread: Singles
     non_speech: Singles  # (clips,)
+
+    @classmethod
+    def of(cls, home: Measured, similarities: Singles, network: Network) -> "Foreseen":
+        clips = home.clips.inputs
+        return cls(
+            similarities, *foresee(network, clips, home.speakers.inputs), clips @ network.probes[Probe.NON_SPEECH]
+        )
 
 
 class Trials(NamedTuple):
@@ -33,6 +43,8 @@ class Trials(NamedTuple):
     mean: Singles
     log_spread: Singles
     non_speech: Singles
+    clip_shortness: Singles
+    enrolment_shortness: Singles
 
 
 @dataclass(frozen=True)
@@ -59,13 +71,13 @@ def households(homes: Sequence[Measured], foreseen: Sequence[Foreseen]) -> Itera
 def _households(size: int, homes: Sequence[Measured], foreseen: Sequence[Foreseen]) -> Households:
     parts = [_take_turns(size, home, known) for home, known in zip(homes, foreseen, strict=True)]
     home = np.repeat(np.arange(len(homes)), [part.shape[1] for part in parts])
-    *values, speaker, enrolled, right, apart, clip_frames, enrolment_frames = np.concatenate(parts, 1)
+    *values, speaker, enrolled, right, apart = np.concatenate(parts, 1)
 
     def trials(chosen: NDArray[np.bool_]) -> Trials:
         return Trials(*(np.ascontiguousarray(column[chosen]) for column in values))
 
     guest = (enrolled == 0) & (speaker != NOISE)
-    kinds = _kinds(homes, home[guest], clip_frames[guest], enrolment_frames[guest])
+    kinds = _kinds(homes, home[guest], trials(guest))
     owners = trials(right > 0), apart[right > 0] > 0, (int(enrolled @ (1 - apart)), int(enrolled @ apart))
     return Households(size, trials(guest), kinds, trials(speaker == NOISE), *owners)
 
@@ -79,33 +91,33 @@ def _take_turns(size: int, home: Measured, known: Foreseen) -> Singles:
     ranks = np.argsort(-similarities, axis=2, kind="stable")
     best, clip = members[np.arange(turns), ranks[..., 0]], np.arange(len(home.speaker))[:, None]
     speaker = home.speaker[:, None]
+    enrolled = (speaker[..., None] == members).any(2)
     columns = [
         known.similarities[clip, best],
         np.take_along_axis(similarities, ranks[..., 1:2], 2).max(2, initial=-128),
         known.mean[clip, best],
         known.log_spread[clip, best],
         known.non_speech[clip],
+        home.clips.inputs[clip, SHORTNESS],
+        home.speakers.inputs[best, SHORTNESS],
         speaker,
-        (speaker[..., None] == members).any(2),
+        enrolled,
         speaker == best,
         home.recorded_apart[clip],
-        home.clips.frames[clip],
-        home.speakers.frames[best],
     ]
-    return np.array(np.broadcast_arrays(*columns), np.float32).reshape(len(columns), -1)
+    return np.array(np.broadcast_arrays(*columns), np.float32)[:, ~(enrolled & home.is_enrolment[clip])]
 
 
-def _kinds(
-    homes: Sequence[Measured], home: NDArray[np.intp], clip_frames: Singles, enrolment_frames: Singles
-) -> dict[str, NDArray[np.intp]]:
+def _kinds(homes: Sequence[Measured], home: NDArray[np.intp], guests: Trials) -> dict[str, NDArray[np.intp]]:
     channel, family_size = np.array([each.kind for each in homes]), np.array([each.family_size for each in homes])
     # Families stand for what real people share unseen. The largest are a harm of their own, and so is "anything".
-    apart = family_size < np.where(channel == ANYTHING, 2, max(FAMILY_SIZES))
+    apart, shared = family_size < np.where(channel == ANYTHING, 2, max(FAMILY_SIZES)), ~np.isin(channel, CHANGES)
     kinds = {name: ((channel == name) & apart)[home] for name in np.unique(channel)}
     for size in np.unique(family_size):
-        kinds[f"families of {size}"] = ((channel != OTHER_CHANNEL) & (family_size == size))[home]
-    for name, frames in (("clips", clip_frames), ("enrolments", enrolment_frames)):
-        short, long = np.quantile(frames, [0.2, 0.8])
-        kinds[f"short {name}"], kinds[f"long {name}"] = frames <= short, frames >= long
+        kinds[f"families of {size}"] = (shared & (family_size == size))[home]
+    for name, shortness in (("clips", guests.clip_shortness), ("enrolments", guests.enrolment_shortness)):
+        long, short = np.quantile(shortness, [0.1, 0.8])
+        kinds[f"short {name}"] = shared[home] & (shortness >= short)
+        kinds[f"long {name}"] = shared[home] & (shortness <= long)
     measurable = {name: chosen for name, chosen in kinds.items() if len(np.unique(home[chosen])) >= LEAST_HOMES}
     return {name: np.flatnonzero(chosen) for name, chosen in (measurable | {"all": home >= 0}).items()}

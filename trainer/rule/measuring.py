@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from copy import copy
 from dataclasses import dataclass
 from enum import IntEnum
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,16 +18,19 @@ from locutor.device.twin.enroll import write_speaker
 from locutor.device.twin.pool import cosines_q15
 from locutor.device.twin.probes import clip_inputs, locate, speaker_inputs
 from locutor.device.twin.score import Scorer
+from locutor.device.twin.slopes import Vector
 from locutor.device.twin.statistics import Statistics
 from locutor.trainer.channel import Samples
 from locutor.trainer.homes.population import Person
-from locutor.trainer.homes.simulation import Home
+from locutor.trainer.homes.simulation import CHANGES, Home
 from locutor.trainer.run import on_all_cores
 
 Singles = NDArray[np.float32]
 
 NOISE = -1  # In place of a clip's speaker.
+SHORTNESS = -2  # Its place among the probes' inputs.
 KINSHIP_SECONDS = 10
+LONG_CLIPS = 2  # A corpus has no speech to spare for them, so in each home this many enrolments are clips too.
 
 
 class Term(IntEnum):
@@ -57,7 +61,8 @@ class Measured:
     speakers: Side
     clips: Side
     speaker: NDArray[np.intp]  # Of each clip.
-    recorded_apart: NDArray[np.bool_]  # Likewise.
+    recorded_apart: NDArray[np.bool_]  # Likewise, as is the next.
+    is_enrolment: NDArray[np.bool_]  # If so, it can only be a guest's.
     terms: Singles  # (clips, speakers, terms)
 
     @property
@@ -67,33 +72,50 @@ class Measured:
         return np.asarray((speaker != np.arange(len(self.speakers.frames))) & (speaker != NOISE))
 
 
+class _Clip(NamedTuple):
+    statistics: Statistics
+    vector: Vector | None
+
+
 class Meter:
     def __init__(self, model: Model) -> None:
         self._model, self._silence = model, Statistics(model)
 
-    def measure(self, home: Home) -> Measured | None:
-        """Without what the device would refuse for its shortness. None if that leaves no guest."""
-        model, rule = self._model, self._model.rule
-        heard = [(person, self._hear(person.enrolment)) for person in home.people]
-        enrolled = [(person, speech) for person, speech in heard if speech.frames >= rule.least_enrolment]
-        audio = [(place, clip) for place, (person, _) in enumerate(enrolled) for clip in person.clips]
-        clips = [(place, self._hear(clip)) for place, clip in [*audio, (NOISE, home.noise)]]
-        clips = [(place, speech) for place, speech in clips if speech.frames >= rule.least_frames]
-        if len({place for place, _ in clips} - {NOISE}) < 2:
+    def measure(self, homes: Sequence[Home]) -> list[Measured]:
+        """Without what the device would refuse for its shortness, and without homes that this leaves no guest."""
+        enrolments = {id(person.enrolment): person.enrolment for home in homes for person in home.people}
+        clips = {id(clip): clip for home in homes for person in home.people for clip in (*person.clips, home.noise)}
+        heard, rule = {key: self._hear(audio) for key, audio in (enrolments | clips).items()}, self._model.rule
+        audible = {key: self._clip(speech) for key, speech in heard.items() if speech.frames >= rule.least_frames}
+        speakers = {
+            key: write_speaker(self._model, heard[key], "")
+            for key in enrolments
+            if heard[key].frames >= rule.least_enrolment
+        }
+        return [measured for home in homes if (measured := self._measure(home, speakers, audible))]
+
+    def _measure(self, home: Home, records: dict[int, Speaker], audible: dict[int, _Clip]) -> Measured | None:
+        people = [person for person in home.people if id(person.enrolment) in records]
+        audio = [(place, clip, each.recorded_apart, False) for place, each in enumerate(people) for clip in each.clips]
+        if len({place for place, clip, *_ in audio if id(clip) in audible}) < 2:
             return None
-        speakers = [write_speaker(model, speech, "") for _, speech in enrolled]
-        terms, inputs = self._compare(speakers, [speech for _, speech in clips])
+        if home.kind not in CHANGES:
+            audio += [(place, person.enrolment, False, True) for place, person in enumerate(people[:LONG_CLIPS])]
+        audio.append((NOISE, home.noise, False, False))
+        speaker, said, apart, is_enrolment = zip(*(each for each in audio if id(each[1]) in audible), strict=True)
+        speakers, clips = [records[id(person.enrolment)] for person in people], [audible[id(clip)] for clip in said]
         return Measured(
             home.kind,
             home.family_size,
             home.founder,
             home.channel.snr_db if home.channel else np.inf,
             home.channel.bandwidth_hertz if home.channel else RATE / 2,
-            _side([speaker.frames for speaker in speakers], [speaker_inputs(model, speaker) for speaker in speakers]),
-            _side([speech.frames for _, speech in clips], inputs),
-            np.array([place for place, _ in clips]),
-            np.array([place != NOISE and enrolled[place][0].recorded_apart for place, _ in clips]),
-            terms,
+            _side([each.frames for each in speakers], [speaker_inputs(self._model, each) for each in speakers]),
+            _side([clip.statistics.frames for clip in clips], [clip_inputs(*clip) for clip in clips]),
+            np.array(speaker),
+            np.array(apart),
+            np.array(is_enrolment),
+            self._compare(speakers, clips),
         )
 
     def kinship(self, people: Sequence[Person]) -> Singles:
@@ -103,7 +125,9 @@ class Meter:
         kinship = np.zeros((len(people), len(people)), np.float32)
         if len(audible):
             speech = [speech[index] for index in audible]
-            terms, _ = self._compare([write_speaker(self._model, heard, "") for heard in speech], speech)
+            terms = self._compare(
+                [write_speaker(self._model, heard, "") for heard in speech], [*map(self._clip, speech)]
+            )
             # Not by the embedding too, or a model with an encoder would be given harder families than one without.
             alike = terms[..., Term.COSINE if self._model.slopes else Term.TABLE]
             kinship[np.ix_(audible, audible)] = alike + alike.T
@@ -119,23 +143,22 @@ class Meter:
         (statistics.counts, statistics.sums), statistics.frames = gather(model, features), len(features)
         return statistics
 
-    def _compare(
-        self, speakers: Sequence[Speaker], clips: Sequence[Statistics]
-    ) -> tuple[Singles, list[NDArray[np.integer]]]:
-        scorer, inputs = Scorer(self._model, speakers), []
+    def _clip(self, statistics: Statistics) -> _Clip:
+        return _Clip(statistics, locate(self._model, statistics))
+
+    def _compare(self, speakers: Sequence[Speaker], clips: Sequence[_Clip]) -> Singles:
+        scorer = Scorer(self._model, speakers)
         tables = scorer.tables * (2**TABLE_STEP_BITS / OCTAVE)
         terms = np.zeros((len(clips), len(speakers), len(Term)), np.float32)
         terms[..., Term.BACKGROUND] = tables @ 2 ** (self._model.tables.background / OCTAVE)
-        for row, clip in zip(terms, clips, strict=True):
-            vector = locate(self._model, clip)
-            inputs.append(clip_inputs(clip, vector))
+        for row, (clip, vector) in zip(terms, clips, strict=True):
             row[:, Term.TABLE] = tables @ (clip.counts / clip.counts.sum())
             if vector:
                 row[:, Term.COSINE] = scorer.products_q15(vector) * scorer.inverse_lengths / 2**26
                 row[:, Term.CHANNEL] = scorer.nuisance_products_q15(vector) * scorer.inverse_lengths / 2**26
             if clip.pool:
                 row[:, Term.EMBEDDING] = cosines_q15(scorer.embeddings, clip.pool.embedding()) / 2**15
-        return terms, inputs
+        return terms
 
 
 def _side(frames: Sequence[int], inputs_q15: Sequence[NDArray[np.integer]]) -> Side:

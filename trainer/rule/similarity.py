@@ -11,7 +11,7 @@ from scipy.special import log_softmax
 
 from locutor.export.quantize import CURVE_ARGUMENTS, Calibration
 from locutor.trainer.feature_search import SearchPlan, tune
-from locutor.trainer.homes.simulation import OTHER_CHANNEL
+from locutor.trainer.homes.simulation import CHANGES
 from locutor.trainer.rule.measuring import NOISE, Measured, Singles, Term
 from locutor.trainer.run import Run
 
@@ -73,11 +73,11 @@ def _line_ups(settings: Calibration, homes: Sequence[Measured]) -> Singles:
     line_ups, hard = [], []
     for home in homes:
         if (size := len(home.speakers.frames)) >= count:
-            spoken = np.flatnonzero(home.speaker != NOISE)
+            spoken = np.flatnonzero((home.speaker != NOISE) & ~home.is_enrolment)
             places = (home.speaker[spoken, None] + np.arange(count)) % size
             gains = _follow(settings.enrolment_gain, home.speakers.frames)[places, None]
             line_ups.append((home.terms[spoken[:, None], places] * gains).astype(np.float32))
-            hard.append(home.recorded_apart[spoken] | (home.kind == OTHER_CHANNEL))
+            hard.append(home.recorded_apart[spoken] | (home.kind in CHANGES))
     every, is_hard = np.concatenate(line_ups), np.concatenate(hard)
     return every[is_hard] if is_hard.sum() >= ENOUGH_HARD_CLIPS else every
 

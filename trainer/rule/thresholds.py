@@ -9,9 +9,9 @@ from numpy.typing import NDArray
 from scipy.optimize import minimize
 from scipy.special import expit
 
-from locutor.device.rule import Probe
 from locutor.export.quantize import CURVE_ARGUMENTS, Calibration
 from locutor.trainer.feature_search import SearchPlan, tune
+from locutor.trainer.rule.guests import CLIP_SHORTNESS_UNIT, ENROLMENT_SHORTNESS_UNIT, ONE_UNIT
 from locutor.trainer.rule.households import Households, Trials
 from locutor.trainer.rule.measuring import Singles
 from locutor.trainer.run import Run
@@ -20,9 +20,10 @@ Floats = NDArray[np.float64]
 
 OCTAVES = np.log2(CURVE_ARGUMENTS)
 KNOTS = (0, 1, 2, 5)  # The octaves of the number of speakers at which weights are searched for.
-# Where the search looks: the guest's weight, the rival's and its margin at each knot, how far to trust the foreseen
-# spread, and the cost of non-speech.
-BOUNDS = np.array([(0.2, 2.2)] * len(KNOTS) + [(0, 2)] * len(KNOTS) + [(-0.5, 1.5)] * len(KNOTS) + [(0.2, 1), (0, 2)])
+# Where the search looks: the guest's weight, the rival's and its margin at each knot, and then the rest of `Weights`.
+BOUNDS = np.repeat(
+    [(0.2, 2.2), (0, 2), (-0.5, 1.5), (0.2, 1.2), (0, 2), (-2, 1), (-4, 2)], [len(KNOTS)] * 3 + [1] * 4, 0
+)
 NOISES_PER_OWNER = 10  # A room makes far more noises than its people make requests.
 MEASURABLE_TRIALS = 200
 ENOUGH_OTHER_RECORDINGS = 500  # Trials, for the odds to rest on them alone.
@@ -34,34 +35,35 @@ class Weights:
     guest: Floats  # These three are curves.
     rival: Floats
     rival_margin: Floats
-    spread_power: float
+    spread_power: float  # How far to trust the foreseen spread.
     non_speech: float
+    clip_shortness: float  # These two add to log2 of the spread. Owners can afford more caution after much speech.
+    enrolment_shortness: float
 
     @classmethod
     def of(cls, values: Floats, sizes: int) -> "Weights":
         """The curves stay level after the last of so many sizes."""
         octaves = np.minimum(OCTAVES, sizes - 1)
-        guest, rival, margin = (np.interp(octaves, KNOTS, knots) for knots in values[:-2].reshape(3, -1))
-        return cls(guest, rival, margin, *values[-2:])
+        guest, rival, margin = (np.interp(octaves, KNOTS, knots) for knots in values[:-4].reshape(3, -1))
+        return cls(guest, rival, margin, *values[-4:].tolist())
 
     def scores(self, trials: Trials, size: int) -> Singles:
         """In spreads, not yet in bits."""
         guest, rival, margin = (
             float(curve[size.bit_length() - 1]) for curve in (self.guest, self.rival, self.rival_margin)
         )
-        gain = np.exp2(trials.log_spread * -float(self.spread_power))
+        caution = self.clip_shortness * trials.clip_shortness + self.enrolment_shortness * trials.enrolment_shortness
+        gain = np.exp2(trials.log_spread * -self.spread_power - caution)
         excess = ((trials.rival - trials.mean) * gain - margin).clip(0)
-        costs = rival * excess + float(self.non_speech) * trials.non_speech.clip(0)
+        costs = rival * excess + self.non_speech * trials.non_speech.clip(0)
         return np.asarray((trials.similarity - guest * trials.mean) * gain - costs)
 
     def limits(self, households: Households, guest_rate: float) -> dict[str, float]:
-        """The threshold that each kind of home needs."""
-        guests = self.scores(households.guests, households.size)
-        return {kind: _passed_by(guest_rate, guests[chosen]) for kind, chosen in households.kinds.items()}
+        return _limits(self.scores(households.guests, households.size), households, guest_rate)
 
 
 def fit_thresholds(settings: Calibration, sizes: Sequence[Households], plan: SearchPlan, run: Run) -> Calibration:
-    """`settings` has its probes. Those of the spread come back scaled, so that scores are log odds."""
+    """`settings` has its network. Its spread comes back scaled, so that scores are log odds."""
     rate = settings.guest_rate
     weights = Weights.of(tune("decision", partial(_owners_named, sizes, rate), BOUNDS, plan, run), len(sizes))
     limits = np.array([max(weights.limits(households, rate).values()) for households in sizes])
@@ -76,12 +78,12 @@ def fit_thresholds(settings: Calibration, sizes: Sequence[Households], plan: Sea
     beyond = (OCTAVES - largest).clip(0) * per_octave * max(1 - weights.rival[largest], 0)
     slope, intercept = _log_odds_line(weights, sizes)
 
-    probes = np.array(settings.probes)
-    probes[[Probe.CLIP_SPREAD, Probe.SPEAKER_SPREAD]] *= weights.spread_power
-    probes[Probe.CLIP_SPREAD, -1] -= np.log2(slope)
+    outputs = settings.network.outputs * [[1], [weights.spread_power]]
+    units = [ONE_UNIT, CLIP_SHORTNESS_UNIT, ENROLMENT_SHORTNESS_UNIT]
+    outputs[1, units] += -np.log2(slope), weights.clip_shortness, weights.enrolment_shortness
     return replace(
         settings,
-        probes=probes,
+        network=settings.network._replace(outputs=outputs),
         guest_weight=weights.guest,
         rival_weight=weights.rival,
         rival_margin=slope * weights.rival_margin,
@@ -90,6 +92,11 @@ def fit_thresholds(settings: Calibration, sizes: Sequence[Households], plan: Sea
         threshold=slope * (np.interp(OCTAVES, OCTAVES[: len(sizes)], limits) + beyond) + intercept,
         rate_margin=slope * margins,
     )
+
+
+def _limits(guests: Singles, households: Households, guest_rate: float) -> dict[str, float]:
+    """The threshold that each kind of home needs."""
+    return {kind: _passed_by(guest_rate, guests[chosen]) for kind, chosen in households.kinds.items()}
 
 
 def _passed_by(share: float, scores: Singles) -> float:
@@ -104,14 +111,16 @@ def _share(named: NDArray[np.bool_], households: Households) -> float:
 
 
 def _owners_named(sizes: Sequence[Households], guest_rate: float, values: Floats) -> float:
-    """Their share, less that of the noises named."""
+    """Their share, less those of the guests and the noises named."""
     weights, shares = Weights.of(values, len(sizes)), []
     for households in sizes:
-        limit = max(weights.limits(households, guest_rate).values())
+        guests = weights.scores(households.guests, households.size)
+        limit = max(_limits(guests, households, guest_rate).values())
         owners, noises = (
             weights.scores(each, households.size) > limit for each in (households.owners, households.noises)
         )
-        shares.append(_share(owners, households) - NOISES_PER_OWNER * noises.sum() / max(len(noises), 1))
+        strangers = np.mean(guests > limit) + NOISES_PER_OWNER * noises.sum() / max(len(noises), 1)
+        shares.append(_share(owners, households) - strangers)
     return float(np.average(shares, weights=np.sqrt([len(households.guests.mean) for households in sizes])))
 
 
