@@ -1,127 +1,196 @@
-"""Listening to a stream, beside identifying the same clips one by one, in homes of five."""
+"""Listening to conversations in a living room, beside identifying the same turns one by one, in homes of four."""
 
-from collections import Counter
-from dataclasses import replace
+from collections import defaultdict
+from dataclasses import dataclass, replace
 from itertools import cycle
 
 import numpy as np
 import streams
 from arguments import speech_parser
-from homes import enroll_all, homes_of, labelled, read_voices
+from homes import enroll_all, labelled, read_voices
+from streams import SPEECH_RMS, at_rms
 
-from locutor.audio import RATE
-from locutor.device import Recognizer
+from locutor.audio import RATE, find_audio, load
+from locutor.device import Model, Recognizer
 
-ROOMS = {"quiet": (30, 45), "noisy": (15, 30)}  # The range of the room's noise, in dB below speech.
-TEN_MINUTES = 600 * RATE
-GUEST_CLIPS, NOISE_CLIPS = 150, 30  # In each home's stream.
-
-
-def overlap(event, item):
-    return min(event.end, item.end) - max(event.start, item.start)
+HOMES, OWNERS, GUESTS, TURNS = 22, 4, 4, 24
+CHUNK = RATE // 100
 
 
-def energy_within(event, item):
-    """The share of the clip's energy that falls in the event."""
-    times, energy = item.start + np.arange(len(item.clip)) / RATE, np.square(item.clip, dtype=float)
-    return energy[(event.start <= times) & (times < event.end)].sum() / energy.sum()
+@dataclass(frozen=True)
+class Scene:
+    background: str = "hiss"
+    below_db: float = 50
+    gaps: tuple = (1, 3)  # Seconds, as are the lengths.
+    lengths: tuple = (1.5, 3)
+    quieter_db: float = 0  # Of every other turn.
+    follow_ups: bool = False  # Only the 1 s after an owner's turn counts, which is theirs again or a guest's.
 
 
-def judge(home, stream, items):
-    """Yields (figure, outcome) for each item."""
-    events = list(home.listen(stream))
-    utterances = [item for item in items if item.speaker]
-    for item in items:
-        heard = [event for event in events if overlap(event, item) > 0]
-        finals = [event for event in heard if event.final]
-        if not item.speaker:
-            yield "Noises named, %", any(event.speaker for event in heard)
-            continue
-        own = [event for event in finals if sum(overlap(event, other) > 0 for other in utterances) == 1]
-        yield "Utterances found, %", any(energy_within(event, item) > 0.5 for event in own)
-        yield ("Utterances cut in two at a pause, %", sum(energy_within(event, item) > 0.02 for event in own) > 1)
-
-        role = "Owners" if item.speaker in home.speakers else "Guests"
-        right = {item.speaker} if role == "Owners" else set(home.speakers)
-        cut = stream[round(item.start * RATE) : round(item.end * RATE)]
-        yield f"{role} named, %: in the stream", any(event.speaker in right for event in finals)
-        yield f"{role} named, %: clips cut from it", home.identify(cut).speaker in right
-        yield f"{role} named, %: clips without its noise", home.identify(item.clip).speaker in right
-        early = [event for event in heard if event.speaker in right and not event.final]
-        yield f"{role} named, %: early", bool(early)
-        if role == "Owners":
-            yield ("Owners given another's name, %", any(event.speaker not in (None, *right) for event in finals))
+SCENES = {
+    "Quiet": Scene(),
+    "Talk 20 dB down": Scene("talk", 20),
+    "Music 20 dB down": Scene("music", 20),
+    "Recorded noises 20 dB down": Scene("noises", 20),
+    "Turns 0.3 s apart": Scene(gaps=(0.3, 0.3)),
+    "Turns with no gap": Scene(gaps=(0, 0)),
+    "Every other 12 dB down": Scene(gaps=(0.3, 2), quieter_db=12),
+    "The same, over music 30 dB down": Scene("music", 30, gaps=(0.3, 2), quieter_db=12),
+    "A follow-up of 1 s": Scene(lengths=(3, 3), follow_ups=True),
+}
 
 
-def first_right_answers(home, stream, items, step=RATE // 50):
-    """Seconds from each owner's clip's start until their name is out, with audio arriving 20 ms at a time."""
+@dataclass(frozen=True)
+class Task:
+    model: Model  # With everyone enrolled.
+    clips: dict
+    music: list
+    noises: list
+
+    @staticmethod
+    def read(speech, folder, base):
+        model, clips = enroll_all(base, read_voices(folder / "enrol")), read_voices(folder / "clean")
+        noises = [np.concatenate(parts) for parts in read_voices(folder / "nonspeech").values()]
+        return Task(model, clips, [*map(load, find_audio(speech / "music"))], noises)
+
+    def draw_home(self, random):
+        """A recogniser, and everyone who is not in it."""
+        people = [self.model.speakers[place] for place in random.permutation(len(self.model.speakers))]
+        return Recognizer(replace(self.model, speakers=tuple(people[:OWNERS]))), [one.name for one in people[OWNERS:]]
+
+    def speech_of(self, name, seconds, random):
+        """With no silence at either end."""
+        clip = self.clips[name][random.integers(len(self.clips[name]))]
+        return streams.trimmed(streams.trimmed(clip)[: round(seconds * RATE)])
+
+    def talk(self, names):
+        return np.concatenate([at_rms(clip, SPEECH_RMS) for _, clip in labelled({n: self.clips[n][:4] for n in names})])
+
+
+def draw_turns(task, scene, owners, guests, random):
+    """A third are guests', and nobody follows themselves except in a follow-up."""
+    turns, name = [], None
+    for number in range(TURNS):
+        seconds = random.uniform(*scene.lengths)
+        if not scene.follow_ups:
+            name = random.choice([other for other in 2 * owners + guests if other != name])
+        elif number % 2:
+            name, seconds = random.choice([name, random.choice(guests)]), 1
+        else:
+            name = random.choice(owners)
+        rms = SPEECH_RMS * 10 ** (-scene.quieter_db * (number % 2) / 20)
+        turns.append((name, at_rms(task.speech_of(name, seconds, random), rms)))
+    return turns
+
+
+def timed_events(home, stream):
+    """Each event, with the seconds of audio that had arrived when it came."""
     fed = 0
 
     def arriving():
         nonlocal fed
-        for fed in range(step, len(stream), step):
-            yield stream[fed - step : fed]
+        for fed in range(CHUNK, len(stream), CHUNK):
+            yield stream[fed - CHUNK : fed]
 
-    delays = {}
-    for event in home.listen(arriving()):
-        for item in items if event.speaker else ():
-            if item.speaker == event.speaker and overlap(event, item) > 0:
-                delays.setdefault(item.start, fed / RATE - item.start)
-    return list(delays.values())
+    return [(event, fed / RATE) for event in home.listen(arriving())]
 
 
-def scenes(model, task, below_speech_db):
-    """Yields each home, its stream and the stream's items."""
-    random, noises = np.random.default_rng(0), read_voices(task / "nonspeech")
-    clips, sounds = labelled(read_voices(task / "clean")), [(None, clip) for _, clip in labelled(noises)]
-    for members, room in zip(homes_of(5, model.speakers), cycle(streams.rooms(noises))):
-        home = Recognizer(replace(model, speakers=members))
-        guests = [clip for clip in clips if clip[0] not in home.speakers]
-        chosen = [clip for clip in clips if clip[0] in home.speakers]
-        for source, count in ((guests, GUEST_CLIPS), (sounds, NOISE_CLIPS)):
-            chosen += [source[index] for index in random.permutation(len(source))[:count]]
-        yield home, *streams.build(chosen, room, below_speech_db, random)
+def energy_within(event, item):
+    """The share of the turn's energy that falls in the event."""
+    energy = np.square(item.clip, dtype=float)
+    first, last = (max(round((time - item.start) * RATE), 0) for time in (event.start, event.end))
+    return energy[first:last].sum() / energy.sum()
 
 
-def names_in_noise(model, task, below_speech_db):
-    """Events with a name, early ones included, when each home hears ten minutes without a voice."""
-    random, noises = np.random.default_rng(1), read_voices(task / "nonspeech")
-    sounds, names = [(None, clip) for _, clip in labelled(noises)] * 2, Counter()
-    for members, room in zip(homes_of(5, model.speakers), cycle(streams.rooms(noises))):
-        home = Recognizer(replace(model, speakers=members))
-        busy = streams.build(sounds, room, below_speech_db, random)[0][:TEN_MINUTES]
-        empty = streams.room_noise(room, TEN_MINUTES, below_speech_db, np.random.default_rng(2)).astype(np.int16)
-        for kind, stream in (("the room's noise", empty), ("that and a loud noise every 5 s", busy)):
-            names[f"Names in all homes' ten minutes of {kind}"] += sum(
-                bool(event.speaker) for event in home.listen(stream)
-            )
-    return names
+def judge(home, stream, item, events):
+    """Yields (figure, outcome). A turn's name is that of the final event which covers most of it."""
+
+    def overlap(event):
+        return min(event.end, item.end) - max(event.start, item.start)
+
+    heard = [(event, time) for event, time in events if overlap(event) > 0]
+    finals = [(event, time) for event, time in heard if event.final and energy_within(event, item) > 0.1]
+    said = max((event for event, _ in finals), key=overlap).speaker if finals else None
+    as_clip = home.identify(stream[round(item.start * RATE) : round(item.end * RATE)]).speaker
+    yield "Turns found", sum(energy_within(event, item) for event, _ in finals) > 0.5
+    yield "Cut in two", len(finals) > 1
+    if finals:
+        yield "Final answer", finals[-1][1] - item.end
+    if item.speaker not in home.speakers:
+        yield from {"Guests named": said is not None, "Guests as clips": as_clip is not None}.items()
+        return
+    yield from {"Owners named": said == item.speaker, "Owners as clips": as_clip == item.speaker}.items()
+    yield "Wrong name", said not in (item.speaker, None)
+    if times := [time for event, time in heard if event.speaker == item.speaker]:
+        yield "First right answer", times[0] - item.start
 
 
-def measure(model, task, below_speech_db):
-    outcomes, delays = {}, []
-    for scene in scenes(model, task, below_speech_db):
-        delays += first_right_answers(*scene)
-        for figure, outcome in judge(*scene):
-            outcomes.setdefault(figure, []).append(outcome)
-    return {figure: 100 * np.mean(outcomes[figure]) for figure in sorted(outcomes, reverse=True)} | {
-        "Seconds to the first right answer: median": np.median(delays),
-        "Seconds to the first right answer: 90th percentile": np.percentile(delays, 90),
-        **names_in_noise(model, task, below_speech_db),
+def conversations(task, scene):
+    """Percentages of turns, and median seconds."""
+    random, outcomes = np.random.default_rng(0), defaultdict(list)
+    beds = cycle({"music": task.music, "noises": task.noises}.get(scene.background, [random.normal(0, 99, 20 * RATE)]))
+    for _ in range(HOMES):
+        home, others = task.draw_home(random)
+        turns = draw_turns(task, scene, [*home.speakers], others[:GUESTS], random)
+        bed = task.talk(others[GUESTS:][:8]) if scene.background == "talk" else next(beds)
+        stream, items = streams.converse(turns, scene.gaps, bed, scene.below_db, random)
+        events = timed_events(home, stream)
+        for item in items[1::2] if scene.follow_ups else items:
+            for figure, outcome in judge(home, stream, item, events):
+                outcomes[figure].append(outcome)
+    return {name: np.median(each) if "answer" in name else 100 * np.mean(each) for name, each in outcomes.items()}
+
+
+def unattended(task, sounds=None):
+    """What homes make of these sounds at the level of speech, or else of strangers' talk, while nobody is there."""
+    random, minutes, names = np.random.default_rng(0), 0, []
+    for _ in range(HOMES):
+        home, others = task.draw_home(random)
+        for sound in sounds or [task.talk(others)]:
+            turns = defaultdict(bool)
+            for event in home.listen(np.rint(at_rms(sound, SPEECH_RMS)).clip(-32768, 32767).astype(np.int16)):
+                turns[event.start] |= event.speaker is not None
+            names, minutes = [*names, *turns.values()], minutes + len(sound) / RATE / 60
+    return {
+        "Minutes": minutes,
+        "Events named, %": 100 * np.mean(names),
+        "Names in ten minutes": 10 * sum(names) / minutes,
     }
+
+
+def two_in_one_clip(task):
+    """The percentage of clips with an owner and then a second person to which `identify` gives a third one's name."""
+    random, outcomes = np.random.default_rng(0), []
+    for _ in range(20 * HOMES):
+        home, others = task.draw_home(random)
+        names = home.speakers[0], random.choice([home.speakers[1], others[0]])
+        clip = np.concatenate([at_rms(task.speech_of(name, 3, random), SPEECH_RMS / 2) for name in names])
+        outcomes.append(home.identify(clip.astype(np.int16)).speaker not in (*names, None))
+    return 100 * np.mean(outcomes)
+
+
+def print_table(rows, columns):
+    print("| |", " | ".join(columns), "|\n|---" + "|--:" * len(columns) + "|")
+    for name, figures in rows.items():
+        print(
+            f"| {name} |", " | ".join(f"{figures[c]:.{2 if 'answer' in c else 1}f}" for c in columns), "|", flush=True
+        )
+    print()
 
 
 def main():
     parser = speech_parser(__doc__)
     parser.add_argument("model", nargs="?", default="robust", help="a built-in model or a file")
+    parser.add_argument("--dev", action="store_true", help="take the tuning speakers")
     args = parser.parse_args()
-    task = args.speech / "home"
-    model = enroll_all(args.model, read_voices(task / "enrol"))
-    columns = [measure(model, task, below_speech_db) for below_speech_db in ROOMS.values()]
-    print("| |", " | ".join(f"Noise {low} to {high} dB below speech" for low, high in ROOMS.values()), "|")
-    print("|---" * (1 + len(columns)) + "|")
-    for figure in columns[0]:
-        print(f"| {figure} |", " | ".join(f"{column[figure]:.3g}" for column in columns), "|")
+    task = Task.read(args.speech, args.speech / ("dev/home" if args.dev else "home"), args.model)
+    columns = ["Owners named", "Owners as clips", "Wrong name", "Guests named", "Guests as clips", "Turns found"]
+    columns += ["Cut in two", "First right answer", "Final answer"]
+    print_table({name: conversations(task, scene) for name, scene in SCENES.items()}, columns)
+    alone = {"Music": task.music, "Recorded noises": task.noises, "Strangers' talk": None}
+    rows = {name: unattended(task, sounds) for name, sounds in alone.items()}
+    print_table(rows, [*rows["Music"]])
+    print(f"A third name for two people in one clip: {two_in_one_clip(task):.1f}%")
 
 
 if __name__ == "__main__":

@@ -47,3 +47,24 @@ def build(labelled_clips, room, below_speech_db, random):
 
 def rooms(noises):
     return [clips for kind, clips in noises.items() if kind in STEADY]
+
+
+def trimmed(clip):
+    """From the first to the last 10 ms within 25 dB of the loudest."""
+    step = RATE // 100
+    levels = clip[: len(clip) // step * step].reshape(-1, step).std(1)
+    loud = np.flatnonzero(levels > levels.max() * 10 ** (-25 / 20))
+    return clip[loud[0] * step : (loud[-1] + 1) * step]
+
+
+def converse(turns, gap_seconds, background, below_speech_db, random):
+    """The stream and its items: (speaker, clip) in order and at their own levels, over a looped background."""
+    parts, items, now = [np.zeros(3 * RATE)], [], 3 * RATE
+    for speaker, clip in turns:
+        items.append(Item(speaker, clip, now / RATE, (now + len(clip)) / RATE))
+        parts.append(np.pad(clip, (0, round(random.uniform(*gap_seconds) * RATE))))
+        now += len(parts[-1])
+    sounds = np.concatenate([*parts, np.zeros(2 * RATE)])
+    background = at_rms(background, SPEECH_RMS * 10 ** (-below_speech_db / 20))
+    sounds += np.resize(np.roll(background, random.integers(len(background))), len(sounds))
+    return np.rint(sounds).clip(-32768, 32767).astype(np.int16), items

@@ -112,14 +112,26 @@ def test_a_stream_gives_the_scores_of_a_clip(voices):
     assert finals(recognizer.listen(phrases))[0].scores == pytest.approx(recognizer.identify(phrases).scores, abs=0.5)
 
 
-@pytest.mark.speech
-def test_a_real_stream_is_judged_like_its_clips(speech, monkeypatch):
+@pytest.fixture
+def benchmark(speech, monkeypatch):
     monkeypatch.syspath_prepend(Path(__file__).parents[2] / "benchmarks")
-    benchmark, task = import_module("listening"), speech / "home"
-    model = benchmark.enroll_all("robust", benchmark.read_voices(task / "enrol"))
-    figures = benchmark.measure(model, task, benchmark.ROOMS["quiet"])
-    assert figures["Utterances found, %"] >= 95
-    assert figures["Names in all homes' ten minutes of the room's noise"] == 0
-    for role in ("Owners", "Guests"):
-        one_by_one = figures[f"{role} named, %: clips cut from it"]
-        assert figures[f"{role} named, %: in the stream"] == pytest.approx(one_by_one, abs=3)
+    return import_module("listening")
+
+
+@pytest.mark.speech
+def test_a_real_stream_is_judged_like_its_clips(speech, benchmark):
+    task = benchmark.Task.read(speech, speech / "home", "robust")
+    for scene in (
+        "Quiet",
+        "Talk 20 dB down",
+        "Recorded noises 20 dB down",
+        "Turns 0.3 s apart",
+        "Every other 12 dB down",
+    ):
+        figures = benchmark.conversations(task, benchmark.SCENES[scene])
+        assert figures["Turns found"] >= 95
+        assert figures["Owners named"] >= figures["Owners as clips"] - 5
+        assert figures["Wrong name"] <= 2
+        assert figures["Guests named"] <= 5
+    assert benchmark.unattended(task, task.noises)["Names in ten minutes"] <= 1
+    assert benchmark.two_in_one_clip(task) <= 1
