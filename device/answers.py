@@ -27,7 +27,7 @@ class Result:
 
 @dataclass(frozen=True)
 class Event(Result):
-    """An answer about an utterance in a stream. An early one is followed by a final one, which may differ."""
+    """An answer about a turn in a stream. An early one is followed by a final one, which may differ."""
 
     start: float  # Seconds into the stream.
     end: float

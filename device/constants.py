@@ -84,9 +84,12 @@ CHANGE_GUESTS = 170_000  # In a million. At this rate's threshold, a speaker and
 CHANGE_ODDS = OCTAVE // 2  # For two speakers against one: more ends a turn.
 CHANGE_DOUBT = OCTAVE  # So much more is needed without a pause, and again before the phrase is over.
 EARLY_STEP = 25  # How often to try for an early answer,
-EARLY_STRICTNESS = 3  # ...at a guest rate this many times lower, since each try is another chance.
+EARLY_STRICTNESS = 4  # ...at a guest rate this many times lower, since each try is another chance.
 FOLLOW_UP = 2000  # For so long, someone who was named is named more readily.
+SHORT_FOLLOW_UP = 150
 RECENT_NAMES = 4
+STRANGER_TURNS = 3  # After so many unknown ones in a row, about as loud,
+STRANGER_STRICTNESS = 4  # ...a new name takes a guest rate this many times lower.
 
 # Catching mistakes in an enrolment.
 SEGMENT_TICK = 8000  # Samples. So often, it looks whether a segment is complete:

@@ -22,7 +22,7 @@ from locutor.device.words import Vocabulary, WordNetwork, Words
 
 _HEADER = struct.Struct("<4sIII")  # Magic, version, file size, CRC of the rest.
 STATE_BYTES, STATE_POINTERS = 1040, 46  # LOCUTOR_STATE_SIZE.
-_LISTENER_BYTES = 192  # LISTENER_STATE_SIZE in listen.c.
+_LISTENER_BYTES = 208  # LISTENER_STATE_SIZE in listen.c.
 _BUILT_IN = Path(__file__).with_name("models")
 
 

@@ -100,7 +100,7 @@ class Recognizer:
         return replace(result, status=Status.UNKNOWN, speaker=None)
 
     def listen(self, audio: Audio, rate: int = SAMPLE_RATE) -> Iterator[Event]:
-        """Finds utterances in a stream of any length, and answers for each as soon as it can."""
+        """Finds each speaker's turns in a stream of any length, and answers for each as soon as it can."""
         model = self._model
         with self._engine(model) as engine:
             for chunk in chunks(audio, rate, self.runtime):

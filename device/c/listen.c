@@ -11,11 +11,11 @@
 #include "phrases.h"
 #include "state.h"
 
-#define LISTENER_STATE_SIZE 192 /* The same on every processor, so that an export can state the memory. */
+#define LISTENER_STATE_SIZE 208 /* The same on every processor, so that an export can state the memory. */
 
 /* What some speech shows of its speaker. */
 typedef struct {
-    int32_t frames, best;
+    int32_t frames, peak, best;
     lct_leaders scores;
 } evidence;
 
@@ -33,6 +33,9 @@ struct lct_listener {
     lct_span turn;
     evidence of_turn;
     recent_name recent[LCT_RECENT_NAMES];
+    int32_t strangers,
+        stranger_peak; /* Turns in a row that were unknown and about as loud, and the last one's level. */
+    uint32_t stranger_end;
     bool holding, word_known;
     bool answered;  /* The next final event has had its early one. */
     bool confirmed; /* The phrase has a name by itself, and joins any turn that is held. */
@@ -63,9 +66,9 @@ void lct_listener_forget_names(lct_listener *listener) {
     listener->of_turn.best = -1;
 }
 
-static uint32_t frames_left(const lct_listener *listener, const recent_name *name) {
+static int32_t frames_left(const lct_listener *listener, const recent_name *name) {
     uint32_t left = name->until - listener->now;
-    return left <= LCT_FOLLOW_UP ? left : 0;
+    return left <= LCT_FOLLOW_UP ? (int32_t)left : 0;
 }
 
 static void remember_name(lct_listener *listener, int32_t speaker) {
@@ -76,16 +79,28 @@ static void remember_name(lct_listener *listener, int32_t speaker) {
     *place = (recent_name){speaker, listener->now + LCT_FOLLOW_UP};
 }
 
-/* Those who were just named are likely to speak again, so they share half as many guests again. Each name draws only
- * its part of the guests, so a larger home affords them more. */
-static int32_t guest_rate_for(const locutor *voice, int32_t speaker) {
-    int32_t rate = voice->guests_per_million, names = 0, is_recent = 0;
-    for (int i = 0; i < LCT_RECENT_NAMES; i++) {
-        const recent_name *name = voice->listener->recent + i;
-        if (frames_left(voice->listener, name)) names++, is_recent |= name->speaker == speaker;
+static bool follows_stranger(const lct_listener *listener, const evidence *speech) {
+    int32_t louder = speech->peak - listener->stranger_peak;
+    return listener->now - listener->stranger_end < LCT_FOLLOW_UP && lct_max(louder, -louder) <= LCT_LEAST_RANGE;
+}
+
+/* A television or music that goes on has many tries at a name, so it gets a lower rate.
+ *
+ * Those who were just named are likely to speak again, so they share half as many guests again. In a short follow-up
+ * the latest has them all. Each name draws only its part of the guests, so a larger home affords them more. */
+static int32_t guest_rate_for(const locutor *voice, const evidence *speech) {
+    const lct_listener *listener = voice->listener;
+    int32_t rate = voice->guests_per_million, own = 0, latest = 0, names = 0;
+    for (const recent_name *name = listener->recent; name < listener->recent + LCT_RECENT_NAMES; name++) {
+        int32_t left = frames_left(listener, name);
+        if (left && name->speaker == speech->best) own = left;
+        latest = lct_max(latest, left), names += left > 0;
     }
-    if (is_recent) rate += lct_divide(rate * lct_min(voice->speaker_count, 2 * LCT_RECENT_NAMES), 2 * names);
-    return lct_min(rate, LCT_MILLION);
+    bool goes_on = listener->strangers == LCT_STRANGER_TURNS && follows_stranger(listener, speech);
+    if (!own) return goes_on ? lct_max(rate / LCT_STRANGER_STRICTNESS, 1) : rate;
+    if (own == latest && speech->frames < LCT_SHORT_FOLLOW_UP) names = 1;
+    int32_t more = lct_divide(rate * lct_min(voice->speaker_count, 2 * LCT_RECENT_NAMES), 2 * names);
+    return lct_min(rate + more, LCT_MILLION);
 }
 
 static int32_t threshold(const locutor *voice, int32_t guests_per_million) {
@@ -99,10 +114,10 @@ static void swap_speech(locutor *voice) {
 }
 
 /* Leaves in the event what an early answer would say. */
-static evidence weigh(const call *c) {
+static evidence weigh(const call *c, const lct_span *span) {
     locutor_result *result = &c->event->result;
     lct_leaders scores = lct_decide(c->voice, LCT_MILLION, result, c->scores_q8);
-    return (evidence){result->frames, result->best, scores};
+    return (evidence){result->frames, span->peak, result->best, scores};
 }
 
 static bool can_be_judged(const locutor *voice, const evidence *speech) {
@@ -110,7 +125,7 @@ static bool can_be_judged(const locutor *voice, const evidence *speech) {
 }
 
 static bool is_sure(const locutor *voice, const evidence *speech) {
-    int32_t rate = lct_max(lct_divide(guest_rate_for(voice, speech->best), LCT_EARLY_STRICTNESS), 1);
+    int32_t rate = lct_max(lct_divide(guest_rate_for(voice, speech), LCT_EARLY_STRICTNESS), 1);
     return can_be_judged(voice, speech) && speech->scores.best > threshold(voice, rate);
 }
 
@@ -156,10 +171,15 @@ static void take_word(const call *c) {
     if (c->voice->words) listener->word = lct_words_decide(c->voice->words, &listener->word_margin);
 }
 
-static void drop_turn(const call *c) {
-    c->listener->holding = c->listener->answered = false;
-    if (c->voice->words) lct_words_forget(c->voice->words);
+/* A phrase that was too short or soft to join the turn may still have been the end of its word. */
+static void retake_word(const call *c) {
+    lct_listener *listener = c->listener;
+    int32_t margin = -1;
+    const char *word = lct_words_decide(c->voice->words, &margin);
+    if (word && margin > listener->word_margin) listener->word = word, listener->word_margin = margin;
 }
+
+static void drop_turn(const call *c) { c->listener->holding = c->listener->answered = false; }
 
 static void end_turn(const call *c) {
     locutor *voice = c->voice;
@@ -168,14 +188,18 @@ static void end_turn(const call *c) {
     if (voice->words && !listener->word_known) lct_words_drain(voice->words, voice->kernels);
     take_word(c);
     swap_speech(voice);
-    lct_leaders scores = lct_decide(voice, guest_rate_for(voice, listener->of_turn.best), result, c->scores_q8);
+    lct_leaders scores = lct_decide(voice, guest_rate_for(voice, &listener->of_turn), result, c->scores_q8);
     swap_speech(voice);
     result->word = listener->word, result->word_margin = listener->word_margin;
     /* A name that needed the allowance does not renew it, or a guest could keep one. */
     if (result->name && scores.best > threshold(voice, voice->guests_per_million))
         remember_name(listener, result->best);
+    if (result->name || !follows_stranger(listener, &listener->of_turn)) listener->strangers = 0;
+    if (!result->name) listener->strangers = lct_min(listener->strangers + 1, LCT_STRANGER_TURNS);
+    listener->stranger_peak = listener->turn.peak, listener->stranger_end = listener->now;
     report(c, LOCUTOR_FINAL, listener->turn.start, listener->turn.end);
     drop_turn(c);
+    if (voice->words) lct_words_forget(voice->words);
 }
 
 /* The phrase becomes the turn, or more of it. */
@@ -186,7 +210,7 @@ static void hold(const call *c, const lct_span *phrase, const evidence *speech) 
         lct_statistics_merge(&voice->statistics, &voice->model.tables, &listener->held);
         if (voice->encoder) lct_encoder_merge(voice->encoder);
         listener->turn.end = phrase->end, listener->turn.peak = lct_max(listener->turn.peak, phrase->peak);
-        listener->of_turn = weigh(c);
+        listener->of_turn = weigh(c, &listener->turn);
     } else {
         listener->turn = *phrase, listener->of_turn = *speech;
     }
@@ -202,13 +226,15 @@ static void end_phrase(const call *c, const lct_span *phrase, bool last) {
         (c->voice->statistics.frames >= LCT_SHORTEST_PHRASE && !is_background(listener, phrase))) {
         bool undecided = listener->holding && !listener->confirmed;
         evidence speech = {0};
-        if (undecided || !listener->holding) speech = weigh(c);
+        if (undecided || !listener->holding) speech = weigh(c, phrase);
         if (undecided && starts_new_turn(c, phrase, &speech, last ? LCT_CHANGE_DOUBT : 0)) end_turn(c);
         hold(c, phrase, &speech);
         if (!c->event->kind && !last && is_sure(c->voice, &listener->of_turn))
             answer_early(c, listener->turn.start, listener->turn.end);
-    } else if (!listener->holding) {
-        drop_turn(c);
+    } else if (listener->holding) {
+        if (c->voice->words && listener->word_known) retake_word(c);
+    } else if (c->voice->words && !listener->phrases.speaking) {
+        lct_words_forget(c->voice->words); /* What a louder sound has cut short may be the start of its word. */
     }
     listener->confirmed = false;
     lct_forget(c->voice);
@@ -219,7 +245,7 @@ static void try_phrase(const call *c, const lct_span *phrase) {
     lct_listener *listener = c->listener;
     listener->next_try = listener->now + LCT_EARLY_STEP;
     if (c->voice->statistics.frames < c->voice->model.rule->least_frames || is_background(listener, phrase)) return;
-    evidence speech = weigh(c);
+    evidence speech = weigh(c, phrase);
     bool sure = is_sure(c->voice, &speech);
     if (listener->holding && starts_new_turn(c, phrase, &speech, sure ? 0 : LCT_CHANGE_DOUBT)) {
         end_turn(c);
@@ -248,8 +274,11 @@ static void step(const call *c, const lct_gate *gate) {
         if (!phrases->speaking) {
             if (paused && !(gate && gate->loud_run)) end_turn(c);
         } else if (lct_is_behind(phrases, turn->peak, phrase->peak)) {
-            bool is_breath = !listener->answered && listener->of_turn.frames < LCT_LONGEST_BREATH;
-            (is_breath ? drop_turn : end_turn)(c);
+            if (listener->answered || listener->of_turn.frames >= LCT_LONGEST_BREATH) {
+                end_turn(c);
+            } else {
+                drop_turn(c);
+            }
         } else if (paused && now - phrase->start > LCT_ATTACK && is_background(listener, phrase)) {
             end_turn(c);
         }

@@ -47,6 +47,8 @@ class Listener:
         self._phrases = PhraseFinder(self._voice.model.front_end.features)
         self._turn: Turn | None = None
         self._next_try = self._heard = self._taken = 0
+        # Turns in a row that were unknown and about as loud, and the last one's level and end.
+        self._strangers = self._stranger_peak = self._stranger_end = 0
         self._levels = Levels.empty()
         self._answered = False  # The next final event has had its early one.
         self._confirmed = False  # The phrase has a name by itself, and joins any turn that is held.
@@ -104,7 +106,7 @@ class Listener:
         if self._is_background(phrase) or self._catch_up().frames < self._rule.least_frames:
             return None
         evidence = self._weigh(self._voice.statistics)
-        sure = self._is_sure(evidence)
+        sure = self._is_sure(evidence, phrase)
         if turn and self._starts_new_turn(turn, phrase, evidence, 0 if sure else c.CHANGE_DOUBT):
             if sure:
                 self._next_try = self._phrases.now + 1
@@ -120,10 +122,12 @@ class Listener:
             if turn and not self._confirmed and self._starts_new_turn(turn, phrase, evidence, margin):
                 heard = self._end_turn(turn)
             turn = self._hold(phrase, speech, evidence)
-            if not heard and not last and self._is_sure(turn.evidence):
+            if not heard and not last and self._is_sure(turn.evidence, turn.span):
                 heard = self._answer_early(turn.evidence, turn.span.start, turn.span.end)
-        elif not self._turn:
-            self._drop_turn()
+        elif self._turn:
+            self._retake_word(self._turn)
+        elif not self._phrases.phrase:  # What a louder sound has cut short may be the start of its word.
+            self._forget_words()
         self._confirmed = False
         speech.reset()
         return heard
@@ -141,17 +145,23 @@ class Listener:
         if self._voice.words and not turn.word:
             self._voice.words.push(Levels.empty(), last=True)
         word, margin = self._take_word(turn)
-        decision = decide(self._rule, self.scorer, turn.statistics, self._guest_rate_for(turn.evidence.best))
+        decision = decide(self._rule, self.scorer, turn.statistics, self._guest_rate_for(turn.evidence, turn.span))
         # A name that needed the allowance does not renew it, or a guest could keep one.
         if self._passes(decision, self.guests_per_million):
             self._recent.pop(decision.best, None)
             self._recent[decision.best] = self._phrases.now + c.FOLLOW_UP
             self._recent = dict([*self._recent.items()][-c.RECENT_NAMES :])
+        earlier = self._strangers if self._follows_stranger(turn.span) else 0
+        self._strangers = 0 if decision.status is Status.MATCH else earlier + 1
+        self._stranger_peak, self._stranger_end = turn.span.peak, self._phrases.now
         self._drop_turn()
+        self._forget_words()
         return Heard(decision._replace(word=word, word_margin=margin), turn.span.start, turn.span.end, final=True)
 
     def _drop_turn(self) -> None:
         self._turn, self._answered = None, False
+
+    def _forget_words(self) -> None:
         if self._voice.words:
             self._catch_up()
             self._voice.words.forget()
@@ -162,6 +172,13 @@ class Listener:
             self._catch_up()
             turn.word = self._voice.words.decide()
         return turn.word or (None, -1)
+
+    def _retake_word(self, turn: Turn) -> None:
+        """A phrase that was too short or soft to join the turn may still have been the end of its word."""
+        if self._voice.words and turn.word:
+            word, margin = self._voice.words.decide()
+            if word and margin > turn.word[1]:
+                turn.word = word, margin
 
     def _answer_early(self, evidence: Decision, start: int, end: int) -> Heard | None:
         answered, self._answered = self._answered, True
@@ -193,20 +210,26 @@ class Listener:
     def _weigh(self, speech: Statistics) -> Decision:
         return decide(self._rule, self.scorer, speech, MILLION)
 
-    def _is_sure(self, evidence: Decision) -> bool:
-        return self._passes(evidence, max(self._guest_rate_for(evidence.best) // c.EARLY_STRICTNESS, 1))
+    def _is_sure(self, evidence: Decision, span: Span) -> bool:
+        return self._passes(evidence, max(self._guest_rate_for(evidence, span) // c.EARLY_STRICTNESS, 1))
 
     def _passes(self, decision: Decision, guests_per_million: int) -> bool:
         if decision.status is not Status.MATCH:
             return False
         return decision.scores[decision.best] > threshold(self._rule, guests_per_million, len(decision.scores))
 
-    def _guest_rate_for(self, speaker: int) -> int:
+    def _follows_stranger(self, span: Span) -> bool:
+        soon = self._phrases.now - self._stranger_end < c.FOLLOW_UP
+        return soon and abs(span.peak - self._stranger_peak) <= c.LEAST_RANGE
+
+    def _guest_rate_for(self, evidence: Decision, span: Span) -> int:
         """Those who were just named are likely to speak again, so they share half as many guests again."""
         rate, names = self.guests_per_million, [name for name, end in self._recent.items() if end > self._phrases.now]
-        if speaker in names:
-            rate += rate * min(len(self.scorer.speakers), 2 * c.RECENT_NAMES) // (2 * len(names))
-        return min(rate, MILLION)
+        if evidence.best not in names:  # A television or music that goes on has many tries at a name.
+            goes_on = self._strangers >= c.STRANGER_TURNS and self._follows_stranger(span)
+            return max(rate // c.STRANGER_STRICTNESS, 1) if goes_on else rate
+        sharers = 1 if evidence.best == names[-1] and evidence.frames < c.SHORT_FOLLOW_UP else len(names)
+        return min(rate + rate * min(len(self.scorer.speakers), 2 * c.RECENT_NAMES) // (2 * sharers), MILLION)
 
 
 def _runner_up(decision: Decision) -> int:

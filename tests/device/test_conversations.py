@@ -103,9 +103,22 @@ def test_only_someone_just_named_is_named_more_readily(family, say):
     assert names("bob", 2) == ["bob", None]
 
 
+def test_a_stranger_who_goes_on_makes_names_harder_only_at_their_own_level(family, say):
+    strict = Recognizer(family.model)
+
+    def last_name(strangers, decibels=0):
+        return answers(strict, *room([*[say("henry", 2, decibels)] * strangers, say("alice", 1)], 2))[-1].speaker
+
+    strict.guest_rate = 0.01
+    while last_name(3):
+        strict.guest_rate /= 1.5
+    assert last_name(2) == last_name(3, decibels=-20) == "alice"
+
+
 def test_the_runtimes_agree_while_people_come_and_go(family, say):
     talk = np.concatenate([say("guest-2", 3, -18, clip) for clip in range(3)])
     order = [("alice", 1, 0), ("bob", 3, -9), ("guest-1", 0.3, 3), ("alice", 2, 0), ("carol", 1, -12), ("bob", 2, 6)]
+    order += [("henry", 1, 0), ("grace", 1, -3)] * 3
     stream, _ = room([say(*turn) for turn in order], 0.35, talk)
     stream[7 * RATE : 7 * RATE + 3000] = 0
 
