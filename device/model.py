@@ -12,9 +12,9 @@ from pathlib import Path
 from locutor.device.codebook import Codebook
 from locutor.device.constants import FORMAT_VERSION, MAGIC, MAX_SPEAKERS
 from locutor.device.encoder import Embedder, Encoder, Layer
-from locutor.device.errors import ModelError
+from locutor.device.errors import LocutorError, ModelError
 from locutor.device.front_end import Bands, Features, FrontEnd
-from locutor.device.rule import Rule
+from locutor.device.rule import MILLION, Rule
 from locutor.device.schema import R, Record, require, split_sections, text
 from locutor.device.slopes import Slopes
 from locutor.device.speakers import History, Speaker, Tables
@@ -94,6 +94,11 @@ class Model:
     def probe_inputs(self) -> int:
         """A value for each codeword and each nuisance direction, the shortness, and a 1."""
         return self.codebook.size + (self.slopes.nuisance if self.slopes else 0) + 2
+
+    def with_guest_rate(self, rate: float) -> "Model":
+        if not 1 / MILLION <= rate <= 1:
+            raise LocutorError(f"a guest rate lies between 0.000001 and 1, not at {rate:g}")
+        return replace(self, rule=replace(self.rule, guests_per_million=round(rate * MILLION)))
 
     def fits(self, speaker: Speaker) -> bool:
         shape = len(speaker.table), len(speaker.slopes), len(speaker.lengths), len(speaker.nuisance)

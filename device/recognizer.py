@@ -73,9 +73,7 @@ class Recognizer:
 
     @guest_rate.setter
     def guest_rate(self, rate: float) -> None:
-        if not 1 / MILLION <= rate <= 1:
-            raise LocutorError(f"a guest rate lies between 0.000001 and 1, not at {rate:g}")
-        self._model = replace(self._model, rule=replace(self._model.rule, guests_per_million=round(rate * MILLION)))
+        self._model = self._model.with_guest_rate(rate)
 
     def find(self, name: str) -> Speaker | None:
         """Whoever has this name, in any case and spacing."""

@@ -5,10 +5,10 @@ from dataclasses import dataclass, replace
 
 from locutor.device import Model, Recognizer
 from locutor.device.errors import EnrolmentError, LocutorError
-from locutor.trainer.corpus import Corpus
+from locutor.trainer.corpus import Corpus, too_little_speech
 from locutor.trainer.options import Options, Recipe
 from locutor.trainer.run import Run
-from locutor.trainer.trials import SECONDS_EACH, short_error, too_little_speech
+from locutor.trainer.trials import SECONDS_EACH, short_error
 
 SIZES = (16, 32, 48, 64, 96, 128, 192, 256, 384, 512, 768, 1024)
 HOUSEHOLD = 5  # the speakers for whom a model with nobody enrolled leaves room
@@ -66,7 +66,7 @@ def footprint(model: Model, corpus: Corpus, options: Options, run: Run) -> tuple
             continue
         full = replace(model, speakers=tuple(replace(recognizer.model.speakers[0], name=n) for n in names))
         return len(full.to_bytes()), full.ram_bytes()
-    raise too_little_speech(corpus)
+    raise too_little_speech(corpus.folder)
 
 
 def fits(flash: int, ram: int, options: Options) -> bool:

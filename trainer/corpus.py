@@ -116,3 +116,7 @@ def _beginning(path: Source, most: int, run: Run) -> Samples:
         if (count := count + len(chunk)) >= most:
             break
     return np.concatenate(chunks)[:most]
+
+
+def too_little_speech(folder: Path) -> LocutorError:
+    return LocutorError(f"{folder}: too little speech to train on: two speakers need about 10 s each")

@@ -10,10 +10,9 @@ from scipy.special import log_softmax
 from locutor.device.front_end import FrontEnd
 from locutor.device.stages import extract, label
 from locutor.trainer.codebook import Codebook, sum_rows
-from locutor.trainer.corpus import Corpus, Samples
+from locutor.trainer.corpus import Corpus, Samples, too_little_speech
 from locutor.trainer.run import Run, on_all_cores
 from locutor.trainer.scale import Scale
-from locutor.trainer.trials import too_little_speech
 from locutor.trainer.utterances import Utterances
 
 SMOOTHING = 1  # added to each count
@@ -67,7 +66,7 @@ class LabelTask:
 
             voices = [voice for voice in on_all_cores(read, names) if voice[0]]
         if len(voices) < 2 or not any(tried for _, tried in voices):
-            raise too_little_speech(corpus)
+            raise too_little_speech(corpus.folder)
         enrolment, validation = map(Utterances.of, zip(*voices, strict=True))
         return cls(enrolment, validation, Scale.of(enrolment.features))
 

@@ -34,9 +34,7 @@ def train(corpus: Corpus, options: Options, run: Run) -> Model:
         built_in = _built_in(corpus, options, run)
         model = built_in or _search(corpus, options, run)
         if options.guest_rate is not None:
-            recognizer = Recognizer(model)
-            recognizer.guest_rate = options.guest_rate
-            model = recognizer.model
+            model = model.with_guest_rate(options.guest_rate)
         # A rule that was learnt from a handful of voices cannot judge what is a mistake.
         unchecked = not built_in and len(corpus.speakers) < LEAST_SPEAKERS
         return enroll_everyone(model, corpus, run, unchecked) if options.enroll else model

@@ -8,8 +8,8 @@ import numpy as np
 
 from locutor.audio import RATE, Clip
 from locutor.device import Model, Recognizer
-from locutor.device.errors import EnrolmentError, LocutorError
-from locutor.trainer.corpus import Corpus, Samples
+from locutor.device.errors import EnrolmentError
+from locutor.trainer.corpus import Corpus, Samples, too_little_speech
 from locutor.trainer.evaluation import Evaluation, evaluate
 from locutor.trainer.run import Run
 
@@ -26,7 +26,7 @@ def short_error(model: Model, corpus: Corpus, run: Run) -> float:
 
     percent = _try(model, corpus, corpus.some_speakers(SPEAKERS, run), seconds, run).figures()["error"]
     if percent is None:
-        raise too_little_speech(corpus)
+        raise too_little_speech(corpus.folder)
     return percent / 100
 
 
@@ -49,7 +49,3 @@ def _try(
             clips.append(Clip(name, "", Path(f"{name}, held-out utterance {number}")))
             results.append(home.identify(samples))
     return Evaluation(home.speakers, clips, results)
-
-
-def too_little_speech(corpus: Corpus) -> LocutorError:
-    return LocutorError(f"{corpus.folder}: too little speech to train on: two speakers need about 10 s each")

@@ -4,6 +4,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
 from itertools import groupby
+from pathlib import Path
 
 import numpy as np
 from numpy.random import Generator
@@ -34,6 +35,7 @@ class Population:
     background: Sequence[Person]
     residents: Sequence[Person]
     kinds: Kinds
+    folder: Path
 
     @cached_property
     def background_seconds(self) -> NDArray[np.float64]:
@@ -52,13 +54,14 @@ class Population:
             names = [person.name for person in able if person.name in unheard]
         chosen = dict.fromkeys(names[: min(MOST_RESIDENTS, len(everyone) // 2)])
         background = [person for person in everyone if person.name not in chosen]
-        return cls(background, _read_all(corpus, list(chosen), RESIDENT_SECONDS, run), kinds_for(corpus))
+        return cls(background, _read_all(corpus, list(chosen), RESIDENT_SECONDS, run), kinds_for(corpus), corpus.folder)
 
     @classmethod
     def of_residents(cls, corpus: Corpus, run: Run) -> "Population":
         """For a model that has been shaped already."""
         everyone = _read_all(corpus, corpus.some_speakers(MOST_RESIDENTS, run), RESIDENT_SECONDS, run)
-        return cls((), [person for person in everyone if person.seconds >= LEAST_RESIDENT_SECONDS], kinds_for(corpus))
+        residents = [person for person in everyone if person.seconds >= LEAST_RESIDENT_SECONDS]
+        return cls((), residents, kinds_for(corpus), corpus.folder)
 
 
 def draw_people(people: NDArray[np.intp], odds: NDArray[np.float64], count: int, random: Generator) -> NDArray[np.intp]:

@@ -12,7 +12,7 @@ from locutor.device.model import Notes
 from locutor.export import front_end as design
 from locutor.export import quantize
 from locutor.trainer.codebook import Codebook, Frames, lbg
-from locutor.trainer.corpus import Corpus
+from locutor.trainer.corpus import Corpus, too_little_speech
 from locutor.trainer.feature_search import SearchPlan
 from locutor.trainer.ga_lvq import CodebookPlan, design_codebook
 from locutor.trainer.homes.population import Population
@@ -26,7 +26,6 @@ from locutor.trainer.robust.vectors import RELEVANCE, SHARPNESS, Singles, gather
 from locutor.trainer.rule import fit as rule
 from locutor.trainer.rule.measuring import Meter
 from locutor.trainer.run import Run, on_all_cores
-from locutor.trainer.trials import too_little_speech
 
 FRAMES_PER_CODEWORD = 200  # A small corpus gets fewer codewords by default, so that each has this many.
 CHANNELS_PER_SPEAKER = 10  # Likewise fewer channels, which would only repeat its voices.
@@ -130,14 +129,14 @@ class RobustRecipe:
     def _judge(self, purpose: str) -> Judge:
         if judge := Judge.of(self.background, self._simulator, self.front_end, self.plan.homes, purpose, self.run):
             return judge
-        raise too_little_speech(self.corpus)
+        raise too_little_speech(self.corpus.folder)
 
     def _through_channels(self, front_end: FrontEnd, purpose: str, count: int) -> list[list[tuple[Features, Features]]]:
         randoms = [self.run.random(f"{purpose} {number}") for number in range(count)]
         if not (
             channels := [*filter(None, on_all_cores(partial(before_and_after, self.population, front_end), randoms))]
         ):
-            raise too_little_speech(self.corpus)
+            raise too_little_speech(self.corpus.folder)
         return channels
 
     def _with_corpus_mean(self) -> FrontEnd:

@@ -7,9 +7,10 @@ from itertools import compress
 import numpy as np
 from numpy.typing import NDArray
 
-from locutor.device import LocutorError, Model
+from locutor.device import Model
 from locutor.device.constants import LANES, MAX_HIDDEN, MAX_PROBES
 from locutor.export.quantize import Calibration, Network, quantize_rule
+from locutor.trainer.corpus import too_little_speech
 from locutor.trainer.feature_search import SearchPlan
 from locutor.trainer.homes.population import Population
 from locutor.trainer.homes.simulation import Simulator
@@ -76,7 +77,7 @@ def measure_homes(
         measured = on_all_cores(measure, range(count))
     for place in range(len(models)):
         if len(homes := [home for each in measured for home in each[place]]) < FOLDS:
-            raise LocutorError("too little speech to train on: two speakers need about 10 s each")
+            raise too_little_speech(population.folder)
         cluster = simulator.kinship[run.random("folds").permutation(len(residents))[:CLUSTERS]].argmax(0)
         by_cluster = np.argsort(cluster[[home.founder for home in homes]], kind="stable")
         yield homes, np.argsort(by_cluster) * FOLDS // len(homes)
