@@ -24,6 +24,8 @@ KNOTS = (0, 1, 2, 5)  # The octaves of the number of speakers at which weights a
 BOUNDS = np.repeat(
     [(0.2, 2.2), (0, 2), (-0.5, 1.5), (0.2, 1.2), (0, 2), (-2, 1), (-4, 2)], [len(KNOTS)] * 3 + [1] * 4, 0
 )
+# Simulated homes get this much of the guest rate. With all of it, real channels let too many tuning speakers in.
+HEADROOM = 0.8
 NOISES_PER_OWNER = 10  # A room makes far more noises than its people make requests.
 MEASURABLE_TRIALS = 200
 ENOUGH_OTHER_RECORDINGS = 500  # Trials, for the odds to rest on them alone.
@@ -90,7 +92,7 @@ def fit_thresholds(settings: Calibration, sizes: Sequence[Households], plan: Sea
         non_speech_weight=slope * weights.non_speech,
         odds_offset=intercept,
         threshold=slope * (np.interp(OCTAVES, OCTAVES[: len(sizes)], limits) + beyond) + intercept,
-        rate_margin=slope * margins,
+        rate_margin=slope * np.interp(OCTAVES - np.log2(HEADROOM), OCTAVES, margins),
     )
 
 
