@@ -4,6 +4,7 @@ from scipy import signal
 
 from locutor.trainer.channel import ANYWHERE, Channels, processing
 from locutor.trainer.channel.filters import real_filter
+from locutor.trainer.homes.kinds import KINDS, REAL_CODEC
 
 TONE = np.r_[np.zeros(8000), 8000 * np.sin(np.arange(8000) * 0.4), np.zeros(8000)].astype(np.int16)
 BARE = {"room_odds": 0, "colour_db": 0, "clatter_odds": 0, "hiss_snr_db": (200, 200)}
@@ -57,7 +58,8 @@ def test_real_filters_change_the_noise_and_keep_the_sound():
 
 @pytest.mark.parametrize("length", [1, 399, 24000])
 def test_any_channel_keeps_the_length_and_follows_from_the_seed(length):
-    for seed in range(40):
-        first, second = (ANYWHERE.degrade(TONE[-length:], np.random.default_rng(seed)) for _ in range(2))
+    kinds = [ANYWHERE] * 40 + [KINDS["real filter"], KINDS[REAL_CODEC]] * 16
+    for seed, kind in enumerate(kinds):
+        first, second = (kind.degrade(TONE[-length:], np.random.default_rng(seed)) for _ in range(2))
         assert len(first) == length
         assert np.array_equal(first, second)

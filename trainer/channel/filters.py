@@ -32,7 +32,8 @@ def _through(name: str, options: str, heard: Signal) -> Signal:
     graph.link_nodes(
         source, graph.add(name, options), graph.add("aformat", "flt"), graph.add("abuffersink")
     ).configure()
-    whole = av.AudioFrame.from_ndarray((heard * scale).astype(np.float32)[None], "flt", "mono")
+    padded = np.pad(heard * scale, (0, RATE))  # Some filters give nothing for less than a block.
+    whole = av.AudioFrame.from_ndarray(padded.astype(np.float32)[None], "flt", "mono")
     whole.sample_rate, whole.pts, parts = RATE, 0, []
     graph.push(whole)
     graph.push(None)
