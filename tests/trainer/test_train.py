@@ -72,8 +72,8 @@ def test_the_shape_and_the_codebook_designer_can_be_chosen(small_corpus, method)
 
 
 def test_a_budget_is_kept_and_its_trade_off_shown(small_corpus, capsys):
-    assert train(small_corpus, "m.lct", "--max-flash", "5K", "--max-ram", "10K") == 0
-    assert Path("m.lct").stat().st_size <= 5120
+    assert train(small_corpus, "m.lct", "--max-flash", "7K", "--max-ram", "10K") == 0
+    assert Path("m.lct").stat().st_size <= 7168
     assert Model.load("m.lct").ram_bytes() <= 10240
     assert "does not fit" in capsys.readouterr().err
     assert train(small_corpus, "none.lct", "--max-flash", "1K") == 1

@@ -64,7 +64,8 @@ def households(homes: Sequence[Measured], foreseen: Sequence[Foreseen]) -> Itera
     """Of each size that enough homes can fill, with a guest to spare."""
     for size in SIZES:
         able = [index for index, home in enumerate(homes) if len(home.speakers.frames) > size]
-        if len(able) >= LEAST_HOMES or (able and size == 1):
+        # A changed home has the people of the one before it.
+        if sum(homes[index].kind not in CHANGES for index in able) >= LEAST_HOMES or (able and size == 1):
             yield _households(size, [homes[index] for index in able], [foreseen[index] for index in able])
 
 
