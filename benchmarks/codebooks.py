@@ -31,7 +31,7 @@ def measure(design, frames, test, columns, run):
     start = time.process_time()
     codebook = design(run)
     seconds = time.process_time() - start
-    errors = errors_by_speaker(*test.tally(codebook, columns))
+    errors = errors_by_speaker(*test.histograms(codebook, columns))
     return np.r_[distortion(codebook, frames), unused(codebook, frames), seconds, errors]
 
 

@@ -14,7 +14,7 @@ import numpy as np
 
 from locutor.audio import find_audio, load
 from locutor.device import Recognizer
-from locutor.export.front_end import cepstral_matrix
+from locutor.trainer.front_end import cepstral_matrix
 
 ROOT = Path(__file__).resolve().parents[1]
 sys.path.append(str(ROOT / "firmware/tools"))

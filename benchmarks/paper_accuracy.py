@@ -13,9 +13,9 @@ from scipy import fft, ndimage, signal
 from locutor.audio import load
 from locutor.device import Model, Recognizer, stages
 from locutor.device.blocks import from_blocks
-from locutor.device.twin.bands import BandMeter
+from locutor.device.twin.bands import FilterBank
 from locutor.device.twin.gate import Gate
-from locutor.export.front_end import feature_names
+from locutor.export.summary import feature_names
 from locutor.trainer.evaluation import evaluate
 from locutor.trainer.ga_lvq import design_codebook
 from locutor.trainer.label_task import SMOOTHING
@@ -36,7 +36,7 @@ def control(corpus, run):
 
 def kept_frames(samples):
     """Which frames hold sound, and which of those pass the device's gate."""
-    settings, levels = FRONT_END.features, BandMeter(FRONT_END.bands).push(samples)
+    settings, levels = FRONT_END.features, FilterBank(FRONT_END.bands).push(samples)
     gate = Gate(settings, settings.gate_before + settings.gate_after)
     return levels.sound, np.r_[gate.step(levels.loudness), gate.step_past_end()][settings.gate_before :]
 

@@ -11,12 +11,12 @@ import numpy as np
 from experiment import CODEWORDS, STATICS, Experiment, errors_by_speaker, table, with_interval
 
 from locutor.device.stages import label
-from locutor.export.front_end import feature_names
+from locutor.export.summary import feature_names
 from locutor.trainer import paper_search
 from locutor.trainer.codebook import lloyd, to_int8
 from locutor.trainer.feature_search import SearchPlan, search, select_features
 from locutor.trainer.ga_lvq import design_codebook
-from locutor.trainer.label_task import Tally, log_posterior
+from locutor.trainer.label_task import Histograms, log_posterior
 from locutor.trainer.paper import FRONT_END
 from locutor.trainer.run import Run
 
@@ -34,14 +34,14 @@ def mixed(task, columns, matrix):
     return [to_int8(task.scale.frames(part.features, columns) @ matrix.astype(np.float32)) for part in parts]
 
 
-def tally(task, codebook, frames):
+def histograms(task, codebook, frames):
     parts = zip((task.enrolment, task.validation), frames, strict=True)
-    return [Tally.of(part, label(codebook, rows), CODEWORDS) for part, rows in parts]
+    return [Histograms.of(part, label(codebook, rows), CODEWORDS) for part, rows in parts]
 
 
 def errors(task, frames, seeds=range(3)):
     codebooks = [design_codebook(frames[0], CODEWORDS, "lvq", PLAN.codebook, Run(seed)) for seed in seeds]
-    return np.mean([errors_by_speaker(*tally(task, codebook, frames)) for codebook in codebooks], axis=0)
+    return np.mean([errors_by_speaker(*histograms(task, codebook, frames)) for codebook in codebooks], axis=0)
 
 
 def weighted(task, columns, weights=1):
@@ -69,7 +69,7 @@ def search_transform(task, columns, weights, run):
 
     def fitness(matrix):
         frames = mixed(task, columns, matrix)
-        return log_posterior(*tally(task, lloyd(to_int8(start @ matrix), frames[0][sample], 2), frames))
+        return log_posterior(*histograms(task, lloyd(to_int8(start @ matrix), frames[0][sample], 2), frames))
 
     return decode(
         search("transform", fitness, decode, count**2, SearchPlan(24, 20), run, np.full(count**2, 128)).mean(0)

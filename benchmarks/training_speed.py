@@ -61,7 +61,7 @@ def main():
         task.scale.frames(part.features, candidates).astype(np.float32) for part in (task.enrolment, task.validation)
     ]
     fitness = 1e3 * race(
-        lambda: round(recognition_rate(*task.tally(whole[:, STATICS], STATICS)), 2),
+        lambda: round(recognition_rate(*task.histograms(whole[:, STATICS], STATICS)), 2),
         lambda: round(faiss_fitness(task, whole.astype(np.float32), parts), 2),
     )
     rows = {"Codeword search, ns a frame": search, "One selection fitness, ms": fitness}

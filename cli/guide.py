@@ -15,7 +15,7 @@ from locutor.device import Recognizer
 from locutor.device.constants import FRAMES_PER_SECOND
 from locutor.device.names import canonical_name
 from locutor.device.runtimes import make_engine
-from locutor.export.front_end import without_mean
+from locutor.trainer.front_end import without_mean
 
 PATIENCE_SECONDS = 6  # without speech, before it stops
 METER_CELLS, CELL_DB = 12, 5

@@ -15,7 +15,7 @@ from locutor.cli.options import add_guest_rate
 from locutor.cli.terminal import complain, say
 from locutor.device import Model
 from locutor.device.errors import LocutorError, ModelError
-from locutor.export.front_end import feature_names
+from locutor.export.summary import feature_names
 from locutor.trainer import report
 from locutor.trainer.checkpoints import checkpoints_for
 from locutor.trainer.corpus import Corpus

@@ -133,7 +133,7 @@ class Encoder:
 
     @property
     def ram_bytes(self) -> int:
-        """What encoder.c allots."""
+        """What encoder.c allocates."""
         frames, channels = ENCODER_BATCH, self.layers[-1].channels
         size = self.features.ram_bytes + 18 * self.dimensions + 16 * channels
         for layer, bands in zip(self.layers, self.bands, strict=False):

@@ -74,7 +74,7 @@ class Features(Record):
 
     @property
     def ram_bytes(self) -> int:
-        """What lct_features_allot takes."""
+        """What lct_features_alloc takes."""
         rings = (self.gate_before + CONTEXT + 1) * self.statics, self.count * self.look_ahead
         return 4 * (sum((length + 1) // 2 for length in rings) + self.count)
 

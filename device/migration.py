@@ -99,7 +99,7 @@ def _same_calibration(old: _Rule) -> Rule:
 
 
 def _for_slopes(rule: Rule, old: _Rule, slopes: Slopes) -> Rule:
-    """Format 1 took from each similarity what a stranger would score, or else the others' mean and a margin.
+    """Format 1 took from each similarity what a guest would score, or else the others' mean and a margin.
 
     The rival now stands for the others, with a margin that grows with their number. A poor channel's margin is
     the one hidden unit: the product of a probe in the clip and in the enrolment.
@@ -117,15 +117,15 @@ def _for_slopes(rule: Rule, old: _Rule, slopes: Slopes) -> Rule:
     hidden[0, 2 * LANES + len(Probe)], outputs[0, 0] = 32767, 2**12
     # Guests' similarity is 0 on average, so their median score shows what was taken from it.
     offset = int(old.clip_offset[_TYPICAL_CLIP])
-    stranger = int(np.clip(offset - int(old.threshold[1]), 0, 32767))
+    guest = int(np.clip(offset - int(old.threshold[1]), 0, 32767))
     return replace(
         rule,
         non_speech_weight=int(min(bits * OCTAVE / 4, 32767)),
-        odds_offset=max(offset - stranger, -32767),
+        odds_offset=max(offset - guest, -32767),
         clip_offset=_curve(0),
         guest_weight=_curve(2**12),
         rival_weight=_curve(2**12),
-        rival_margin=_curve(stranger * _OCTAVES / 4),
+        rival_margin=_curve(guest * _OCTAVES / 4),
         outputs=outputs,
         probes=to_blocks(np.rint(rows * 2**10).clip(-32767, 32767).astype(np.int16)),
         hidden=to_blocks(hidden),

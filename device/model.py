@@ -75,7 +75,7 @@ class Model:
         return tuple(speaker.name for speaker in self.speakers)
 
     @cached_property
-    def _foundation(self) -> bytes:
+    def _identity_sections(self) -> bytes:
         slopes = self.slopes.section if self.slopes else b""
         encoder = self.encoder.sections if self.encoder else b""
         return self.front_end.sections + self.codebook.section + self.tables.section + slopes + encoder
@@ -83,7 +83,7 @@ class Model:
     @cached_property
     def identity(self) -> int:
         """A hash of all that a speaker's tables depend on, as the int32 that each speaker carries."""
-        return _identity(self._foundation)
+        return _identity(self._identity_sections)
 
     @cached_property
     def _record_shape(self) -> tuple[int, int, int, int]:
@@ -125,7 +125,7 @@ class Model:
         words = self.words.records if self.words else ()
         middle = (record.section for record in (self.rule, self.notes, *words))
         speakers = (record.section for each in self.speakers for record in (each, self.history_of(each)) if record)
-        body = b"".join([self._foundation, *middle, *self.unknown_sections, *speakers])
+        body = b"".join([self._identity_sections, *middle, *self.unknown_sections, *speakers])
         return _HEADER.pack(MAGIC, FORMAT_VERSION, _HEADER.size + len(body), zlib.crc32(body)) + body
 
     @staticmethod
@@ -152,8 +152,8 @@ class Model:
                 return take(Rule)
             from locutor.device.migration import upgrade_rule  # Few files need it.
 
-            foundation = everything[: 5 if slopes else 4]
-            return upgrade_rule(sections.popleft(), slopes, _identity(b"".join(foundation)))
+            identity_sections = everything[: 5 if slopes else 4]
+            return upgrade_rule(sections.popleft(), slopes, _identity(b"".join(identity_sections)))
 
         base = Model(
             front_end=FrontEnd(take(Bands), take(Features)),
@@ -189,8 +189,8 @@ class Model:
         return Model.load(_BUILT_IN / f"{name}.lct")
 
 
-def _identity(foundation: bytes) -> int:
-    return (zlib.crc32(foundation) ^ 2**31) - 2**31
+def _identity(identity_sections: bytes) -> int:
+    return (zlib.crc32(identity_sections) ^ 2**31) - 2**31
 
 
 def _checked_body(data: bytes) -> tuple[int, memoryview]:

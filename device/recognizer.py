@@ -11,7 +11,7 @@ from typing import TypeAlias
 from locutor.device.advice import describe, explain
 from locutor.device.answers import Enrolment, Event, Result, Status
 from locutor.device.constants import FRAMES_PER_SECOND, OCTAVE, SAMPLE_RATE
-from locutor.device.engine import Decision, Engine, Heard
+from locutor.device.engine import Decision, Engine, RawEvent
 from locutor.device.errors import LocutorError, ModelError, Refusal
 from locutor.device.merging import Changes
 from locutor.device.model import Model
@@ -104,8 +104,8 @@ class Recognizer:
             for chunk in chunks(audio, rate, self.runtime):
                 if model is not self._model:
                     _update(engine, model := self._model)
-                for heard in engine.listen(chunk):
-                    yield _event(heard, model)
+                for event in engine.listen(chunk):
+                    yield _event(event, model)
             if last := engine.stop_listening():
                 yield _event(last, model)
 
@@ -222,6 +222,6 @@ def _result(decision: Decision, model: Model) -> Result:
     return Result(decision.status, speaker, round(decision.confidence / 2**15, 4), scores, word=decision.word)
 
 
-def _event(heard: Heard, model: Model) -> Event:
-    start, end = heard.start / FRAMES_PER_SECOND, heard.end / FRAMES_PER_SECOND
-    return Event(**vars(_result(heard.decision, model)), start=start, end=end, final=heard.final)
+def _event(event: RawEvent, model: Model) -> Event:
+    start, end = event.start / FRAMES_PER_SECOND, event.end / FRAMES_PER_SECOND
+    return Event(**vars(_result(event.decision, model)), start=start, end=end, final=event.final)

@@ -31,11 +31,11 @@ def extract_and_embed(
     return batch.extract_and_embed(front_end, encoder, np.ascontiguousarray(samples, np.int16))
 
 
-def gather(model: Model, features: NDArray[np.int16]) -> tuple[NDArray[np.integer], NDArray[np.integer]]:
+def accumulate(model: Model, features: NDArray[np.int16]) -> tuple[NDArray[np.integer], NDArray[np.integer]]:
     """The counts and the residual sums of one utterance's (frames, features)."""
     if features.shape[1] != model.front_end.features.count:
         raise ValueError("these are not the model's features")
-    return batch.gather(model, np.ascontiguousarray(features, np.int16))
+    return batch.accumulate(model, np.ascontiguousarray(features, np.int16))
 
 
 def weigh(features: NDArray[np.int16], columns: ArrayLike, offset: ArrayLike, gain: ArrayLike) -> NDArray[np.int8]:

@@ -49,7 +49,7 @@ class Vocabulary(Record):
     filler_handicap: int = number(0, 255)  # The filler costs this much more than a frame's best state,
     filler_ceiling: int = number(0, 255)  # but never more than this, or than the background.
     outside_shift: int = number(0, 8)  # Around the word, what the filler explains better is halved this often.
-    limit: int = number(-(2**24), 2**24)  # The most doubt with which a word is given.
+    limit: int = number(-(2**24), 2**24)  # The highest rejection score with which a word is given.
     spelling: NDArray[np.uint8] = array(np.uint8, range(1, 2**16))  # Each word in UTF-8, and a zero.
 
     def __post_init__(self) -> None:
@@ -108,7 +108,7 @@ class WordNetwork(Record):
 
     @property
     def ram_bytes(self) -> int:
-        """What word_network.c allots."""
+        """What word_network.c allocates."""
         lines = 2 ** len(self.hidden) - 1
         values = self.window * self.inputs + (lines * WORD_TAPS + 1) * self.width
         return int(2 * values + 4 * self.words * (self.states + 1))
@@ -137,7 +137,7 @@ class Words:
 
     @property
     def ram_bytes(self) -> int:
-        """What words.c allots."""
+        """What words.c allocates."""
         vocabulary = self.vocabulary
         paths = len(vocabulary.passage) * (vocabulary.states + 1)
         stages = sum(stage.ram_bytes for stage in (self.features, self.network) if stage)

@@ -19,7 +19,7 @@ PROBE_LIMIT, HIDDEN_LIMIT = 32767 / 2**10, 32767 / 2**15
 
 
 class Network(NamedTuple):
-    """Foresees guests: outputs @ max(hidden @ [clip's probes, speaker's probes, their products], 0)."""
+    """Predicts guests: outputs @ max(hidden @ [clip's probes, speaker's probes, their products], 0)."""
 
     probes: Floats  # (probes, the model's probe inputs)
     hidden: Floats  # (units, 3 * probes)

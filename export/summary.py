@@ -2,10 +2,26 @@
 
 from typing import Any
 
+import numpy as np
+from numpy.typing import NDArray
+
 from locutor.device import Model
+from locutor.device.blocks import from_blocks
 from locutor.device.constants import FORMAT_VERSION
+from locutor.device.front_end import FrontEnd
 from locutor.device.rule import MILLION
-from locutor.export.front_end import feature_names
+
+
+def feature_names(front_end: FrontEnd) -> list[str]:
+    """Such as c3, dc3 or ddE: a d for each order of delta, and then the cepstrum or the energy."""
+
+    def static(row: NDArray[np.int16]) -> str:
+        signs = np.sign(row[row != 0])
+        return f"c{np.count_nonzero(np.diff(signs))}" if len(signs) else "E"  # Row k of a DCT changes sign k times.
+
+    features = front_end.features
+    rows = from_blocks(features.matrix)[features.source, : front_end.bands.count]
+    return ["d" * order + static(row) for order, row in zip(features.order.tolist(), rows, strict=True)]
 
 
 def summarise(model: Model) -> dict[str, Any]:

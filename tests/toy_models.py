@@ -12,9 +12,9 @@ from locutor.device.encoder import Encoder
 from locutor.device.front_end import FrontEnd
 from locutor.device.model import Notes
 from locutor.device.rule import Probe
-from locutor.export import front_end as design
 from locutor.export import quantize
 from locutor.export.encoder import quantize_embedder, quantize_layer
+from locutor.trainer import front_end as design
 
 
 def load_voices(part):

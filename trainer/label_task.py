@@ -22,14 +22,14 @@ LEAST_FRAMES = 30
 
 
 @dataclass(frozen=True)
-class Tally:
+class Histograms:
     """How often each label occurs in some utterances."""
 
     counts: NDArray[np.float32]  # (utterances, codewords)
     part: Utterances
 
     @classmethod
-    def of(cls, part: Utterances, labels: NDArray[Any], size: int) -> "Tally":
+    def of(cls, part: Utterances, labels: NDArray[Any], size: int) -> "Histograms":
         cells = np.arange(0, len(part.lengths) * size, size).repeat(part.lengths)
         cells += labels
         counts = np.bincount(cells, minlength=len(part.lengths) * size)
@@ -70,25 +70,25 @@ class LabelTask:
         enrolment, validation = map(Utterances.of, zip(*voices, strict=True))
         return cls(enrolment, validation, Scale.of(enrolment.features))
 
-    def tally(self, codebook: Codebook, columns: NDArray[np.intp], weights: ArrayLike = 1) -> list[Tally]:
+    def histograms(self, codebook: Codebook, columns: NDArray[np.intp], weights: ArrayLike = 1) -> list[Histograms]:
         """Of the enrolment and of the validation."""
         return [
-            Tally.of(part, label(codebook, self.scale.frames(part.features, columns, weights)), len(codebook))
+            Histograms.of(part, label(codebook, self.scale.frames(part.features, columns, weights)), len(codebook))
             for part in (self.enrolment, self.validation)
         ]
 
 
-def named_rightly(enrolment: Tally, trials: Tally) -> NDArray[np.bool_]:
+def named_rightly(enrolment: Histograms, trials: Histograms) -> NDArray[np.bool_]:
     right: NDArray[np.bool_] = (trials.counts @ enrolment.tables().T).argmax(axis=1) == trials.part.speaker
     return right
 
 
-def recognition_rate(enrolment: Tally, validation: Tally) -> float:
+def recognition_rate(enrolment: Histograms, validation: Histograms) -> float:
     """The paper's fitness. It moves in steps of one utterance, so a search chases its noise."""
     return float(named_rightly(enrolment, validation).mean())
 
 
-def log_posterior(enrolment: Tally, validation: Tally) -> float:
+def log_posterior(enrolment: Histograms, validation: Histograms) -> float:
     """The mean log probability of the right speaker, with each part tried against the other's tables."""
     right = []
     for known, trials in ((enrolment, validation), (validation, enrolment)):

@@ -7,8 +7,8 @@ from locutor.device.errors import LocutorError
 from locutor.device.front_end import FrontEnd
 from locutor.device.model import Notes
 from locutor.device.stages import label
-from locutor.export import front_end as design
 from locutor.export import quantize
+from locutor.trainer import front_end as design
 from locutor.trainer import paper_search
 from locutor.trainer.codebook import Codebook
 from locutor.trainer.corpus import Corpus

@@ -9,7 +9,7 @@ from locutor.trainer.codebook import Codebook, lbg, lloyd, to_int8
 from locutor.trainer.feature_search import SearchPlan, select_features, weight_features
 from locutor.trainer.ga_lvq import CodebookPlan, Method, design_codebook
 from locutor.trainer.genetic import Fitness
-from locutor.trainer.label_task import LabelTask, Tally, log_posterior, recognition_rate
+from locutor.trainer.label_task import Histograms, LabelTask, log_posterior, recognition_rate
 from locutor.trainer.run import Run
 
 Columns = NDArray[np.intp]
@@ -29,7 +29,7 @@ class Plan:
     # The raw recognition rate as the fitness, random first generations, and an LBG codebook for each candidate.
     to_the_letter: bool = False
 
-    def measure(self, enrolment: Tally, validation: Tally) -> float:
+    def measure(self, enrolment: Histograms, validation: Histograms) -> float:
         return (recognition_rate if self.to_the_letter else log_posterior)(enrolment, validation)
 
 
@@ -49,7 +49,7 @@ def select(task: LabelTask, count: int, size: int, plan: Plan, run: Run) -> Colu
 def selection_fitness(task: LabelTask, size: int, plan: Plan, run: Run) -> Fitness:
     """Judges columns with the codebook of all candidates, cut down to them."""
     whole = starting_codebook(task, np.arange(task.enrolment.features.shape[1]), size, plan, run)
-    return lambda columns: plan.measure(*task.tally(whole[:, columns], columns))
+    return lambda columns: plan.measure(*task.histograms(whole[:, columns], columns))
 
 
 def weight(task: LabelTask, columns: Columns, size: int, plan: Plan, run: Run) -> Weights:
@@ -63,14 +63,14 @@ def weighting_fitness(task: LabelTask, columns: Columns, size: int, plan: Plan, 
     features, scale = task.enrolment.features, task.scale
     if plan.to_the_letter:
         return lambda weights: plan.measure(
-            *task.tally(lbg(scale.frames(features, columns, weights), size), columns, weights)
+            *task.histograms(lbg(scale.frames(features, columns, weights), size), columns, weights)
         )
     sample = features[run.random("refining").permutation(len(features))[: REFINING_FRAMES * size]]
     unweighted = starting_codebook(task, columns, size, plan, run)
 
     def fitness(weights: Weights) -> float:
         codebook = lloyd(to_int8(unweighted * weights), scale.frames(sample, columns, weights), REFINING_PASSES)
-        return plan.measure(*task.tally(codebook, columns, weights))
+        return plan.measure(*task.histograms(codebook, columns, weights))
 
     return fitness
 

@@ -45,7 +45,7 @@ def verify_trials(model: Model, trials: TrialList, runtime: RuntimeName) -> Veri
     engine = make_engine(replace(model, speakers=(), rule=replace(model.rule, least_enrolment=1)), runtime)
     unreadable: dict[int, str] = {}
 
-    def hear(clip: int) -> bool:
+    def feed(clip: int) -> bool:
         engine.reset()
         try:
             for chunk in stream(trials.sources[clip]):
@@ -56,10 +56,10 @@ def verify_trials(model: Model, trials: TrialList, runtime: RuntimeName) -> Veri
         return clip not in unreadable
 
     first, second = trials.pairs.T.tolist()
-    speakers = {clip: engine.enroll("trial", None) for clip in dict.fromkeys(first) if hear(clip)}
+    speakers = {clip: engine.enroll("trial", None) for clip in dict.fromkeys(first) if feed(clip)}
     scores = np.full(len(first), -np.inf)
     for clip, its_trials in groupby(sorted(range(len(second)), key=second.__getitem__), second.__getitem__):
-        for trial in its_trials if hear(clip) else ():
+        for trial in its_trials if feed(clip) else ():
             if speaker := speakers.get(first[trial]):
                 engine.set_speakers([speaker])
                 scores[trial] = max(engine.identify().scores, default=-np.inf) / OCTAVE

@@ -17,7 +17,7 @@ typedef struct {
     size_t used;
 } lct_arena;
 
-static inline void *lct_allot(lct_arena *arena, int count, size_t item_size) {
+static inline void *lct_alloc(lct_arena *arena, int count, size_t item_size) {
     void *start = arena->memory ? arena->memory + arena->used : NULL;
     arena->used += ((size_t)count * item_size + 3) & ~(size_t)3;
     return start;

@@ -23,11 +23,11 @@ bool lct_bands_read(lct_band_settings *settings, lct_reader *model) {
            lct_all_within(settings->noise_table, LCT_NOISE_STEPS, -4096, 4096);
 }
 
-void lct_bands_allot(lct_bands *state, const lct_band_settings *settings, lct_arena *arena) {
-    state->floor = lct_allot(arena, settings->count, sizeof(int16_t));
-    state->recent = lct_allot(arena, settings->count, sizeof(int16_t));
-    state->earlier = lct_allot(arena, settings->count, sizeof(int16_t));
-    state->masker = lct_allot(arena, settings->count, sizeof(int16_t));
+void lct_bands_alloc(lct_bands *state, const lct_band_settings *settings, lct_arena *arena) {
+    state->floor = lct_alloc(arena, settings->count, sizeof(int16_t));
+    state->recent = lct_alloc(arena, settings->count, sizeof(int16_t));
+    state->earlier = lct_alloc(arena, settings->count, sizeof(int16_t));
+    state->masker = lct_alloc(arena, settings->count, sizeof(int16_t));
 }
 
 void lct_bands_reset(lct_bands *state, const lct_band_settings *settings) {
@@ -92,5 +92,5 @@ void lct_levels_of(lct_bands *state, const lct_band_settings *settings, const lc
                    lct_levels *levels) {
     measure(levels, state, settings, kernels);
     track_noise(levels, state, settings);
-    kernels->unmask(levels->bands, state->masker, settings->noise_table, settings->count);
+    kernels->subtract_noise(levels->bands, state->masker, settings->noise_table, settings->count);
 }

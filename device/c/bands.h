@@ -30,7 +30,7 @@ typedef struct {
 } lct_levels;
 
 bool lct_bands_read(lct_band_settings *settings, lct_reader *model);
-void lct_bands_allot(lct_bands *state, const lct_band_settings *settings, lct_arena *arena);
+void lct_bands_alloc(lct_bands *state, const lct_band_settings *settings, lct_arena *arena);
 void lct_bands_reset(lct_bands *state, const lct_band_settings *settings);
 
 /* Takes samples up to the end of the next frame. After a frame of sound, call lct_levels_of once. They are

@@ -30,9 +30,9 @@ bool lct_features_read(lct_feature_settings *settings, lct_reader *model, int ba
 
 static int ring_length(const lct_feature_settings *settings) { return settings->gate.before + LCT_CONTEXT + 1; }
 
-void lct_features_allot(lct_features *state, const lct_feature_settings *settings, lct_arena *arena) {
-    state->history = lct_allot(arena, ring_length(settings) * settings->matrix.rows, sizeof(int16_t));
-    lct_mean_allot(&state->mean, &settings->mean, arena);
+void lct_features_alloc(lct_features *state, const lct_feature_settings *settings, lct_arena *arena) {
+    state->history = lct_alloc(arena, ring_length(settings) * settings->matrix.rows, sizeof(int16_t));
+    lct_mean_alloc(&state->mean, &settings->mean, arena);
 }
 
 void lct_features_reset(lct_features *state, const lct_feature_settings *settings) {
@@ -52,8 +52,8 @@ static void remember(lct_features *state, const lct_feature_settings *settings, 
     if (++state->newest == ring_length(settings)) state->newest = 0;
 }
 
-static bool judge(lct_features *state, const lct_feature_settings *settings, const lct_kernels *kernels,
-                  const int16_t *loudness, int16_t *out) {
+static bool apply_gate(lct_features *state, const lct_feature_settings *settings, const lct_kernels *kernels,
+                       const int16_t *loudness, int16_t *out) {
     bool keep = lct_gate_step(&state->gate, &settings->gate, loudness);
     if (state->delayed < settings->gate.before) {
         state->delayed++;
@@ -80,14 +80,14 @@ bool lct_features_push(lct_features *state, const lct_feature_settings *settings
     }
     remember(state, settings, statics);
     state->pending++;
-    return judge(state, settings, kernels, levels->loudness, out);
+    return apply_gate(state, settings, kernels, levels->loudness, out);
 }
 
 bool lct_features_drain(lct_features *state, const lct_feature_settings *settings, const lct_kernels *kernels,
                         int16_t *out) {
     while (state->pending > 0) {
         remember(state, settings, row_after(state, settings, 0));
-        if (judge(state, settings, kernels, NULL, out)) return true;
+        if (apply_gate(state, settings, kernels, NULL, out)) return true;
     }
     return lct_mean_drain(&state->mean, &settings->mean, kernels, out);
 }

@@ -23,7 +23,7 @@ typedef struct {
 } lct_features;
 
 bool lct_features_read(lct_feature_settings *settings, lct_reader *model, int bands, int max_features);
-void lct_features_allot(lct_features *state, const lct_feature_settings *settings, lct_arena *arena);
+void lct_features_alloc(lct_features *state, const lct_feature_settings *settings, lct_arena *arena);
 void lct_features_reset(lct_features *state, const lct_feature_settings *settings);
 
 /* Takes a frame. If true, `out` holds the features of an earlier one. */

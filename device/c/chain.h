@@ -15,7 +15,7 @@ LCT_NOINLINE static void chain_restart(locutor *voice) {
     if (voice->encoder) lct_encoder_restart(voice->encoder);
 }
 
-LCT_NOINLINE static void hear_sound(locutor *voice) {
+LCT_NOINLINE static void process_sound(locutor *voice) {
     lct_levels levels;
     int16_t features[LCT_CHAIN_FEATURES];
     lct_levels_of(&voice->bands, &voice->model.bands, voice->kernels, &levels);
@@ -25,9 +25,9 @@ LCT_NOINLINE static void hear_sound(locutor *voice) {
         take_features(voice, features);
 }
 
-static lct_frame_kind chain_hear(locutor *voice, lct_pcm *pcm) {
+static lct_frame_kind chain_process_frame(locutor *voice, lct_pcm *pcm) {
     lct_frame_kind kind = lct_next_sums(&voice->bands, &voice->model.bands, voice->kernels, pcm);
-    if (kind == LCT_SOUND_FRAME) hear_sound(voice);
+    if (kind == LCT_SOUND_FRAME) process_sound(voice);
     return kind;
 }
 

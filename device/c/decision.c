@@ -26,13 +26,13 @@ LCT_NOINLINE static normaliser expect_guest(const locutor *voice, const locutor_
     const lct_rule *rule = voice->model.rule;
     lct_probes clip;
     lct_probe_clip(&clip, voice);
-    lct_guests guests = lct_foresee_guests(voice, &clip, likeliest);
+    lct_guests guests = lct_predict_guests(voice, &clip, likeliest);
     return (normaliser){
         guests.mean_q8,
-        guests.mean_q8 * lct_follow(rule->guest_weight, voice->speaker_count) >> 12,
+        guests.mean_q8 * lct_interpolate(rule->guest_weight, voice->speaker_count) >> 12,
         lct_exp2(12 * LCT_OCTAVE - guests.log_spread),
-        lct_follow(rule->rival_weight, voice->speaker_count),
-        lct_follow(rule->rival_margin, voice->speaker_count),
+        lct_interpolate(rule->rival_weight, voice->speaker_count),
+        lct_interpolate(rule->rival_margin, voice->speaker_count),
         rule->odds_offset - (lct_max(clip.q10[LCT_NON_SPEECH], 0) * rule->non_speech_weight >> 10),
     };
 }
@@ -41,7 +41,7 @@ static int32_t in_spreads(const normaliser *by, int32_t distance) {
     return (int32_t)((int64_t)distance * by->gain_q12 >> 12);
 }
 
-/* A rival well above that mean shows more in common than was foreseen. One below it shows nothing. */
+/* A rival well above that mean shows more in common than was predicted. One below it shows nothing. */
 static int32_t score_of(const normaliser *by, int32_t similarity, int32_t rival) {
     int32_t excess = lct_clamp(in_spreads(by, rival - by->mean_q8) - by->rival_margin_q8, 0, INT16_MAX);
     return in_spreads(by, similarity - by->guest_q8) - (excess * by->rival_weight_q12 >> 12) + by->offset_q8;

@@ -42,22 +42,22 @@ int lct_encoder_check(lct_reader *model, int bands) {
     return read_sections(&encoder, model, bands) ? encoder.pool.dimensions : 0;
 }
 
-static void allot_frames(lct_frames *frames, lct_arena *arena) {
-    frames->frames = lct_allot(arena, frames->room, (size_t)frames->frame_size);
+static void alloc_frames(lct_frames *frames, lct_arena *arena) {
+    frames->frames = lct_alloc(arena, frames->room, (size_t)frames->frame_size);
 }
 
-lct_encoder *lct_encoder_allot(const uint8_t *sections, int bands, lct_arena *arena) {
-    lct_encoder counted, *place = lct_allot(arena, 1, ENCODER_STATE_SIZE), *encoder = place ? place : &counted;
+lct_encoder *lct_encoder_alloc(const uint8_t *sections, int bands, lct_arena *arena) {
+    lct_encoder counted, *place = lct_alloc(arena, 1, ENCODER_STATE_SIZE), *encoder = place ? place : &counted;
     size_t start = arena->used;
     lct_reader reader = {sections, SIZE_MAX, true};
     read_sections(encoder, &reader, bands);
     encoder->held = encoder->pool;
-    lct_pool_allot(&encoder->pool, arena);
-    lct_pool_allot(&encoder->held, arena);
-    lct_features_allot(&encoder->features, &encoder->settings, arena);
-    for (int i = 0; i < encoder->layer_count; i++) allot_frames(&encoder->layers[i].input, arena);
-    allot_frames(&encoder->output, arena);
-    encoder->embedding = lct_allot(arena, encoder->pool.dimensions, sizeof(int16_t));
+    lct_pool_alloc(&encoder->pool, arena);
+    lct_pool_alloc(&encoder->held, arena);
+    lct_features_alloc(&encoder->features, &encoder->settings, arena);
+    for (int i = 0; i < encoder->layer_count; i++) alloc_frames(&encoder->layers[i].input, arena);
+    alloc_frames(&encoder->output, arena);
+    encoder->embedding = lct_alloc(arena, encoder->pool.dimensions, sizeof(int16_t));
     arena->used += (arena->used - start) % 8;
     return place;
 }

@@ -19,7 +19,7 @@ typedef struct lct_encoder lct_encoder;
 int lct_encoder_check(lct_reader *model, int bands);
 
 /* `sections` have been checked. The arena is aligned to 8 bytes, and stays so. */
-lct_encoder *lct_encoder_allot(const uint8_t *sections, int bands, lct_arena *arena);
+lct_encoder *lct_encoder_alloc(const uint8_t *sections, int bands, lct_arena *arena);
 
 /* Starts a new utterance in a new room. What it has pooled stays. */
 void lct_encoder_restart(lct_encoder *encoder);
@@ -49,7 +49,7 @@ int32_t lct_cosine_q15(const int16_t *one, const int16_t *other, int dimensions)
 #define LCT_ENCODER_REFUSAL LOCUTOR_NEEDS_ENCODER
 #define lct_dimensions(model) 0
 #define lct_encoder_check(model, bands) 0
-#define lct_encoder_allot(sections, bands, arena) NULL
+#define lct_encoder_alloc(sections, bands, arena) NULL
 #define lct_encoder_restart(encoder) (void)0
 #define lct_encoder_push(encoder, kernels, levels) (void)0
 #define lct_encoder_drain(encoder, kernels) (void)0

@@ -2,7 +2,7 @@
 
 #include "fixed.h"
 
-lct_guests lct_foresee_guests(const locutor *voice, const lct_probes *clip, const locutor_speaker *record) {
+lct_guests lct_predict_guests(const locutor *voice, const lct_probes *clip, const locutor_speaker *record) {
     const lct_rule *rule = voice->model.rule;
     lct_matrix layer = lct_hidden_layer(rule);
     lct_probes speaker;

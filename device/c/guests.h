@@ -1,4 +1,4 @@
-/* Foresees the similarity that a guest would have, heard as a clip was, with a speaker. */
+/* Predicts the similarity that a guest would have, heard as a clip was, with a speaker. */
 #ifndef LCT_GUESTS_H
 #define LCT_GUESTS_H
 
@@ -9,6 +9,6 @@ typedef struct {
 } lct_guests;
 
 /* It overwrites the scratch. */
-lct_guests lct_foresee_guests(const locutor *voice, const lct_probes *clip, const locutor_speaker *speaker);
+lct_guests lct_predict_guests(const locutor *voice, const lct_probes *clip, const locutor_speaker *speaker);
 
 #endif

@@ -2,7 +2,7 @@
 #include "kernels.h"
 
 #include "fixed.h"
-#include "podium.h"
+#include "nbest.h"
 
 void lct_difference(int16_t *out, const int16_t *pcm, int count) {
     for (int i = 0; i < count; i++) out[i] = lct_saturate((int32_t)pcm[i + 1] - pcm[i]);
@@ -49,7 +49,7 @@ void lct_logarithm(int16_t *out, const uint32_t *sums, int count, int scale, int
     for (int i = 0; i < count; i++) out[i] = (int16_t)(lct_log2_inline(sums[i] + 1) * scale + offset);
 }
 
-void lct_unmask(int16_t *bands, const int16_t *masker, const int16_t *table, int count) {
+void lct_subtract_noise(int16_t *bands, const int16_t *masker, const int16_t *table, int count) {
     for (int i = 0; i < count; i++) {
         int32_t step = ((bands[i] - masker[i]) >> LCT_NOISE_STEP_BITS) + LCT_NOISE_ORIGIN;
         bands[i] = (int16_t)(bands[i] + table[lct_clamp(step, 0, LCT_NOISE_STEPS - 1)]);
@@ -118,13 +118,13 @@ void lct_weigh(int16_t *features, const int16_t *offset, const int16_t *gain, in
 }
 
 void lct_search(uint32_t *keys, int count, const lct_matrix *planes, const int32_t *bias, const int16_t *x) {
-    lct_podium best = LCT_EMPTY_PODIUM;
+    lct_nbest best = LCT_NBEST_EMPTY;
     for (int row = 0; row < planes->rows; row += 4) {
         uint32_t sums[4];
         multiply_rows(sums, planes, row, x);
-        for (int i = 0; i < 4; i++) lct_enter(&best, sums[i] + (uint32_t)bias[row + i], row + i);
+        for (int i = 0; i < 4; i++) lct_nbest_insert(&best, sums[i] + (uint32_t)bias[row + i], row + i);
     }
-    lct_award(keys, count, best);
+    lct_nbest_store(keys, count, best);
 }
 
 int32_t lct_dot(const int8_t *a, const int16_t *b, int count) {
@@ -168,24 +168,22 @@ int64_t lct_dot_nibbles(const lct_rows *rows, const int8_t *nibbles, const uint8
     return total;
 }
 
-const lct_kernels lct_portable_kernels = {
-    .name = "portable",
-    .difference = lct_difference,
-    .energy = lct_energy,
-    .transform = lct_transform,
-    .power = lct_power,
-    .magnitude = lct_magnitude,
-    .sum_bands = lct_sum_bands,
-    .logarithm = lct_logarithm,
-    .unmask = lct_unmask,
-    .project = lct_project,
-    .gather = lct_gather,
-    .centre = lct_centre,
-    .weigh = lct_weigh,
-    .search = lct_search,
-    .dot = lct_dot,
-    .add_residual = lct_add_residual,
-    .dot_rows = lct_dot_rows,
-    .dot_nibbles = lct_dot_nibbles,
-    LCT_WITH_CONVOLVE(lct_convolve)
-};
+const lct_kernels lct_portable_kernels = {.name = "portable",
+                                          .difference = lct_difference,
+                                          .energy = lct_energy,
+                                          .transform = lct_transform,
+                                          .power = lct_power,
+                                          .magnitude = lct_magnitude,
+                                          .sum_bands = lct_sum_bands,
+                                          .logarithm = lct_logarithm,
+                                          .subtract_noise = lct_subtract_noise,
+                                          .project = lct_project,
+                                          .gather = lct_gather,
+                                          .centre = lct_centre,
+                                          .weigh = lct_weigh,
+                                          .search = lct_search,
+                                          .dot = lct_dot,
+                                          .add_residual = lct_add_residual,
+                                          .dot_rows = lct_dot_rows,
+                                          .dot_nibbles = lct_dot_nibbles,
+                                          LCT_WITH_CONVOLVE(lct_convolve)};

@@ -61,7 +61,7 @@ typedef struct lct_kernels {
     /* out[i] = lct_log2(sums[i] + 1) * scale + offset. */
     void (*logarithm)(int16_t *out, const uint32_t *sums, int count, int scale, int offset);
     /* Adds to each level the table's entry for its height above the masker. */
-    void (*unmask)(int16_t *bands, const int16_t *masker, const int16_t *table, int count);
+    void (*subtract_noise)(int16_t *bands, const int16_t *masker, const int16_t *table, int count);
     /* matrix * x, rounded from Q15 and saturated. `out` has room for whole blocks. */
     void (*project)(int16_t *out, const lct_matrix *matrix, const int16_t *x);
     /* From nine successive rows of statics, the middle one's chosen statics, deltas and double deltas. */
@@ -98,7 +98,7 @@ void lct_power(lct_bin *bins);
 void lct_magnitude(lct_bin *bins);
 void lct_sum_bands(uint32_t *sums, const lct_bin *bins, const uint16_t *edges, const int16_t *ramp, int count);
 void lct_logarithm(int16_t *out, const uint32_t *sums, int count, int scale, int offset);
-void lct_unmask(int16_t *bands, const int16_t *masker, const int16_t *table, int count);
+void lct_subtract_noise(int16_t *bands, const int16_t *masker, const int16_t *table, int count);
 void lct_project(int16_t *out, const lct_matrix *matrix, const int16_t *x);
 void lct_gather(int16_t *out, const int16_t *const *rows, int statics, const uint8_t *source, const uint8_t *order,
                 int count);

@@ -212,15 +212,15 @@ KERNEL void project(int16_t *out, const lct_matrix *matrix, const int16_t *x) {
 /* Each lane keeps its own three smallest keys, in order. */
 typedef struct {
     vec first, second, third;
-} podium;
+} nbest;
 
-KERNEL void enter(podium *best, vec keys) {
+KERNEL void enter(nbest *best, vec keys) {
     best->third = _mm256_min_epu32(best->third, _mm256_max_epu32(best->second, keys));
     best->second = _mm256_min_epu32(best->second, _mm256_max_epu32(best->first, keys));
     best->first = _mm256_min_epu32(best->first, keys);
 }
 
-KERNEL void take_smallest(uint32_t *keys, int count, podium best) {
+KERNEL void take_smallest(uint32_t *keys, int count, nbest best) {
     for (int i = 0; i < count; i++) {
         vec least = _mm256_min_epu32(best.first, _mm256_permute2x128_si256(best.first, best.first, 1));
         least = _mm256_min_epu32(least, _mm256_shuffle_epi32(least, 0x4e));
@@ -234,7 +234,7 @@ KERNEL void take_smallest(uint32_t *keys, int count, podium best) {
 
 KERNEL void search(uint32_t *keys, int count, const lct_matrix *planes, const int32_t *bias, const int16_t *x) {
     vec none = _mm256_set1_epi32(-1), rows = _mm256_setr_epi32(0, 1, 2, 3, 4, 5, 6, 7);
-    podium best = {none, none, none};
+    nbest best = {none, none, none};
     for (int row = 0; row < planes->rows; row += LCT_LANES) {
         vec costs[2] = {load(bias + row), load(bias + row + 8)};
         multiply_block(costs, costs + 1, planes, row, x);
@@ -301,25 +301,23 @@ SHARED int64_t lct_avx2_dot_nibbles(const lct_rows *rows, const int8_t *nibbles,
     return add_lanes(total);
 }
 
-const lct_kernels lct_avx2_kernels = {
-    .name = "avx2",
-    .difference = lct_avx2_difference,
-    .energy = lct_avx2_energy,
-    .transform = transform,
-    .power = power,
-    .magnitude = lct_avx2_magnitude,
-    .sum_bands = sum_bands,
-    .logarithm = logarithm,
-    .unmask = lct_unmask,
-    .project = project,
-    .gather = lct_gather,
-    .centre = lct_centre,
-    .weigh = lct_weigh,
-    .search = search,
-    .dot = lct_avx2_dot,
-    .add_residual = lct_add_residual,
-    .dot_rows = lct_avx2_dot_rows,
-    .dot_nibbles = lct_avx2_dot_nibbles,
-    LCT_WITH_CONVOLVE(lct_avx2_convolve)
-};
+const lct_kernels lct_avx2_kernels = {.name = "avx2",
+                                      .difference = lct_avx2_difference,
+                                      .energy = lct_avx2_energy,
+                                      .transform = transform,
+                                      .power = power,
+                                      .magnitude = lct_avx2_magnitude,
+                                      .sum_bands = sum_bands,
+                                      .logarithm = logarithm,
+                                      .subtract_noise = lct_subtract_noise,
+                                      .project = project,
+                                      .gather = lct_gather,
+                                      .centre = lct_centre,
+                                      .weigh = lct_weigh,
+                                      .search = search,
+                                      .dot = lct_avx2_dot,
+                                      .add_residual = lct_add_residual,
+                                      .dot_rows = lct_avx2_dot_rows,
+                                      .dot_nibbles = lct_avx2_dot_nibbles,
+                                      LCT_WITH_CONVOLVE(lct_avx2_convolve)};
 #endif

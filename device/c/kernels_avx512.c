@@ -157,7 +157,7 @@ KERNEL void logarithm(int16_t *out, const uint32_t *sums, int count, int scale, 
     }
 }
 
-KERNEL void unmask(int16_t *bands, const int16_t *masker, const int16_t *table, int count) {
+KERNEL void subtract_noise(int16_t *bands, const int16_t *masker, const int16_t *table, int count) {
     for (int i = 0; i < count; i += 32) {
         __mmask32 lanes = first(count - i);
         vec level = _mm512_maskz_loadu_epi16(lanes, bands + i);
@@ -305,25 +305,23 @@ KERNEL bool add_residual(int16_t *sums, const int16_t *x, const int16_t *plane, 
     return full;
 }
 
-const lct_kernels lct_avx512_kernels = {
-    .name = "avx512",
-    .difference = lct_avx2_difference,
-    .energy = lct_avx2_energy,
-    .transform = transform,
-    .power = power,
-    .magnitude = lct_avx2_magnitude,
-    .sum_bands = sum_bands,
-    .logarithm = logarithm,
-    .unmask = unmask,
-    .project = project,
-    .gather = gather,
-    .centre = centre,
-    .weigh = weigh,
-    .search = search,
-    .dot = lct_avx2_dot,
-    .add_residual = add_residual,
-    .dot_rows = lct_avx2_dot_rows,
-    .dot_nibbles = lct_avx2_dot_nibbles,
-    LCT_WITH_CONVOLVE(lct_avx2_convolve)
-};
+const lct_kernels lct_avx512_kernels = {.name = "avx512",
+                                        .difference = lct_avx2_difference,
+                                        .energy = lct_avx2_energy,
+                                        .transform = transform,
+                                        .power = power,
+                                        .magnitude = lct_avx2_magnitude,
+                                        .sum_bands = sum_bands,
+                                        .logarithm = logarithm,
+                                        .subtract_noise = subtract_noise,
+                                        .project = project,
+                                        .gather = gather,
+                                        .centre = centre,
+                                        .weigh = weigh,
+                                        .search = search,
+                                        .dot = lct_avx2_dot,
+                                        .add_residual = add_residual,
+                                        .dot_rows = lct_avx2_dot_rows,
+                                        .dot_nibbles = lct_avx2_dot_nibbles,
+                                        LCT_WITH_CONVOLVE(lct_avx2_convolve)};
 #endif

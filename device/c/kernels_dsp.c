@@ -6,7 +6,7 @@
 #include <string.h>
 
 #include "fixed.h"
-#include "podium.h"
+#include "nbest.h"
 
 #define INLINE __attribute__((always_inline)) static inline
 
@@ -207,14 +207,14 @@ static void weigh(int16_t *features, const int16_t *offset, const int16_t *gain,
 }
 
 static void search(uint32_t *keys, int count, const lct_matrix *planes, const int32_t *bias, const int16_t *x) {
-    lct_podium best = LCT_EMPTY_PODIUM;
+    lct_nbest best = LCT_NBEST_EMPTY;
     for (int row = 0; row < planes->rows; row += 8) {
         int32_t costs[8];
         multiply_rows(bias + row, lct_matrix_row(planes, row), x, planes->pairs, costs);
 #pragma GCC unroll 8
-        for (int i = 0; i < 8; i++) lct_enter(&best, (uint32_t)costs[i], row + i);
+        for (int i = 0; i < 8; i++) lct_nbest_insert(&best, (uint32_t)costs[i], row + i);
     }
-    lct_award(keys, count, best);
+    lct_nbest_store(keys, count, best);
 }
 
 static bool add_residual(int16_t *sums, const int16_t *x, const int16_t *plane, int share, int width) {
@@ -293,7 +293,7 @@ const lct_kernels lct_dsp_kernels = {.name = "dsp",
                                      .magnitude = lct_magnitude,
                                      .sum_bands = sum_bands,
                                      .logarithm = lct_logarithm,
-                                     .unmask = lct_unmask,
+                                     .subtract_noise = lct_subtract_noise,
                                      .project = project,
                                      .gather = lct_gather,
                                      .centre = lct_centre,

@@ -200,25 +200,23 @@ static int64_t dot_nibbles(const lct_rows *rows, const int8_t *nibbles, const ui
     return total;
 }
 
-const lct_kernels lct_neon_kernels = {
-    .name = "neon",
-    .difference = difference,
-    .energy = energy,
-    .transform = transform,
-    .power = power,
-    .magnitude = lct_magnitude,
-    .sum_bands = lct_sum_bands,
-    .logarithm = lct_logarithm,
-    .unmask = lct_unmask,
-    .project = project,
-    .gather = lct_gather,
-    .centre = lct_centre,
-    .weigh = lct_weigh,
-    .search = search,
-    .dot = dot,
-    .add_residual = lct_add_residual,
-    .dot_rows = dot_rows,
-    .dot_nibbles = dot_nibbles,
-    LCT_WITH_CONVOLVE(lct_neon_convolve)
-};
+const lct_kernels lct_neon_kernels = {.name = "neon",
+                                      .difference = difference,
+                                      .energy = energy,
+                                      .transform = transform,
+                                      .power = power,
+                                      .magnitude = lct_magnitude,
+                                      .sum_bands = lct_sum_bands,
+                                      .logarithm = lct_logarithm,
+                                      .subtract_noise = lct_subtract_noise,
+                                      .project = project,
+                                      .gather = lct_gather,
+                                      .centre = lct_centre,
+                                      .weigh = lct_weigh,
+                                      .search = search,
+                                      .dot = dot,
+                                      .add_residual = lct_add_residual,
+                                      .dot_rows = dot_rows,
+                                      .dot_nibbles = dot_nibbles,
+                                      LCT_WITH_CONVOLVE(lct_neon_convolve)};
 #endif

@@ -33,9 +33,9 @@ struct lct_listener {
     lct_span turn;
     evidence of_turn;
     recent_name recent[LCT_RECENT_NAMES];
-    int32_t strangers,
-        stranger_peak; /* Turns in a row that were unknown and about as loud, and the last one's level. */
-    uint32_t stranger_end;
+    int32_t unknown_turns,
+        unknown_peak; /* Turns in a row that were unknown and about as loud, and the last one's level. */
+    uint32_t unknown_end;
     bool holding, word_known;
     bool answered;  /* The next final event has had its early one. */
     bool confirmed; /* The phrase has a name by itself, and joins any turn that is held. */
@@ -51,9 +51,9 @@ typedef struct {
     int32_t *scores_q8;
 } call;
 
-lct_listener *lct_listener_allot(const lct_table_settings *tables, lct_arena *arena) {
-    lct_listener counted, *place = lct_allot(arena, 1, LISTENER_STATE_SIZE);
-    lct_statistics_allot(place ? &place->held : &counted.held, tables, arena);
+lct_listener *lct_listener_alloc(const lct_table_settings *tables, lct_arena *arena) {
+    lct_listener counted, *place = lct_alloc(arena, 1, LISTENER_STATE_SIZE);
+    lct_statistics_alloc(place ? &place->held : &counted.held, tables, arena);
     return place;
 }
 
@@ -79,9 +79,9 @@ static void remember_name(lct_listener *listener, int32_t speaker) {
     *place = (recent_name){speaker, listener->now + LCT_FOLLOW_UP};
 }
 
-static bool follows_stranger(const lct_listener *listener, const evidence *speech) {
-    int32_t louder = speech->peak - listener->stranger_peak;
-    return listener->now - listener->stranger_end < LCT_FOLLOW_UP && lct_max(louder, -louder) <= LCT_LEAST_RANGE;
+static bool follows_unknown(const lct_listener *listener, const evidence *speech) {
+    int32_t louder = speech->peak - listener->unknown_peak;
+    return listener->now - listener->unknown_end < LCT_FOLLOW_UP && lct_max(louder, -louder) <= LCT_LEAST_RANGE;
 }
 
 /* A television or music that goes on has many tries at a name, so it gets a lower rate.
@@ -96,8 +96,8 @@ static int32_t guest_rate_for(const locutor *voice, const evidence *speech) {
         if (left && name->speaker == speech->best) own = left;
         latest = lct_max(latest, left), names += left > 0;
     }
-    bool goes_on = listener->strangers == LCT_STRANGER_TURNS && follows_stranger(listener, speech);
-    if (!own) return goes_on ? lct_max(rate / LCT_STRANGER_STRICTNESS, 1) : rate;
+    bool goes_on = listener->unknown_turns == LCT_UNKNOWN_TURNS && follows_unknown(listener, speech);
+    if (!own) return goes_on ? lct_max(rate / LCT_UNKNOWN_STRICTNESS, 1) : rate;
     if (own == latest && speech->frames < LCT_SHORT_FOLLOW_UP) names = 1;
     int32_t more = lct_divide(rate * lct_min(voice->speaker_count, 2 * LCT_RECENT_NAMES), 2 * names);
     return lct_min(rate + more, LCT_MILLION);
@@ -114,25 +114,25 @@ static void swap_speech(locutor *voice) {
 }
 
 /* Leaves in the event what an early answer would say. */
-static evidence weigh(const call *c, const lct_span *span) {
+static evidence score_speech(const call *c, const lct_span *span) {
     locutor_result *result = &c->event->result;
     lct_leaders scores = lct_decide(c->voice, LCT_MILLION, result, c->scores_q8);
     return (evidence){result->frames, span->peak, result->best, scores};
 }
 
-static bool can_be_judged(const locutor *voice, const evidence *speech) {
+static bool can_be_decided(const locutor *voice, const evidence *speech) {
     return speech->best >= 0 && speech->frames >= voice->model.rule->least_frames;
 }
 
 static bool is_sure(const locutor *voice, const evidence *speech) {
     int32_t rate = lct_max(lct_divide(guest_rate_for(voice, speech), LCT_EARLY_STRICTNESS), 1);
-    return can_be_judged(voice, speech) && speech->scores.best > threshold(voice, rate);
+    return can_be_decided(voice, speech) && speech->scores.best > threshold(voice, rate);
 }
 
 /* The log odds of two speakers against one, each by its best explanation. Zero is a guest. A runner-up's score bounds
  * that of the other side's best speaker. */
 static int32_t odds_of_change(const locutor *voice, const evidence *one, const evidence *other) {
-    if (!can_be_judged(voice, one) || !can_be_judged(voice, other)) return 0;
+    if (!can_be_decided(voice, one) || !can_be_decided(voice, other)) return 0;
     int32_t even = threshold(voice, LCT_CHANGE_GUESTS);
     lct_leaders a = one->scores, b = other->scores;
     int32_t same = one->best == other->best ? a.best + b.best : lct_max(a.best + b.runner_up, a.runner_up + b.best);
@@ -145,7 +145,7 @@ static bool starts_new_turn(const call *c, const lct_span *phrase, const evidenc
     int32_t louder = phrase->peak - listener->turn.peak,
             softer_frames = (louder > 0 ? &listener->of_turn : speech)->frames;
     if (lct_max(louder, -louder) > LCT_LEAST_RANGE && softer_frames >= LCT_LONGEST_BREATH) return true;
-    if (phrase->start - listener->turn.end < LCT_PHRASE_PAUSE) margin += LCT_CHANGE_DOUBT;
+    if (phrase->start - listener->turn.end < LCT_PHRASE_PAUSE) margin += LCT_CHANGE_PENALTY;
     return odds_of_change(c->voice, &listener->of_turn, speech) > LCT_CHANGE_ODDS + margin;
 }
 
@@ -194,9 +194,9 @@ static void end_turn(const call *c) {
     /* A name that needed the allowance does not renew it, or a guest could keep one. */
     if (result->name && scores.best > threshold(voice, voice->guests_per_million))
         remember_name(listener, result->best);
-    if (result->name || !follows_stranger(listener, &listener->of_turn)) listener->strangers = 0;
-    if (!result->name) listener->strangers = lct_min(listener->strangers + 1, LCT_STRANGER_TURNS);
-    listener->stranger_peak = listener->turn.peak, listener->stranger_end = listener->now;
+    if (result->name || !follows_unknown(listener, &listener->of_turn)) listener->unknown_turns = 0;
+    if (!result->name) listener->unknown_turns = lct_min(listener->unknown_turns + 1, LCT_UNKNOWN_TURNS);
+    listener->unknown_peak = listener->turn.peak, listener->unknown_end = listener->now;
     report(c, LOCUTOR_FINAL, listener->turn.start, listener->turn.end);
     drop_turn(c);
     if (voice->words) lct_words_forget(voice->words);
@@ -210,7 +210,7 @@ static void hold(const call *c, const lct_span *phrase, const evidence *speech) 
         lct_statistics_merge(&voice->statistics, &voice->model.tables, &listener->held);
         if (voice->encoder) lct_encoder_merge(voice->encoder);
         listener->turn.end = phrase->end, listener->turn.peak = lct_max(listener->turn.peak, phrase->peak);
-        listener->of_turn = weigh(c, &listener->turn);
+        listener->of_turn = score_speech(c, &listener->turn);
     } else {
         listener->turn = *phrase, listener->of_turn = *speech;
     }
@@ -226,8 +226,8 @@ static void end_phrase(const call *c, const lct_span *phrase, bool last) {
         (c->voice->statistics.frames >= LCT_SHORTEST_PHRASE && !is_background(listener, phrase))) {
         bool undecided = listener->holding && !listener->confirmed;
         evidence speech = {0};
-        if (undecided || !listener->holding) speech = weigh(c, phrase);
-        if (undecided && starts_new_turn(c, phrase, &speech, last ? LCT_CHANGE_DOUBT : 0)) end_turn(c);
+        if (undecided || !listener->holding) speech = score_speech(c, phrase);
+        if (undecided && starts_new_turn(c, phrase, &speech, last ? LCT_CHANGE_PENALTY : 0)) end_turn(c);
         hold(c, phrase, &speech);
         if (!c->event->kind && !last && is_sure(c->voice, &listener->of_turn))
             answer_early(c, listener->turn.start, listener->turn.end);
@@ -245,9 +245,9 @@ static void try_phrase(const call *c, const lct_span *phrase) {
     lct_listener *listener = c->listener;
     listener->next_try = listener->now + LCT_EARLY_STEP;
     if (c->voice->statistics.frames < c->voice->model.rule->least_frames || is_background(listener, phrase)) return;
-    evidence speech = weigh(c, phrase);
+    evidence speech = score_speech(c, phrase);
     bool sure = is_sure(c->voice, &speech);
-    if (listener->holding && starts_new_turn(c, phrase, &speech, sure ? 0 : LCT_CHANGE_DOUBT)) {
+    if (listener->holding && starts_new_turn(c, phrase, &speech, sure ? 0 : LCT_CHANGE_PENALTY)) {
         end_turn(c);
         if (sure) listener->next_try = listener->now + 1;
     } else if (sure) {
@@ -291,7 +291,7 @@ size_t locutor_listen(locutor *voice, const int16_t *pcm, size_t count, locutor_
     const call c = {voice, voice->listener, event, scores_q8};
     lct_pcm rest = {pcm, count};
     event->kind = LOCUTOR_NO_EVENT;
-    for (lct_frame_kind kind; !event->kind && (kind = lct_hear_frame(voice, &rest)) != LCT_NO_FRAME;)
+    for (lct_frame_kind kind; !event->kind && (kind = lct_process_frame(voice, &rest)) != LCT_NO_FRAME;)
         step(&c, kind == LCT_SOUND_FRAME ? &voice->features.gate : NULL);
     return count - rest.left;
 }

@@ -41,14 +41,14 @@ const char *locutor_status_text(locutor_status status) {
 static size_t lay_out(locutor *voice, void *memory) {
     const lct_model *model = &voice->model;
     lct_arena arena = {memory, LOCUTOR_STATE_SIZE};
-    voice->encoder = model->encoder ? lct_encoder_allot(model->encoder, model->bands.count, &arena) : NULL;
-    voice->listener = lct_listener_allot(&model->tables, &arena);
-    voice->words = model->words ? lct_words_allot(model->words, model->bands.count, &arena) : NULL;
-    lct_bands_allot(&voice->bands, &model->bands, &arena);
-    lct_features_allot(&voice->features, &model->features, &arena);
-    lct_statistics_allot(&voice->statistics, &model->tables, &arena);
-    voice->scratch = lct_allot(&arena, lct_probe_inputs(model) + 1, sizeof(int16_t));
-    voice->gains = lct_allot(&arena, model->slopes.directions ? model->tables.codewords : 0, sizeof(int32_t));
+    voice->encoder = model->encoder ? lct_encoder_alloc(model->encoder, model->bands.count, &arena) : NULL;
+    voice->listener = lct_listener_alloc(&model->tables, &arena);
+    voice->words = model->words ? lct_words_alloc(model->words, model->bands.count, &arena) : NULL;
+    lct_bands_alloc(&voice->bands, &model->bands, &arena);
+    lct_features_alloc(&voice->features, &model->features, &arena);
+    lct_statistics_alloc(&voice->statistics, &model->tables, &arena);
+    voice->scratch = lct_alloc(&arena, lct_probe_inputs(model) + 1, sizeof(int16_t));
+    voice->gains = lct_alloc(&arena, model->slopes.directions ? model->tables.codewords : 0, sizeof(int32_t));
     return arena.used;
 }
 
@@ -123,7 +123,7 @@ static void take_features(locutor *voice, int16_t *features) {
     lct_statistics_add(&voice->statistics, &voice->model.tables, &voice->model.codebook, voice->kernels, features);
 }
 
-lct_frame_kind lct_hear_frame(locutor *voice, lct_pcm *pcm) { return chain_hear(voice, pcm); }
+lct_frame_kind lct_process_frame(locutor *voice, lct_pcm *pcm) { return chain_process_frame(voice, pcm); }
 
 void lct_drain(locutor *voice) {
     lct_gate gate = voice->features.gate;
@@ -133,7 +133,7 @@ void lct_drain(locutor *voice) {
 }
 
 void locutor_feed(locutor *voice, const int16_t *pcm, size_t count) {
-    for (lct_pcm rest = {pcm, count}; rest.left;) lct_hear_frame(voice, &rest);
+    for (lct_pcm rest = {pcm, count}; rest.left;) lct_process_frame(voice, &rest);
 }
 
 void locutor_end_utterance(locutor *voice) {

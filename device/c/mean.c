@@ -4,9 +4,9 @@
 
 #include "fixed.h"
 
-void lct_mean_allot(lct_mean *mean, const lct_mean_settings *settings, lct_arena *arena) {
-    mean->sums = lct_allot(arena, settings->count, sizeof(int32_t));
-    mean->held = lct_allot(arena, settings->count * settings->look_ahead, sizeof(int16_t));
+void lct_mean_alloc(lct_mean *mean, const lct_mean_settings *settings, lct_arena *arena) {
+    mean->sums = lct_alloc(arena, settings->count, sizeof(int32_t));
+    mean->held = lct_alloc(arena, settings->count * settings->look_ahead, sizeof(int16_t));
 }
 
 static void start_from_prior(lct_mean *mean, const lct_mean_settings *settings) {

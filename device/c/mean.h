@@ -20,7 +20,7 @@ typedef struct {
     int frames, oldest, waiting;
 } lct_mean;
 
-void lct_mean_allot(lct_mean *mean, const lct_mean_settings *settings, lct_arena *arena);
+void lct_mean_alloc(lct_mean *mean, const lct_mean_settings *settings, lct_arena *arena);
 void lct_mean_reset(lct_mean *mean, const lct_mean_settings *settings);
 
 /* Takes the frame in `features`. If true, leaves a centred frame there: the one from `look_ahead` frames ago. */

@@ -20,7 +20,7 @@ uint32_t lct_crc32(uint32_t crc, const void *bytes, size_t size) {
 }
 
 /* Whether speakers' records depend on a section that comes before the rule. */
-static bool is_foundation(uint32_t tag) {
+static bool is_in_identity(uint32_t tag) {
     return tag == LCT_TAG('B', 'A', 'N', 'D') || tag == LCT_TAG('F', 'E', 'A', 'T') ||
            tag == LCT_TAG('B', 'O', 'O', 'K') || tag == LCT_TAG('T', 'A', 'B', 'L') || tag == LCT_SLOPES_TAG ||
            tag == LCT_ENCODER_TAG || tag == LCT_LAYER_TAG;
@@ -35,14 +35,14 @@ bool lct_checksums(lct_reader sections, uint32_t *crc, uint32_t *identity) {
         size_t size = (size_t)(sections.next - start);
         *crc = lct_crc32(*crc, start, size);
         before_rule &= tag != LCT_RULE_TAG;
-        /* The foundation usually comes first, and then needs no second pass. */
-        if (before_rule && is_foundation(tag))
+        /* They usually come first, and then need no second pass. */
+        if (before_rule && is_in_identity(tag))
             *identity = *identity == crc_before ? *crc : lct_crc32(*identity, start, size);
     }
     return true;
 }
 
-static bool read_foundation(lct_model *model, lct_reader *reader) {
+static bool read_identity_sections(lct_model *model, lct_reader *reader) {
     return lct_bands_read(&model->bands, reader) &&
            lct_features_read(&model->features, reader, model->bands.count, LCT_MAX_FEATURES) &&
            lct_codebook_read(&model->codebook, reader, model->features.mean.count) &&
@@ -80,7 +80,7 @@ locutor_error lct_model_read(lct_model *model, const void *bytes, size_t size) {
 
     uint32_t crc;
     bool whole = lct_checksums(reader, &crc, &model->identity) && crc == header[CRC];
-    if (!whole || !read_foundation(model, &reader)) return LOCUTOR_DAMAGED;
+    if (!whole || !read_identity_sections(model, &reader)) return LOCUTOR_DAMAGED;
     if (!read_encoder(model, &reader)) return LCT_ENCODER_REFUSAL;
     return read_rest(model, &reader) ? LOCUTOR_OK : LOCUTOR_DAMAGED;
 }

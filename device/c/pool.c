@@ -16,10 +16,10 @@ bool lct_pool_read(lct_pool *pool, lct_reader *section) {
     return section->ok && pooled % 2 == 0 && pool->dimensions % 2 == 0;
 }
 
-void lct_pool_allot(lct_pool *pool, lct_arena *arena) {
-    pool->recalled = lct_allot(arena, pool->dimensions, sizeof(int64_t));
-    pool->sums = lct_allot(arena, pool->channels, sizeof(uint32_t));
-    pool->squares = lct_allot(arena, pool->channels, sizeof(uint32_t));
+void lct_pool_alloc(lct_pool *pool, lct_arena *arena) {
+    pool->recalled = lct_alloc(arena, pool->dimensions, sizeof(int64_t));
+    pool->sums = lct_alloc(arena, pool->channels, sizeof(uint32_t));
+    pool->squares = lct_alloc(arena, pool->channels, sizeof(uint32_t));
 }
 
 void lct_pool_reset(lct_pool *pool) {

@@ -15,7 +15,7 @@ typedef struct {
 } lct_pool;
 
 bool lct_pool_read(lct_pool *pool, lct_reader *section);
-void lct_pool_allot(lct_pool *pool, lct_arena *arena);
+void lct_pool_alloc(lct_pool *pool, lct_arena *arena);
 void lct_pool_reset(lct_pool *pool);
 void lct_pool_add(lct_pool *pool, const uint8_t *frame);
 void lct_pool_merge(lct_pool *pool, const lct_pool *other); /* Together they are below LCT_POOLED_LIMIT. */

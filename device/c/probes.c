@@ -4,11 +4,11 @@
 
 #include "fixed.h"
 
-lct_vector lct_locate(locutor *voice) {
+lct_supervector lct_clip_supervector(locutor *voice) {
     const lct_model *model = &voice->model;
-    lct_vector vector = {{NULL, NULL, 0, 0}, 0};
+    lct_supervector vector = {{NULL, NULL, 0, 0}, 0};
     if (model->slopes.directions)
-        vector = lct_vector_of(&voice->statistics, &model->slopes, &model->tables, voice->gains);
+        vector = lct_supervector_of(&voice->statistics, &model->slopes, &model->tables, voice->gains);
     for (int i = 0; i < model->slopes.nuisance; i++) {
         voice->scratch[model->tables.codewords + i] =
             (int16_t)lct_coordinate_q15(&vector, &model->slopes, voice->kernels, i + 1);
@@ -50,7 +50,7 @@ void lct_probe_speaker(lct_probes *probes, const locutor *voice, const locutor_s
 
 bool lct_is_non_speech(locutor *voice) {
     lct_probes probes;
-    lct_locate(voice);
+    lct_clip_supervector(voice);
     lct_probe_clip(&probes, voice);
     return probes.q10[LCT_NON_SPEECH] > 0;
 }

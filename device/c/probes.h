@@ -14,9 +14,9 @@ typedef struct {
 } lct_probes;
 
 /* Puts the coordinates of what the recogniser has heard into its scratch, after a value for each codeword. */
-lct_vector lct_locate(locutor *voice);
+lct_supervector lct_clip_supervector(locutor *voice);
 
-/* Of what the recogniser has heard, after lct_locate. Both overwrite the scratch. */
+/* Of what the recogniser has heard, after lct_clip_supervector. Both overwrite the scratch. */
 void lct_probe_clip(lct_probes *probes, const locutor *voice);
 void lct_probe_speaker(lct_probes *probes, const locutor *voice, const locutor_speaker *speaker);
 

@@ -47,10 +47,10 @@ static locutor_error find_mistake(locutor_roster *roster, int32_t frames) {
     int64_t loud_frames = (int64_t)session->loud_ticks * (LCT_SEGMENT_TICK / LCT_HOP);
     bool only_steady = too_little && loud_frames > 2 * (rule->least_enrolment + frames);
     bool outweighed = frames < lct_min(session->noise_frames, rule->wanted_enrolment);
-    bool doubtful = too_little || outweighed || LCT_VOICED_PER_VOICELESS * session->voiceless_frames > frames;
+    bool doubtful = too_little || outweighed || LCT_SPEECH_PER_NON_SPEECH * session->non_speech_frames > frames;
     bool rest_of_noise = session->noise_frames && doubtful;
-    bool voiceless = frames >= rule->least_frames && lct_is_non_speech(roster->voice);
-    if (only_steady || rest_of_noise || voiceless) return LOCUTOR_NOT_SPEECH;
+    bool non_speech = frames >= rule->least_frames && lct_is_non_speech(roster->voice);
+    if (only_steady || rest_of_noise || non_speech) return LOCUTOR_NOT_SPEECH;
     int64_t others = session->other_frames;
     if (!session->earlier && 100 * others > LCT_MOST_OTHER_PERCENT * (others + frames)) return LOCUTOR_SEVERAL_VOICES;
     return too_little ? LOCUTOR_TOO_LITTLE_SPEECH : LOCUTOR_OK;

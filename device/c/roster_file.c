@@ -78,12 +78,12 @@ locutor_error locutor_roster_open(locutor_roster **roster, void *memory, size_t 
 
     locutor_roster *opened = memset(memory, 0, sizeof *opened);
     lct_arena arena = {memory, aligned(sizeof *opened)};
-    void *voice = lct_allot(&arena, 1, sizes.voice), *segment_voice = lct_allot(&arena, 1, sizes.voice);
-    opened->voice_copy = lct_allot(&arena, 1, opened->voice_size = sizes.voice);
-    opened->list = lct_allot(&arena, opened->most = most, sizeof(void *));
-    opened->session.records = lct_allot(&arena, LCT_SESSION_RECORDS, opened->session.record_size = sizes.record);
-    opened->added = lct_allot(&arena, 1, sizes.record);
-    opened->result = lct_allot(&arena, 1, sizes.record);
+    void *voice = lct_alloc(&arena, 1, sizes.voice), *segment_voice = lct_alloc(&arena, 1, sizes.voice);
+    opened->voice_copy = lct_alloc(&arena, 1, opened->voice_size = sizes.voice);
+    opened->list = lct_alloc(&arena, opened->most = most, sizeof(void *));
+    opened->session.records = lct_alloc(&arena, LCT_SESSION_RECORDS, opened->session.record_size = sizes.record);
+    opened->added = lct_alloc(&arena, 1, sizes.record);
+    opened->result = lct_alloc(&arena, 1, sizes.record);
 
     /* The base is made a whole model without speakers, which both recognisers then read in place. */
     size_t base_size = sizes.file - model.speakers.left;

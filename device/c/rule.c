@@ -31,24 +31,26 @@ lct_matrix lct_hidden_layer(const lct_rule *rule) {
     return layer_at((const int32_t *)(rule + 1) + rule->probe_blocks * LCT_LANES * rule->probe_pairs);
 }
 
-static int32_t follow_log(const lct_curve curve, int32_t log_argument) {
+static int32_t interpolate_log(const lct_curve curve, int32_t log_argument) {
     int32_t at = lct_clamp(log_argument, 0, (LCT_CURVE_POINTS - 1) * LCT_OCTAVE - 1), point = at >> 8;
     return curve[point] + ((curve[point + 1] - curve[point]) * (at & 255) >> 8);
 }
 
-int32_t lct_follow(const lct_curve curve, int32_t argument) { return follow_log(curve, lct_log2((uint32_t)argument)); }
+int32_t lct_interpolate(const lct_curve curve, int32_t argument) {
+    return interpolate_log(curve, lct_log2((uint32_t)argument));
+}
 
-int32_t lct_level(const lct_rule *rule, int32_t similarity_q15, int32_t frames, int32_t enrolled_frames) {
+int32_t lct_normalise_duration(const lct_rule *rule, int32_t similarity_q15, int32_t frames, int32_t enrolled_frames) {
     int32_t clip = lct_log2((uint32_t)frames), enrolment = lct_log2((uint32_t)enrolled_frames);
-    int64_t scaled = (int64_t)similarity_q15 * follow_log(rule->enrolment_gain, enrolment) >> 12;
-    int32_t offset = follow_log(rule->clip_offset, clip) + follow_log(rule->enrolment_offset, enrolment);
-    return lct_saturate((int32_t)(scaled * follow_log(rule->clip_gain, clip) >> 13) + offset);
+    int64_t scaled = (int64_t)similarity_q15 * interpolate_log(rule->enrolment_gain, enrolment) >> 12;
+    int32_t offset = interpolate_log(rule->clip_offset, clip) + interpolate_log(rule->enrolment_offset, enrolment);
+    return lct_saturate((int32_t)(scaled * interpolate_log(rule->clip_gain, clip) >> 13) + offset);
 }
 
 int32_t lct_threshold(const lct_rule *rule, int32_t guests_per_million, int32_t speakers) {
     if (guests_per_million == LCT_MILLION) return INT32_MIN;
     int32_t rarity = lct_log2(LCT_MILLION) - lct_log2((uint32_t)guests_per_million);
-    return lct_follow(rule->threshold, speakers) + follow_log(rule->rate_margin, rarity);
+    return lct_interpolate(rule->threshold, speakers) + interpolate_log(rule->rate_margin, rarity);
 }
 
 uint64_t lct_odds(int32_t score) {

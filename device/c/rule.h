@@ -27,10 +27,10 @@ lct_matrix lct_probe_layer(const lct_rule *rule);
 lct_matrix lct_hidden_layer(const lct_rule *rule);
 
 /* The curve's value at a positive argument. */
-int32_t lct_follow(const lct_curve curve, int32_t argument);
+int32_t lct_interpolate(const lct_curve curve, int32_t argument);
 
 /* Brings a similarity to one scale, in Q8, for all lengths of clip and enrolment. */
-int32_t lct_level(const lct_rule *rule, int32_t similarity_q15, int32_t frames, int32_t enrolled_frames);
+int32_t lct_normalise_duration(const lct_rule *rule, int32_t similarity_q15, int32_t frames, int32_t enrolled_frames);
 
 /* log2 of the odds, in Q8. Any score passes at a guest rate of a million. */
 int32_t lct_threshold(const lct_rule *rule, int32_t guests_per_million, int32_t speakers);

@@ -19,7 +19,7 @@ static uint32_t narrow_counts(locutor *voice) {
 
 void lct_query_prepare(lct_query *query, locutor *voice) {
     query->count_total = narrow_counts(voice);
-    query->vector = lct_locate(voice);
+    query->vector = lct_clip_supervector(voice);
     query->embedding = voice->encoder ? lct_encoder_embed(voice->encoder, voice->kernels) : NULL;
 }
 
@@ -53,5 +53,5 @@ int32_t lct_similarity(const locutor *voice, const lct_query *query, const locut
             lct_cosine_q15(query->embedding, lct_speaker_embedding(&speaker, model), lct_dimensions(model));
         similarity_q15 += cosine * rule->embedding_weight >> 12;
     }
-    return lct_level(rule, similarity_q15, voice->statistics.frames, speaker.numbers->frames);
+    return lct_normalise_duration(rule, similarity_q15, voice->statistics.frames, speaker.numbers->frames);
 }

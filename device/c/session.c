@@ -25,19 +25,19 @@ static int32_t frames_in(const lct_session *session, const lct_cluster *cluster)
     return frames;
 }
 
-static lct_cluster voiceless_of(const lct_session *session, const lct_cluster *cluster) {
-    lct_cluster voiceless = {{0}, 0};
+static lct_cluster non_speech_of(const lct_session *session, const lct_cluster *cluster) {
+    lct_cluster non_speech = {{0}, 0};
     for (int i = 0; i < cluster->count; i++) {
-        if (session->segments[cluster->members[i]].voiceless)
-            voiceless.members[voiceless.count++] = cluster->members[i];
+        if (session->segments[cluster->members[i]].non_speech)
+            non_speech.members[non_speech.count++] = cluster->members[i];
     }
-    return voiceless;
+    return non_speech;
 }
 
-/* Now and then one segment of speech seems voiceless too. */
+/* Now and then one segment of speech is taken for non-speech too. */
 static bool is_noise(const lct_session *session, const lct_cluster *cluster) {
-    lct_cluster voiceless = voiceless_of(session, cluster);
-    return voiceless.count > 1 && 2 * frames_in(session, &voiceless) > frames_in(session, cluster);
+    lct_cluster non_speech = non_speech_of(session, cluster);
+    return non_speech.count > 1 && 2 * frames_in(session, &non_speech) > frames_in(session, cluster);
 }
 
 static bool share_an_utterance(const lct_session *session, const lct_cluster sides[2]) {
@@ -108,9 +108,9 @@ static void settle(lct_session *session, bool last) {
     } else if (frames && kept && !lct_may_be(joined(session, &cluster), kept)) {
         session->other_frames += frames;
     } else if (frames) {
-        lct_cluster voiceless = voiceless_of(session, &cluster);
+        lct_cluster non_speech = non_speech_of(session, &cluster);
         session->kept_frames += frames;
-        session->voiceless_frames += frames_in(session, &voiceless);
+        session->non_speech_frames += frames_in(session, &non_speech);
         for (int i = 0; i < cluster.count; i++) keep_fingerprints(session, session->segments + cluster.members[i]);
         if (last && !left_any_out(session)) return;
         if (kept) lct_join(session->voice, kept);
@@ -121,35 +121,35 @@ static void settle(lct_session *session, bool last) {
 
 /* The end of an utterance is too short to judge by itself. */
 static bool lengthen_last_segment(lct_session *session) {
-    const lct_segment *heard = &session->heard;
-    if (!session->count || 2 * heard->frames >= LCT_SEGMENT_FRAMES) return false;
+    const lct_segment *current = &session->current;
+    if (!session->count || 2 * current->frames >= LCT_SEGMENT_FRAMES) return false;
     lct_segment *last = session->segments + session->count - 1;
-    if (last->utterance != heard->utterance) return false;
+    if (last->utterance != current->utterance) return false;
     lct_join(session->voice, record_at(session, session->count - 1));
     write_record(session, session->count - 1);
-    last->frames += heard->frames;
-    for (int i = 0; i < heard->fingerprint_count && last->fingerprint_count < LCT_SEGMENT_FINGERPRINTS; i++)
-        last->fingerprints[last->fingerprint_count++] = heard->fingerprints[i];
+    last->frames += current->frames;
+    for (int i = 0; i < current->fingerprint_count && last->fingerprint_count < LCT_SEGMENT_FINGERPRINTS; i++)
+        last->fingerprints[last->fingerprint_count++] = current->fingerprints[i];
     return true;
 }
 
 static void end_segment(lct_session *session) {
-    lct_segment *heard = &session->heard;
-    heard->frames = session->voice->statistics.frames;
-    if (session->known_fingerprints || heard->fingerprint_count)
-        session->repeating = session->known_fingerprints > heard->fingerprint_count;
+    lct_segment *current = &session->current;
+    current->frames = session->voice->statistics.frames;
+    if (session->known_fingerprints || current->fingerprint_count)
+        session->repeating = session->known_fingerprints > current->fingerprint_count;
     if (session->force) {
-        keep_fingerprints(session, heard);
+        keep_fingerprints(session, current);
     } else if (session->repeating) {
-        session->repeated_frames += heard->frames;
+        session->repeated_frames += current->frames;
         lct_forget(session->voice);
-    } else if (heard->frames && !lengthen_last_segment(session)) {
-        heard->voiceless = lct_is_non_speech(session->voice);
+    } else if (current->frames && !lengthen_last_segment(session)) {
+        current->non_speech = lct_is_non_speech(session->voice);
         write_record(session, session->count);
-        session->segments[session->count++] = *heard;
+        session->segments[session->count++] = *current;
         if (session->count == LCT_MAX_SEGMENTS) settle(session, false);
     }
-    heard->fingerprint_count = session->known_fingerprints = 0;
+    current->fingerprint_count = session->known_fingerprints = 0;
 }
 
 static bool holds(const uint32_t *fingerprints, int32_t count, uint32_t fingerprint) {
@@ -159,14 +159,14 @@ static bool holds(const uint32_t *fingerprints, int32_t count, uint32_t fingerpr
 }
 
 static void note_fingerprint(lct_session *session, uint32_t fingerprint) {
-    lct_segment *heard = &session->heard;
+    lct_segment *current = &session->current;
     bool known = holds(session->fingerprints, session->fingerprint_count, fingerprint);
     for (int i = 0; i < session->count; i++)
         known |= holds(session->segments[i].fingerprints, session->segments[i].fingerprint_count, fingerprint);
     if (known) {
         session->known_fingerprints = lct_min(session->known_fingerprints + 1, LCT_SEGMENT_FINGERPRINTS);
-    } else if (heard->fingerprint_count < LCT_SEGMENT_FINGERPRINTS) {
-        heard->fingerprints[heard->fingerprint_count++] = fingerprint;
+    } else if (current->fingerprint_count < LCT_SEGMENT_FINGERPRINTS) {
+        current->fingerprints[current->fingerprint_count++] = fingerprint;
     }
 }
 
@@ -214,7 +214,7 @@ void lct_session_feed(lct_session *session, const int16_t *pcm, size_t count) {
 void lct_session_end_utterance(lct_session *session) {
     locutor_end_utterance(session->voice);
     end_segment(session);
-    session->heard.utterance++;
+    session->current.utterance++;
     session->hash = 0, session->repeating = session->loud = false, session->until_tick = LCT_SEGMENT_TICK;
 }
 

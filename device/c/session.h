@@ -8,7 +8,7 @@
 
 typedef struct {
     int32_t frames, utterance, fingerprint_count;
-    bool voiceless;
+    bool non_speech;
     uint32_t fingerprints[LCT_SEGMENT_FINGERPRINTS];
 } lct_segment;
 
@@ -20,10 +20,10 @@ typedef struct {
 
     const locutor_speaker *earlier; /* Or NULL. */
     bool force, repeating, loud;
-    int32_t kept_frames, voiceless_frames, other_frames, noise_frames, repeated_frames, loud_ticks;
+    int32_t kept_frames, non_speech_frames, other_frames, noise_frames, repeated_frames, loud_ticks;
     int32_t until_tick, known_fingerprints, count, fingerprint_count;
     uint64_t hash;
-    lct_segment heard, segments[LCT_MAX_SEGMENTS];
+    lct_segment current, segments[LCT_MAX_SEGMENTS];
     uint32_t fingerprints[LCT_MAX_FINGERPRINTS]; /* Of all that the person's record holds, and of what is kept. */
     lct_cosines cosines;
 } lct_session;

@@ -30,8 +30,8 @@ int32_t lct_log_energy(const int16_t *row, int width) {
 }
 
 /* Each codeword's sums are brought to the length sqrt(n / (n + relevance)), in Q29. */
-lct_vector lct_vector_of(const lct_statistics *statistics, const lct_slope_settings *settings,
-                         const lct_table_settings *tables, int32_t *gains) {
+lct_supervector lct_supervector_of(const lct_statistics *statistics, const lct_slope_settings *settings,
+                                   const lct_table_settings *tables, int32_t *gains) {
     int32_t norm_squared_q16 = 0;
     for (int k = 0; k < tables->codewords; k++) {
         int32_t count = statistics->counts[k];
@@ -43,16 +43,16 @@ lct_vector lct_vector_of(const lct_statistics *statistics, const lct_slope_setti
         norm_squared_q16 += lct_exp2(16 * LCT_OCTAVE + log_weight);
     }
     int32_t log_norm = (lct_log2((uint32_t)norm_squared_q16) - 16 * LCT_OCTAVE) >> 1;
-    return (lct_vector){{statistics->sums, gains, tables->codewords, tables->width},
-                        lct_exp2(15 * LCT_OCTAVE - log_norm)};
+    return (lct_supervector){{statistics->sums, gains, tables->codewords, tables->width},
+                             lct_exp2(15 * LCT_OCTAVE - log_norm)};
 }
 
-int32_t lct_product_q15(const lct_vector *vector, int64_t sum, int32_t unit_q30) {
+int32_t lct_product_q15(const lct_supervector *vector, int64_t sum, int32_t unit_q30) {
     return lct_saturate((int32_t)(((sum >> 14) * vector->inverse_norm_q15 >> 15) * unit_q30 >> 30));
 }
 
-int32_t lct_coordinate_q15(const lct_vector *vector, const lct_slope_settings *settings, const lct_kernels *kernels,
-                           int direction) {
+int32_t lct_coordinate_q15(const lct_supervector *vector, const lct_slope_settings *settings,
+                           const lct_kernels *kernels, int direction) {
     int first = direction * vector->rows.count;
     int64_t sum = kernels->dot_nibbles(&vector->rows, settings->nibbles + first / 2 * vector->rows.width,
                                        settings->scales + first);

@@ -19,7 +19,7 @@ typedef struct {
 typedef struct {
     lct_rows rows;
     int32_t inverse_norm_q15;
-} lct_vector;
+} lct_supervector;
 
 /* Reads the section if it is there, and then sets the width of the statistics' sums. */
 bool lct_slopes_read(lct_slope_settings *settings, lct_reader *model, lct_table_settings *tables, int features);
@@ -28,14 +28,14 @@ bool lct_slopes_read(lct_slope_settings *settings, lct_reader *model, lct_table_
 int32_t lct_log_energy(const int16_t *row, int width);
 
 /* Needs at least one frame. Valid until the statistics change. */
-lct_vector lct_vector_of(const lct_statistics *statistics, const lct_slope_settings *settings,
-                         const lct_table_settings *tables, int32_t *gains);
+lct_supervector lct_supervector_of(const lct_statistics *statistics, const lct_slope_settings *settings,
+                                   const lct_table_settings *tables, int32_t *gains);
 
 /* The vector times some integers whose unit is given, from a kernel's sum over its rows. */
-int32_t lct_product_q15(const lct_vector *vector, int64_t sum, int32_t unit_q30);
+int32_t lct_product_q15(const lct_supervector *vector, int64_t sum, int32_t unit_q30);
 
 /* The vector less the centre, times a direction. */
-int32_t lct_coordinate_q15(const lct_vector *vector, const lct_slope_settings *settings, const lct_kernels *kernels,
-                           int direction);
+int32_t lct_coordinate_q15(const lct_supervector *vector, const lct_slope_settings *settings,
+                           const lct_kernels *kernels, int direction);
 
 #endif

@@ -76,16 +76,16 @@ size_t lct_speaker_lay_out(void *memory, const lct_model *model, const char *nam
     size_t name_size = strlen(name) + 1;
     lct_arena arena = {memory, sizeof(locutor_speaker) + padded(name_size) + sizeof(lct_speaker_numbers)};
     for (int array = 0; array < ARRAYS; array++) {
-        int32_t *length = lct_allot(&arena, 1, sizeof *length);
+        int32_t *length = lct_alloc(&arena, 1, sizeof *length);
         if (length) *length = array_length(model, array);
-        lct_allot(&arena, array_length(model, array), item_size(array));
+        lct_alloc(&arena, array_length(model, array), item_size(array));
     }
     if (lct_dimensions(model)) {
-        int32_t *length = lct_allot(&arena, 1, sizeof *length);
+        int32_t *length = lct_alloc(&arena, 1, sizeof *length);
         if (length) *length = lct_dimensions(model);
-        lct_allot(&arena, lct_dimensions(model), sizeof(int16_t));
+        lct_alloc(&arena, lct_dimensions(model), sizeof(int16_t));
     }
-    lct_allot(&arena, 1, sizeof(uint32_t)); /* The CRC. */
+    lct_alloc(&arena, 1, sizeof(uint32_t)); /* The CRC. */
     if (memory) {
         locutor_speaker *head = memory;
         uint32_t size = (uint32_t)(arena.used - offsetof(locutor_speaker, identity));

@@ -21,7 +21,7 @@ struct locutor {
 };
 
 /* Takes samples up to the end of the next frame, through every stage. */
-lct_frame_kind lct_hear_frame(locutor *voice, lct_pcm *pcm);
+lct_frame_kind lct_process_frame(locutor *voice, lct_pcm *pcm);
 
 /* Takes in the frames of the speaker's that are still on their way, and starts afresh in the same room. Words go on. */
 void lct_drain(locutor *voice);

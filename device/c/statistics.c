@@ -15,9 +15,9 @@ bool lct_table_settings_read(lct_table_settings *settings, lct_reader *model, co
            lct_all_within(settings->background, settings->codewords, -8192, 0);
 }
 
-void lct_statistics_allot(lct_statistics *statistics, const lct_table_settings *settings, lct_arena *arena) {
-    statistics->counts = lct_allot(arena, settings->codewords, sizeof(int32_t));
-    statistics->sums = lct_allot(arena, settings->codewords * settings->width, sizeof(int16_t));
+void lct_statistics_alloc(lct_statistics *statistics, const lct_table_settings *settings, lct_arena *arena) {
+    statistics->counts = lct_alloc(arena, settings->codewords, sizeof(int32_t));
+    statistics->sums = lct_alloc(arena, settings->codewords * settings->width, sizeof(int16_t));
 }
 
 void lct_statistics_reset(lct_statistics *statistics, const lct_table_settings *settings) {
@@ -27,7 +27,7 @@ void lct_statistics_reset(lct_statistics *statistics, const lct_table_settings *
 }
 
 /* A softmax of the costs, in eighths. The nearest codeword takes what rounding leaves. */
-static void share_out(int32_t *shares, const uint32_t *keys, const lct_table_settings *settings) {
+static void soft_assign(int32_t *shares, const uint32_t *keys, const lct_table_settings *settings) {
     int32_t whole = 4096;
     shares[0] = LCT_SHARES;
     for (int i = 1; i < settings->neighbours; i++) {
@@ -51,7 +51,7 @@ void lct_statistics_add(lct_statistics *statistics, const lct_table_settings *se
     int32_t shares[LCT_NEIGHBOURS];
     kernels->weigh(features, codebook->offset, codebook->gain, codebook->features);
     kernels->search(keys, settings->neighbours, &codebook->planes, codebook->bias, features);
-    share_out(shares, keys, settings);
+    soft_assign(shares, keys, settings);
     for (int i = 0; i < settings->neighbours; i++) {
         int k = lct_key_index(keys[i]), width = settings->width;
         int16_t *sums = statistics->sums + k * width;

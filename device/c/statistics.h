@@ -18,7 +18,7 @@ typedef struct {
 } lct_statistics;
 
 bool lct_table_settings_read(lct_table_settings *settings, lct_reader *model, const lct_codebook *codebook);
-void lct_statistics_allot(lct_statistics *statistics, const lct_table_settings *settings, lct_arena *arena);
+void lct_statistics_alloc(lct_statistics *statistics, const lct_table_settings *settings, lct_arena *arena);
 void lct_statistics_reset(lct_statistics *statistics, const lct_table_settings *settings);
 
 /* Adds other speech. The two together are shorter than LCT_COUNT_LIMIT. */

@@ -40,7 +40,7 @@ void lct_recall_sums(locutor *voice, const lct_speaker *earlier) {
 }
 
 /* Sets how much of each nuisance direction to take out, and the numbers that follow from it. */
-static void measure_nuisance(const locutor *voice, const lct_vector *vector, lct_speaker_numbers *numbers,
+static void measure_nuisance(const locutor *voice, const lct_supervector *vector, lct_speaker_numbers *numbers,
                              int16_t *nuisance) {
     const lct_slope_settings *slopes = &voice->model.slopes;
     int32_t along_centre = lct_coordinate_q15(vector, slopes, voice->kernels, 0);
@@ -62,7 +62,7 @@ static void measure_nuisance(const locutor *voice, const lct_vector *vector, lct
 void lct_write_slopes(locutor *voice, const lct_speaker *blank) {
     const lct_model *model = &voice->model;
     lct_speaker_numbers *numbers = (lct_speaker_numbers *)blank->numbers;
-    lct_vector vector = lct_vector_of(&voice->statistics, &model->slopes, &model->tables, voice->gains);
+    lct_supervector vector = lct_supervector_of(&voice->statistics, &model->slopes, &model->tables, voice->gains);
     measure_nuisance(voice, &vector, numbers, (int16_t *)blank->nuisance);
 
     int width = model->tables.width;

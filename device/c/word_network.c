@@ -33,12 +33,12 @@ static int history_length(const lct_word_network *network) {
     return ((1 << network->depth) - 1) * LCT_WORD_TAPS * network->width;
 }
 
-void lct_word_network_allot(lct_word_network *network, lct_arena *arena) {
-    network->frames = lct_allot(arena, network->window * network->inputs, sizeof(int16_t));
-    network->history = lct_allot(arena, history_length(network), sizeof(int16_t));
-    network->values = lct_allot(arena, network->width, sizeof(int16_t));
-    network->paths = lct_allot(arena, network->words * network->states, sizeof(int32_t));
-    network->finished = lct_allot(arena, network->words, sizeof(int32_t));
+void lct_word_network_alloc(lct_word_network *network, lct_arena *arena) {
+    network->frames = lct_alloc(arena, network->window * network->inputs, sizeof(int16_t));
+    network->history = lct_alloc(arena, history_length(network), sizeof(int16_t));
+    network->values = lct_alloc(arena, network->width, sizeof(int16_t));
+    network->paths = lct_alloc(arena, network->words * network->states, sizeof(int32_t));
+    network->finished = lct_alloc(arena, network->words, sizeof(int32_t));
 }
 
 void lct_word_network_reset(lct_word_network *network) {

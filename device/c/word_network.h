@@ -25,7 +25,7 @@ typedef struct {
 #ifndef LOCUTOR_NO_WORDS
 
 bool lct_word_network_read(lct_word_network *network, lct_reader *section, int features, int words);
-void lct_word_network_allot(lct_word_network *network, lct_arena *arena);
+void lct_word_network_alloc(lct_word_network *network, lct_arena *arena);
 void lct_word_network_reset(lct_word_network *network);
 void lct_word_network_push(lct_word_network *network, const lct_kernels *kernels, const int16_t *features);
 

@@ -95,16 +95,16 @@ bool lct_words_check(lct_reader *model, int bands) {
     return read_sections(&words, model, bands);
 }
 
-lct_words *lct_words_allot(const uint8_t *sections, int bands, lct_arena *arena) {
-    lct_words counted, *place = lct_allot(arena, 1, WORDS_STATE_SIZE), *words = place ? place : &counted;
+lct_words *lct_words_alloc(const uint8_t *sections, int bands, lct_arena *arena) {
+    lct_words counted, *place = lct_alloc(arena, 1, WORDS_STATE_SIZE), *words = place ? place : &counted;
     const vocabulary *v = &words->vocabulary;
     lct_reader reader = {sections, SIZE_MAX, true};
     read_sections(words, &reader, bands);
-    lct_features_allot(&words->features, &words->settings, arena);
-    words->paths = lct_allot(arena, v->count * v->states, sizeof(int32_t));
-    words->finished = lct_allot(arena, v->count, sizeof(int32_t));
-    words->sums = lct_allot(arena, 2 * v->row_length, sizeof(uint32_t));
-    if (words->network.words) lct_word_network_allot(&words->network, arena);
+    lct_features_alloc(&words->features, &words->settings, arena);
+    words->paths = lct_alloc(arena, v->count * v->states, sizeof(int32_t));
+    words->finished = lct_alloc(arena, v->count, sizeof(int32_t));
+    words->sums = lct_alloc(arena, 2 * v->row_length, sizeof(uint32_t));
+    if (words->network.words) lct_word_network_alloc(&words->network, arena);
     return place;
 }
 

@@ -47,22 +47,22 @@ long batch_extract(int16_t *out, int16_t *embedding, const void *sections, size_
     lct_arena arena = {NULL, 0};
     for (int pass = 0; pass < 2; pass++) {
         if (pass) arena = (lct_arena){malloc(arena.used), 0};
-        if (embedding) voice->encoder = lct_encoder_allot(reader.next, model->bands.count, &arena);
-        lct_bands_allot(&voice->bands, &model->bands, &arena);
-        lct_features_allot(&voice->features, &model->features, &arena);
+        if (embedding) voice->encoder = lct_encoder_alloc(reader.next, model->bands.count, &arena);
+        lct_bands_alloc(&voice->bands, &model->bands, &arena);
+        lct_features_alloc(&voice->features, &model->features, &arena);
     }
     if (!arena.memory) return -1;
     chain_restart(voice);
     if (embedding) lct_encoder_forget(voice->encoder, voice->kernels);
-    for (lct_pcm rest = {pcm, samples}; rest.left;) chain_hear(voice, &rest);
+    for (lct_pcm rest = {pcm, samples}; rest.left;) chain_process_frame(voice, &rest);
     chain_drain(voice);
     if (embedding) lct_encoder_write(voice->encoder, voice->kernels, embedding);
     free(arena.memory);
     return kept.frames;
 }
 
-void batch_gather(int32_t *counts, int16_t *sums, int width, const void *sections, size_t size, const int16_t *features,
-                  size_t frames, int columns) {
+void batch_accumulate(int32_t *counts, int16_t *sums, int width, const void *sections, size_t size,
+                      const int16_t *features, size_t frames, int columns) {
     const lct_kernels *kernels = lct_kernel_set(0);
     lct_reader reader = {sections, size, true};
     lct_codebook codebook;

@@ -16,8 +16,8 @@ long batch_extract(int16_t *out, int16_t *embedding, const void *sections, size_
                    size_t samples, int rank);
 
 /* Adds frames to statistics whose sums have this width. `sections` is BOOK then TABL. */
-void batch_gather(int32_t *counts, int16_t *sums, int width, const void *sections, size_t size, const int16_t *features,
-                  size_t frames, int columns);
+void batch_accumulate(int32_t *counts, int16_t *sums, int width, const void *sections, size_t size,
+                      const int16_t *features, size_t frames, int columns);
 
 void batch_weigh(int8_t *out, const int16_t *features, size_t frames, int stride, const int32_t *columns,
                  const int16_t *offset, const int16_t *gain, int count);

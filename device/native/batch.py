@@ -54,10 +54,12 @@ def _extract(
     return out[:frames]
 
 
-def gather(model: Model, features: NDArray[np.int16]) -> tuple[NDArray[np.integer], NDArray[np.integer]]:
+def accumulate(model: Model, features: NDArray[np.int16]) -> tuple[NDArray[np.integer], NDArray[np.integer]]:
     width, sections = model.slopes.shape[1] if model.slopes else 0, model.codebook.section + model.tables.section
     counts, sums = np.zeros(model.codebook.size, np.int32), np.zeros((model.codebook.size, width), np.int16)
-    lib.batch_gather(pointer(counts), pointer(sums), width, sections, len(sections), pointer(features), *features.shape)
+    lib.batch_accumulate(
+        pointer(counts), pointer(sums), width, sections, len(sections), pointer(features), *features.shape
+    )
     return counts.astype(np.int64), sums.astype(np.int64)
 
 

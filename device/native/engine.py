@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from locutor.device.answers import Status
-from locutor.device.engine import Decision, Heard
+from locutor.device.engine import Decision, RawEvent
 from locutor.device.errors import ModelError
 from locutor.device.model import Model
 from locutor.device.native._runtime import ffi, lib
@@ -69,16 +69,16 @@ class NativeEngine:
         check(error)
         return Speaker.read(ffi.buffer(record)[:])
 
-    def listen(self, pcm: NDArray[np.int16]) -> Iterator[Heard]:
+    def listen(self, pcm: NDArray[np.int16]) -> Iterator[RawEvent]:
         samples, taken = ffi.from_buffer("int16_t[]", pcm), 0
         while taken < len(pcm):
             taken += lib.locutor_listen(self._voice, samples + taken, len(pcm) - taken, self._event, self._scores)
-            if heard := self._heard():
-                yield heard
+            if event := self._raw_event():
+                yield event
 
-    def stop_listening(self) -> Heard | None:
+    def stop_listening(self) -> RawEvent | None:
         lib.locutor_stop_listening(self._voice, self._event, self._scores)
-        return self._heard()
+        return self._raw_event()
 
     def _decision(self) -> Decision:
         result = self._event.result
@@ -87,8 +87,8 @@ class NativeEngine:
         status, confidence = _STATUSES[result.status], result.confidence_q15
         return Decision(status, result.best, confidence, result.frames, scores, word, result.word_margin)
 
-    def _heard(self) -> Heard | None:
+    def _raw_event(self) -> RawEvent | None:
         event = self._event
         if event.kind == lib.LOCUTOR_NO_EVENT:
             return None
-        return Heard(self._decision(), event.start, event.end, event.kind == lib.LOCUTOR_FINAL)
+        return RawEvent(self._decision(), event.start, event.end, event.kind == lib.LOCUTOR_FINAL)

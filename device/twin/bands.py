@@ -36,7 +36,7 @@ def _strength(out: Ints, bins: Ints, magnitude: int) -> None:
         np.add(z[0], z[1], out=out)
 
 
-class BandMeter:
+class FilterBank:
     def __init__(self, settings: Bands) -> None:
         self._settings = settings
         self._ramp = settings.ramp.astype(np.int32)[:, None]

@@ -51,7 +51,7 @@ def extract_and_embed(
     return extract(front_end, samples, encode), pool.embedding().astype(np.int16)
 
 
-def gather(model: Model, features: NDArray[np.int16]) -> tuple[Ints, Ints]:
+def accumulate(model: Model, features: NDArray[np.int16]) -> tuple[Ints, Ints]:
     statistics = Statistics(model)
     statistics.add(features)
     return statistics.counts, statistics.sums

@@ -12,7 +12,7 @@ from locutor.device.twin.gate import Gate
 from locutor.device.twin.mean import Mean
 
 
-class FeatureMaker:
+class FeatureExtractor:
     def __init__(self, settings: Features) -> None:
         self._settings = settings
         self._matrix = from_blocks(settings.matrix)[: settings.statics].T.astype(np.float64)
@@ -45,14 +45,16 @@ class FeatureMaker:
         if not len(self._history) or not (len(keep) or last):
             return np.empty((0, self._settings.count), np.int32)
         if not last:
-            return self._judge(statics, keep)
+            return self._apply_gate(statics, keep)
         padding = (statics if len(statics) else self._history)[-1:].repeat(self._settings.gate_before, 0)
-        settled = self._judge(np.concatenate([statics, padding]), np.concatenate([keep, self._gate.step_past_end()]))
+        settled = self._apply_gate(
+            np.concatenate([statics, padding]), np.concatenate([keep, self._gate.step_past_end()])
+        )
         features = np.concatenate([settled, self.mean.drain()])
         self._restart()
         return features
 
-    def _judge(self, statics: Ints, keep: NDArray[np.bool_]) -> Ints:
+    def _apply_gate(self, statics: Ints, keep: NDArray[np.bool_]) -> Ints:
         early = min(self._settings.gate_before - self._delayed, len(keep))
         self._delayed += early
         keep, history = keep[early:], np.concatenate([self._history, statics])

@@ -6,8 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from locutor.device.front_end import FrontEnd
-from locutor.device.twin.bands import BandMeter, Levels
-from locutor.device.twin.cepstra import FeatureMaker
+from locutor.device.twin.bands import FilterBank, Levels
+from locutor.device.twin.cepstra import FeatureExtractor
 from locutor.device.twin.fixed import Ints
 
 
@@ -16,7 +16,7 @@ class Chain:
         self, front_end: FrontEnd, take_features: Callable[[Ints], None], *branches: Callable[[Levels, bool], None]
     ) -> None:
         """The branches are the stages that make features of their own from the levels."""
-        self._bands, self._features = BandMeter(front_end.bands), FeatureMaker(front_end.features)
+        self._bands, self._features = FilterBank(front_end.bands), FeatureExtractor(front_end.features)
         self._take_features, self._branches = take_features, branches
 
     def restart(self) -> None:
@@ -25,13 +25,13 @@ class Chain:
 
     def feed(self, pcm: NDArray[np.int16], last: bool = False) -> None:
         """With `last` the utterance ends."""
-        self.hear(self.measure(pcm), last)
+        self.push_levels(self.measure(pcm), last)
 
     def measure(self, pcm: NDArray[np.int16]) -> Levels:
         """The first half of `feed`, for a listener that must cut the levels into utterances."""
         return self._bands.push(pcm)
 
-    def hear(self, levels: Levels, last: bool = False) -> None:
+    def push_levels(self, levels: Levels, last: bool = False) -> None:
         self._take_features(self._features.push(levels, last))
         for branch in self._branches:
             branch(levels, last)

@@ -17,7 +17,7 @@ def weigh(features: Ints, offset: Ints, gain: Ints) -> Ints:
 
 class Searcher:
     def __init__(self, planes: NDArray[np.int16], bias: NDArray[np.int32]) -> None:
-        self._planes = np.ascontiguousarray(from_blocks(planes).T, np.float32)  # Singles hold the sums exactly.
+        self._planes = np.ascontiguousarray(from_blocks(planes).T, np.float32)  # Float32 holds the sums exactly.
         self._key_base = bias.astype(np.uint32) << INDEX_BITS | np.arange(len(bias), dtype=np.uint32)
 
     def search(self, features: Ints, count: int) -> NDArray[np.uint32]:

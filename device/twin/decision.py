@@ -7,27 +7,27 @@ from locutor.device.constants import OCTAVE
 from locutor.device.engine import Decision
 from locutor.device.rule import Probe, Rule
 from locutor.device.twin.fixed import Ints, clamp, exp2
-from locutor.device.twin.guests import foresee_guests
-from locutor.device.twin.probes import clip_inputs, locate, probe, speaker_inputs
-from locutor.device.twin.rule import follow, odds, share_q15, threshold
+from locutor.device.twin.guests import predict_guests
+from locutor.device.twin.probes import clip_inputs, clip_supervector, probe, speaker_inputs
+from locutor.device.twin.rule import interpolate, odds, share_q15, threshold
 from locutor.device.twin.score import Scorer
 from locutor.device.twin.statistics import Statistics
 
 
 def normalise(rule: Rule, similarities: Ints, rivals: Ints, clip: Ints, speaker: Ints) -> Ints:
     """By the mean and spread of the similarity that a guest, heard as this clip was, would have with this speaker."""
-    (mean_q8, log_spread), count = foresee_guests(rule, clip, speaker), len(similarities)
+    (mean_q8, log_spread), count = predict_guests(rule, clip, speaker), len(similarities)
     gain_q12 = exp2(12 * OCTAVE - log_spread)
-    leads = (similarities - (mean_q8 * follow(rule.guest_weight, count) >> 12)) * gain_q12 >> 12
-    excess = clamp(((rivals - mean_q8) * gain_q12 >> 12) - follow(rule.rival_margin, count), 0, 32767)
+    leads = (similarities - (mean_q8 * interpolate(rule.guest_weight, count) >> 12)) * gain_q12 >> 12
+    excess = clamp(((rivals - mean_q8) * gain_q12 >> 12) - interpolate(rule.rival_margin, count), 0, 32767)
     offset_q8 = rule.odds_offset - (max(clip[Probe.NON_SPEECH], 0) * rule.non_speech_weight >> 10)
-    scores: Ints = leads - (excess * follow(rule.rival_weight, count) >> 12) + offset_q8
+    scores: Ints = leads - (excess * interpolate(rule.rival_weight, count) >> 12) + offset_q8
     return scores
 
 
 def _score_speakers(rule: Rule, scorer: Scorer, statistics: Statistics) -> tuple[Ints, list[int]]:
     """The scores, and the places of the best speaker and of any runner-up."""
-    vector = locate(scorer.model, statistics)
+    vector = clip_supervector(scorer.model, statistics)
     similarities = scorer.similarities(statistics, vector)
     leaders = np.argsort(-similarities, kind="stable")[:2].tolist()
     rivals = np.full_like(similarities, similarities[leaders[0]])

@@ -5,14 +5,14 @@ import numpy as np
 from locutor.device.constants import ACTIVATION_LIMIT, INPUT_SHIFT
 from locutor.device.encoder import Encoder
 from locutor.device.twin.bands import Levels
-from locutor.device.twin.cepstra import FeatureMaker
+from locutor.device.twin.cepstra import FeatureExtractor
 from locutor.device.twin.fixed import Ints, clamp, round_shift
 from locutor.device.twin.layer import Convolver
 
 
 class Network:
     def __init__(self, encoder: Encoder) -> None:
-        self._features = FeatureMaker(encoder.features)
+        self._features = FeatureExtractor(encoder.features)
         self._layers = list(map(Convolver, encoder.layers, encoder.bands))
 
     def reset(self) -> None:

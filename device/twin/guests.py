@@ -1,4 +1,4 @@
-"""Foresees the similarity that a guest would have, heard as a clip was, with a speaker."""
+"""Predicts the similarity that a guest would have, heard as a clip was, with a speaker."""
 
 import numpy as np
 
@@ -8,7 +8,7 @@ from locutor.device.twin.fixed import Ints, clamp, saturate
 from locutor.device.twin.probes import project
 
 
-def foresee_guests(rule: Rule, clip: Ints, speaker: Ints) -> tuple[Ints, Ints]:
+def predict_guests(rule: Rule, clip: Ints, speaker: Ints) -> tuple[Ints, Ints]:
     """Its mean, and log2 of its spread, in Q8, from the probes of both."""
     clip, speaker = clip[: rule.probe_count], speaker[: rule.probe_count]
     hidden_q10 = project(rule.hidden_matrix, np.concatenate([clip, speaker, saturate(clip * speaker >> 10)]))

@@ -11,7 +11,7 @@ from locutor.device.twin.fixed import Ints, clamp
 class Convolver:
     def __init__(self, layer: Layer, bands: int) -> None:
         self._layer = layer
-        self._matrix = layer.kernel.reshape(layer.channels, -1).T.astype(np.float32)  # Singles hold its sums exactly.
+        self._matrix = layer.kernel.reshape(layer.channels, -1).T.astype(np.float32)  # Float32 holds its sums exactly.
         (before, _), self._margins = layer.padding
         self._start = np.zeros((before, bands + sum(self._margins), layer.inputs), np.float32)
         self.reset()

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from locutor.device import constants as c
 from locutor.device.answers import Status
-from locutor.device.engine import Decision, Heard
+from locutor.device.engine import Decision, RawEvent
 from locutor.device.model import Model
 from locutor.device.rule import MILLION
 from locutor.device.twin.bands import Levels
@@ -18,13 +18,13 @@ from locutor.device.twin.statistics import Statistics
 from locutor.device.twin.words import WordDecoder
 
 
-class Voice(NamedTuple):
+class Stages(NamedTuple):
     """The parts of a recogniser that a listener drives."""
 
     model: Model
     statistics: Statistics  # The current phrase's.
     words: WordDecoder | None
-    hear: Callable[[Levels, bool], None]  # With true, the phrase ends.
+    push_levels: Callable[[Levels, bool], None]  # With true, the phrase ends.
 
 
 @dataclass
@@ -39,16 +39,16 @@ class Listener:
     scorer: Scorer
     guests_per_million: int
 
-    def __init__(self, voice: Voice) -> None:
-        self._voice, self._rule = voice, voice.model.rule
+    def __init__(self, stages: Stages) -> None:
+        self._stages, self._rule = stages, stages.model.rule
         self.reset()
 
     def reset(self) -> None:
-        self._phrases = PhraseFinder(self._voice.model.front_end.features)
+        self._phrases = PhraseFinder(self._stages.model.front_end.features)
         self._turn: Turn | None = None
-        self._next_try = self._heard = self._taken = 0
+        self._next_try = self._pushed = self._taken = 0
         # Turns in a row that were unknown and about as loud, and the last one's level and end.
-        self._strangers = self._stranger_peak = self._stranger_end = 0
+        self._unknown_turns = self._unknown_peak = self._unknown_end = 0
         self._levels = Levels.empty()
         self._answered = False  # The next final event has had its early one.
         self._confirmed = False  # The phrase has a name by itself, and joins any turn that is held.
@@ -59,34 +59,34 @@ class Listener:
         if self._turn:
             self._turn.evidence = self._turn.evidence._replace(best=-1)
 
-    def push(self, levels: Levels) -> Iterator[Heard]:
-        self._levels, self._heard, self._taken = levels, 0, 0
+    def push(self, levels: Levels) -> Iterator[RawEvent]:
+        self._levels, self._pushed, self._taken = levels, 0, 0
         for sound, (ended, loud) in zip(levels.sound.tolist(), self._phrases.steps(levels), strict=True):
             self._taken += sound
-            if heard := self._step(ended, loud):
-                yield heard
+            if event := self._step(ended, loud):
+                yield event
         self._catch_up()
 
-    def stop(self) -> Heard | None:
-        heard = self._end_phrase(phrase, last=True) if (phrase := self._phrases.phrase) else None
-        return heard or (self._end_turn(self._turn) if self._turn else None)
+    def stop(self) -> RawEvent | None:
+        event = self._end_phrase(phrase, last=True) if (phrase := self._phrases.phrase) else None
+        return event or (self._end_turn(self._turn) if self._turn else None)
 
     def _catch_up(self, last: bool = False) -> Statistics:
         """The other stages take frames only when they must, since NumPy costs as much by the call as by the frame."""
-        if last or self._heard < self._taken:
-            self._voice.hear(self._levels.between(self._heard, self._taken), last)
-        self._heard = self._taken
-        return self._voice.statistics
+        if last or self._pushed < self._taken:
+            self._stages.push_levels(self._levels.between(self._pushed, self._taken), last)
+        self._pushed = self._taken
+        return self._stages.statistics
 
-    def _step(self, ended: Span | None, loud: bool) -> Heard | None:
-        heard = self._end_phrase(ended, last=False) if ended else None
+    def _step(self, ended: Span | None, loud: bool) -> RawEvent | None:
+        event = self._end_phrase(ended, last=False) if ended else None
         now, phrase, turn = self._phrases.now, self._phrases.phrase, self._turn
         if phrase and phrase.start == now - 1:
             self._next_try = now + c.EARLY_STEP
             if turn:
                 self._take_word(turn)
-        if heard or self._confirmed:
-            return heard
+        if event or self._confirmed:
+            return event
 
         if turn:
             paused = now - turn.span.end >= c.PAUSE
@@ -100,50 +100,51 @@ class Listener:
                 return self._end_turn(turn)
         return self._try_phrase(phrase) if phrase and now >= self._next_try else None
 
-    def _try_phrase(self, phrase: Span) -> Heard | None:
+    def _try_phrase(self, phrase: Span) -> RawEvent | None:
         """Looks at a phrase that goes on, for a name or a change of speaker that need not wait for its end."""
         self._next_try, turn = self._phrases.now + c.EARLY_STEP, self._turn
         if self._is_background(phrase) or self._catch_up().frames < self._rule.least_frames:
             return None
-        evidence = self._weigh(self._voice.statistics)
+        evidence = self._score_speech(self._stages.statistics)
         sure = self._is_sure(evidence, phrase)
-        if turn and self._starts_new_turn(turn, phrase, evidence, 0 if sure else c.CHANGE_DOUBT):
+        if turn and self._starts_new_turn(turn, phrase, evidence, 0 if sure else c.CHANGE_PENALTY):
             if sure:
                 self._next_try = self._phrases.now + 1
             return self._end_turn(turn)
         self._confirmed = sure
         return self._answer_early(evidence, (turn.span if turn else phrase).start, phrase.end) if sure else None
 
-    def _end_phrase(self, phrase: Span, last: bool) -> Heard | None:
+    def _end_phrase(self, phrase: Span, last: bool) -> RawEvent | None:
         """With `last` there can be only one more event, so a phrase joins the turn or is left out."""
-        speech, heard = self._catch_up(last=True), None
+        speech, event = self._catch_up(last=True), None
         if self._confirmed or (speech.frames >= c.SHORTEST_PHRASE and not self._is_background(phrase)):
-            evidence, turn, margin = self._weigh(speech), self._turn, c.CHANGE_DOUBT if last else 0
+            evidence, turn, margin = self._score_speech(speech), self._turn, c.CHANGE_PENALTY if last else 0
             if turn and not self._confirmed and self._starts_new_turn(turn, phrase, evidence, margin):
-                heard = self._end_turn(turn)
+                event = self._end_turn(turn)
             turn = self._hold(phrase, speech, evidence)
-            if not heard and not last and self._is_sure(turn.evidence, turn.span):
-                heard = self._answer_early(turn.evidence, turn.span.start, turn.span.end)
+            if not event and not last and self._is_sure(turn.evidence, turn.span):
+                event = self._answer_early(turn.evidence, turn.span.start, turn.span.end)
         elif self._turn:
             self._retake_word(self._turn)
         elif not self._phrases.phrase:  # What a louder sound has cut short may be the start of its word.
             self._forget_words()
         self._confirmed = False
         speech.reset()
-        return heard
+        return event
 
     def _hold(self, phrase: Span, speech: Statistics, evidence: Decision) -> Turn:
         """The phrase becomes the turn, or more of it."""
         if turn := self._turn:
             speech.merge(turn.statistics)
-            phrase, evidence = Span(turn.span.start, phrase.end, max(turn.span.peak, phrase.peak)), self._weigh(speech)
+            phrase = Span(turn.span.start, phrase.end, max(turn.span.peak, phrase.peak))
+            evidence = self._score_speech(speech)
         self._turn = Turn(phrase, speech.copy(), evidence)
         return self._turn
 
-    def _end_turn(self, turn: Turn) -> Heard:
+    def _end_turn(self, turn: Turn) -> RawEvent:
         self._catch_up()
-        if self._voice.words and not turn.word:
-            self._voice.words.push(Levels.empty(), last=True)
+        if self._stages.words and not turn.word:
+            self._stages.words.push(Levels.empty(), last=True)
         word, margin = self._take_word(turn)
         decision = decide(self._rule, self.scorer, turn.statistics, self._guest_rate_for(turn.evidence, turn.span))
         # A name that needed the allowance does not renew it, or a guest could keep one.
@@ -151,38 +152,38 @@ class Listener:
             self._recent.pop(decision.best, None)
             self._recent[decision.best] = self._phrases.now + c.FOLLOW_UP
             self._recent = dict([*self._recent.items()][-c.RECENT_NAMES :])
-        earlier = self._strangers if self._follows_stranger(turn.span) else 0
-        self._strangers = 0 if decision.status is Status.MATCH else earlier + 1
-        self._stranger_peak, self._stranger_end = turn.span.peak, self._phrases.now
+        earlier = self._unknown_turns if self._follows_unknown(turn.span) else 0
+        self._unknown_turns = 0 if decision.status is Status.MATCH else earlier + 1
+        self._unknown_peak, self._unknown_end = turn.span.peak, self._phrases.now
         self._drop_turn()
         self._forget_words()
-        return Heard(decision._replace(word=word, word_margin=margin), turn.span.start, turn.span.end, final=True)
+        return RawEvent(decision._replace(word=word, word_margin=margin), turn.span.start, turn.span.end, final=True)
 
     def _drop_turn(self) -> None:
         self._turn, self._answered = None, False
 
     def _forget_words(self) -> None:
-        if self._voice.words:
+        if self._stages.words:
             self._catch_up()
-            self._voice.words.forget()
+            self._stages.words.forget()
 
     def _take_word(self, turn: Turn) -> tuple[str | None, int]:
         """The word decoder runs on, so a turn takes its word before other sound can reach it."""
-        if self._voice.words and not turn.word:
+        if self._stages.words and not turn.word:
             self._catch_up()
-            turn.word = self._voice.words.decide()
+            turn.word = self._stages.words.decide()
         return turn.word or (None, -1)
 
     def _retake_word(self, turn: Turn) -> None:
         """A phrase that was too short or soft to join the turn may still have been the end of its word."""
-        if self._voice.words and turn.word:
-            word, margin = self._voice.words.decide()
+        if self._stages.words and turn.word:
+            word, margin = self._stages.words.decide()
             if word and margin > turn.word[1]:
                 turn.word = word, margin
 
-    def _answer_early(self, evidence: Decision, start: int, end: int) -> Heard | None:
+    def _answer_early(self, evidence: Decision, start: int, end: int) -> RawEvent | None:
         answered, self._answered = self._answered, True
-        return None if answered else Heard(evidence, start, end, final=False)
+        return None if answered else RawEvent(evidence, start, end, final=False)
 
     def _is_background(self, phrase: Span) -> bool:
         return self._turn is not None and self._phrases.is_behind(phrase.peak, self._turn.span.peak)
@@ -194,7 +195,7 @@ class Listener:
         if abs(phrase.peak - turn.span.peak) > c.LEAST_RANGE and softer.frames >= c.LONGEST_BREATH:
             return True
         if phrase.start - turn.span.end < c.PHRASE_PAUSE:
-            margin += c.CHANGE_DOUBT
+            margin += c.CHANGE_PENALTY
         return self._odds_of_change(turn.evidence, evidence) > c.CHANGE_ODDS + margin
 
     def _odds_of_change(self, one: Decision, other: Decision) -> int:
@@ -207,7 +208,7 @@ class Listener:
         same = a + b if one.best == other.best else max(a + _runner_up(other), _runner_up(one) + b)
         return max(a - even, 0) + max(b - even, 0) - max(same - 2 * even, 0)
 
-    def _weigh(self, speech: Statistics) -> Decision:
+    def _score_speech(self, speech: Statistics) -> Decision:
         return decide(self._rule, self.scorer, speech, MILLION)
 
     def _is_sure(self, evidence: Decision, span: Span) -> bool:
@@ -218,16 +219,16 @@ class Listener:
             return False
         return decision.scores[decision.best] > threshold(self._rule, guests_per_million, len(decision.scores))
 
-    def _follows_stranger(self, span: Span) -> bool:
-        soon = self._phrases.now - self._stranger_end < c.FOLLOW_UP
-        return soon and abs(span.peak - self._stranger_peak) <= c.LEAST_RANGE
+    def _follows_unknown(self, span: Span) -> bool:
+        soon = self._phrases.now - self._unknown_end < c.FOLLOW_UP
+        return soon and abs(span.peak - self._unknown_peak) <= c.LEAST_RANGE
 
     def _guest_rate_for(self, evidence: Decision, span: Span) -> int:
         """Those who were just named are likely to speak again, so they share half as many guests again."""
         rate, names = self.guests_per_million, [name for name, end in self._recent.items() if end > self._phrases.now]
         if evidence.best not in names:  # A television or music that goes on has many tries at a name.
-            goes_on = self._strangers >= c.STRANGER_TURNS and self._follows_stranger(span)
-            return max(rate // c.STRANGER_STRICTNESS, 1) if goes_on else rate
+            goes_on = self._unknown_turns >= c.UNKNOWN_TURNS and self._follows_unknown(span)
+            return max(rate // c.UNKNOWN_STRICTNESS, 1) if goes_on else rate
         sharers = 1 if evidence.best == names[-1] and evidence.frames < c.SHORT_FOLLOW_UP else len(names)
         return min(rate + rate * min(len(self.scorer.speakers), 2 * c.RECENT_NAMES) // (2 * sharers), MILLION)
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from locutor.device.engine import Decision, Heard
+from locutor.device.engine import Decision, RawEvent
 from locutor.device.model import Model
 from locutor.device.speakers import Speaker
 from locutor.device.twin.bands import Levels
@@ -14,7 +14,7 @@ from locutor.device.twin.chain import Chain
 from locutor.device.twin.decision import decide
 from locutor.device.twin.encoder import Network
 from locutor.device.twin.enroll import enroll
-from locutor.device.twin.listen import Listener, Voice
+from locutor.device.twin.listen import Listener, Stages
 from locutor.device.twin.score import Scorer
 from locutor.device.twin.statistics import Statistics
 from locutor.device.twin.words import WordDecoder
@@ -27,7 +27,7 @@ class TwinEngine:
         self._network = Network(model.encoder) if model.encoder else None
         self._words = WordDecoder(model.words) if model.words else None
         self._chain = Chain(model.front_end, self._statistics.add, self._encode)
-        self._listener = Listener(Voice(model, self._statistics, self._words, self._hear))
+        self._listener = Listener(Stages(model, self._statistics, self._words, self._push_levels))
         # Short chunks are gathered, since NumPy costs as much by the call as by the frame.
         self._waiting = bytearray()
         self.set_speakers(())
@@ -61,27 +61,27 @@ class TwinEngine:
         self._restart()
 
     def identify(self) -> Decision:
-        decision = decide(self._model.rule, self._scorer, self.heard(), self._guests_per_million)
+        decision = decide(self._model.rule, self._scorer, self.statistics(), self._guests_per_million)
         if not self._words or not decision.frames:
             return decision
         word, margin = self._words.decide()
         return decision._replace(word=word, word_margin=margin)
 
     def enroll(self, name: str, earlier: Speaker | None) -> Speaker | None:
-        if speaker := enroll(self._model, self.heard(), name, earlier):
+        if speaker := enroll(self._model, self.statistics(), name, earlier):
             self.reset()
         return speaker
 
-    def listen(self, pcm: NDArray[np.int16]) -> Iterator[Heard]:
+    def listen(self, pcm: NDArray[np.int16]) -> Iterator[RawEvent]:
         for piece in pieces(pcm):
             yield from self._listener.push(self._chain.measure(piece))
 
-    def stop_listening(self) -> Heard | None:
-        heard = self._listener.stop()
+    def stop_listening(self) -> RawEvent | None:
+        event = self._listener.stop()
         self.reset()
-        return heard
+        return event
 
-    def heard(self) -> Statistics:
+    def statistics(self) -> Statistics:
         if self._waiting:
             self._catch_up()
         return self._statistics
@@ -98,12 +98,12 @@ class TwinEngine:
         if self._network and (pool := self._statistics.pool):
             self._statistics.pool = pool.with_frames(self._network.push(levels, last))
 
-    def _hear(self, levels: Levels, last: bool) -> None:
+    def _push_levels(self, levels: Levels, last: bool) -> None:
         """With `last` the speech ends, but the words go on."""
-        self._chain.hear(levels, last)
+        self._chain.push_levels(levels, last)
         if self._words:
             self._words.push(levels)
 
     def _catch_up(self, last: bool = False) -> None:
         pcm, self._waiting = np.frombuffer(self._waiting, np.int16), bytearray()
-        self._hear(self._chain.measure(pcm), last)
+        self._push_levels(self._chain.measure(pcm), last)

@@ -56,5 +56,5 @@ class Pool:
         variances_q16 = np.maximum((self.squares << 16) // self.count - means_q8 * means_q8, 1 << 16)
         pooled = np.r_[means_q8, np.sqrt(variances_q16).astype(np.int64)] >> (8 - POOLED_BITS)
         weighed = weigh(pooled[None], embedder.offset, embedder.gain)[0].astype(np.float32)
-        projected: Ints = (embedder.projection @ weighed).astype(np.int64)  # Singles hold these sums exactly.
+        projected: Ints = (embedder.projection @ weighed).astype(np.int64)  # Float32 holds these sums exactly.
         return projected

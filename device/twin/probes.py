@@ -8,12 +8,12 @@ from locutor.device.model import Model
 from locutor.device.rule import Probe, Rule
 from locutor.device.speakers import Speaker
 from locutor.device.twin.fixed import Ints, exp2, log2, product, round_shift, saturate
-from locutor.device.twin.slopes import Vector
+from locutor.device.twin.slopes import Supervector
 from locutor.device.twin.statistics import Statistics
 
 
-def locate(model: Model, statistics: Statistics) -> Vector | None:
-    return Vector(model.slopes, statistics.counts, statistics.sums) if model.slopes else None
+def clip_supervector(model: Model, statistics: Statistics) -> Supervector | None:
+    return Supervector(model.slopes, statistics.counts, statistics.sums) if model.slopes else None
 
 
 def _roots_q15(log_shares: Ints) -> Ints:
@@ -24,7 +24,7 @@ def _ending(frames: int) -> Ints:
     return np.array([_roots_q15(log2(SHORTEST) - log2(frames)), 32767])
 
 
-def clip_inputs(statistics: Statistics, vector: Vector | None) -> Ints:
+def clip_inputs(statistics: Statistics, vector: Supervector | None) -> Ints:
     """Q15. The square root of each codeword's share of the frames, the nuisance coordinates, shortness, a 1."""
     counts = statistics.counts
     roots = _roots_q15(log2(np.maximum(counts, 1)) - log2(statistics.frames * SHARES)) * (counts > 0)
@@ -49,4 +49,4 @@ def probe(rule: Rule, inputs: Ints) -> Ints:
 
 
 def is_non_speech(model: Model, statistics: Statistics) -> bool:
-    return bool(probe(model.rule, clip_inputs(statistics, locate(model, statistics)))[Probe.NON_SPEECH] > 0)
+    return bool(probe(model.rule, clip_inputs(statistics, clip_supervector(model, statistics)))[Probe.NON_SPEECH] > 0)

@@ -11,7 +11,7 @@ from locutor.device.constants import (
     MAX_SPEAKERS,
     MOST_OTHER_PERCENT,
     SEGMENT_TICK,
-    VOICED_PER_VOICELESS,
+    SPEECH_PER_NON_SPEECH,
 )
 from locutor.device.errors import EnrolmentError, Refusal
 from locutor.device.model import Model
@@ -65,7 +65,7 @@ class TwinRoster:
         if kept := session.finish():
             speech = joined(model, kept)
         else:
-            speech = voice.heard() if force or session.kept_frames else joined(model)
+            speech = voice.statistics() if force or session.kept_frames else joined(model)
         report = Report(
             added_frames=speech.frames,
             wanted_frames=max(model.rule.wanted_enrolment - speech.frames - (earlier.frames if earlier else 0), 0),
@@ -164,10 +164,10 @@ class TwinRoster:
         # Steady noise seldom opens the gate, and some of a changing one always passes for a voice.
         only_steady = too_little and loud_frames > 2 * (rule.least_enrolment + frames)
         outweighed = frames < min(session.noise_frames, rule.wanted_enrolment)
-        doubtful = too_little or outweighed or VOICED_PER_VOICELESS * session.voiceless_frames > frames
+        doubtful = too_little or outweighed or SPEECH_PER_NON_SPEECH * session.non_speech_frames > frames
         rest_of_noise = session.noise_frames and doubtful
-        voiceless = frames >= rule.least_frames and is_non_speech(self.model, speech)
-        if only_steady or rest_of_noise or voiceless:
+        non_speech = frames >= rule.least_frames and is_non_speech(self.model, speech)
+        if only_steady or rest_of_noise or non_speech:
             return Refusal.NOT_SPEECH
         if not earlier and 100 * session.other_frames > MOST_OTHER_PERCENT * (session.other_frames + frames):
             return Refusal.SEVERAL_VOICES

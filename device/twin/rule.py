@@ -7,22 +7,22 @@ from locutor.device.rule import MILLION, Rule
 from locutor.device.twin.fixed import Ints, clamp, exp2, log2
 
 
-def _follow_log(curve: Ints, log_argument: Ints) -> Ints:
+def _interpolate_log(curve: Ints, log_argument: Ints) -> Ints:
     at = clamp(log_argument, 0, (CURVE_POINTS - 1) * OCTAVE - 1)
     below, above = curve[at >> 8].astype(np.int64), curve[(at >> 8) + 1]
     value: Ints = below + ((above - below) * (at & 255) >> 8)
     return value
 
 
-def follow(curve: Ints, argument: Ints | int) -> Ints:
-    return _follow_log(curve, log2(argument))
+def interpolate(curve: Ints, argument: Ints | int) -> Ints:
+    return _interpolate_log(curve, log2(argument))
 
 
 def threshold(rule: Rule, guests_per_million: int, speakers: int) -> int:
     if guests_per_million == MILLION:
         return -(2**31)
     rarity = log2(MILLION) - log2(guests_per_million)
-    return int(follow(rule.threshold, speakers) + _follow_log(rule.rate_margin, rarity))
+    return int(interpolate(rule.threshold, speakers) + _interpolate_log(rule.rate_margin, rarity))
 
 
 def odds(scores: Ints) -> Ints:

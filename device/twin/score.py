@@ -9,8 +9,8 @@ from locutor.device.model import Model
 from locutor.device.speakers import Speaker
 from locutor.device.twin.fixed import Ints, exp2, log2, saturate
 from locutor.device.twin.pool import cosines_q15
-from locutor.device.twin.rule import follow
-from locutor.device.twin.slopes import Vector
+from locutor.device.twin.rule import interpolate
+from locutor.device.twin.slopes import Supervector
 from locutor.device.twin.statistics import Statistics
 
 
@@ -23,15 +23,15 @@ class Scorer:
 
         self.model, self.speakers, rule, count = model, speakers, model.rule, len(speakers)
         self.tables = np.array([speaker.table for speaker in speakers], np.float32).reshape(count, model.codebook.size)
-        self.enrolment_gains = follow(rule.enrolment_gain, column("frames"))
-        self.enrolment_offsets = follow(rule.enrolment_offset, column("frames"))
+        self.enrolment_gains = interpolate(rule.enrolment_gain, column("frames"))
+        self.enrolment_offsets = interpolate(rule.enrolment_offset, column("frames"))
         self.slopes = np.array([speaker.slopes for speaker in speakers], np.float64)
         self.nuisance, self.units = column("nuisance"), column("unit")
         self.embeddings = np.array([speaker.embedding for speaker in speakers if model.encoder], np.int64)
         self.along_centre, self.inverse_lengths = column("along_centre"), column("inverse_length")
 
-    def similarities(self, statistics: Statistics, vector: Vector | None) -> Ints:
-        """Levelled for both lengths, in Q8. Needs at least one speaker."""
+    def similarities(self, statistics: Statistics, vector: Supervector | None) -> Ints:
+        """Normalised for both durations, in Q8. Needs at least one speaker."""
         rule = self.model.rule
         plain_q15 = self._table_scores_q12(statistics) * rule.table_weight >> 9
         if vector:
@@ -39,18 +39,18 @@ class Scorer:
             plain_q15 += saturate(product) * self.inverse_lengths >> 11
         if statistics.pool:
             plain_q15 += cosines_q15(self.embeddings, statistics.pool.embedding()) * rule.embedding_weight >> 12
-        scaled = (plain_q15 * self.enrolment_gains >> 12) * follow(rule.clip_gain, statistics.frames) >> 13
-        return saturate(scaled + follow(rule.clip_offset, statistics.frames) + self.enrolment_offsets)
+        scaled = (plain_q15 * self.enrolment_gains >> 12) * interpolate(rule.clip_gain, statistics.frames) >> 13
+        return saturate(scaled + interpolate(rule.clip_offset, statistics.frames) + self.enrolment_offsets)
 
-    def products_q15(self, vector: Vector) -> Ints:
+    def products_q15(self, vector: Supervector) -> Ints:
         """Of the centred vector with each speaker's slopes."""
         return vector.products_q15(self.slopes, self.units) - self.along_centre
 
-    def nuisance_products_q15(self, vector: Vector) -> Ints:
+    def nuisance_products_q15(self, vector: Supervector) -> Ints:
         return saturate((self.nuisance * vector.coordinates_q15[1:] >> 15).sum(1))
 
     def _table_scores_q12(self, statistics: Statistics) -> Ints:
-        """The mean over frames, and some of the background, of log2 P(k | speaker) / P(k). Singles hold its sums."""
+        """The mean over frames, and some of the background, of log2 P(k | speaker) / P(k). Float32 holds its sums."""
         heard = statistics.frames * SHARES
         added = heard * self.model.rule.background_weight >> 12
         excess = max((heard + added).bit_length() - 15, 0)

@@ -31,7 +31,7 @@ _HASHED_SAMPLES = 64
 class Segment(NamedTuple):
     record: Speaker
     utterance: int
-    voiceless: bool
+    non_speech: bool
     fingerprints: list[int]
 
 
@@ -50,7 +50,7 @@ class Session:
         self._model, self._earlier, self._force = model, earlier, force
         self._voice = TwinEngine(replace(model, speakers=(), words=None))
         self.fingerprints = fingerprints
-        self.kept_frames = self.voiceless_frames = self.loud_ticks = 0
+        self.kept_frames = self.non_speech_frames = self.loud_ticks = 0
         self.other_frames = self.noise_frames = self.repeated_frames = 0
         self._kept: Speaker | None = None
         self._segments: list[Segment] = []
@@ -71,7 +71,7 @@ class Session:
             self._until_tick -= len(taken)
             if not self._until_tick:
                 self._until_tick, self.loud_ticks, self._loud = SEGMENT_TICK, self.loud_ticks + self._loud, False
-                if not 0 < self._voice.heard().frames < SEGMENT_FRAMES:
+                if not 0 < self._voice.statistics().frames < SEGMENT_FRAMES:
                     self._end_segment()
 
     def end_utterance(self) -> None:
@@ -99,31 +99,31 @@ class Session:
                 self._new_fingerprints.append(fingerprint)
 
     def _end_segment(self) -> None:
-        heard, new = self._voice.heard(), self._new_fingerprints
+        speech, new = self._voice.statistics(), self._new_fingerprints
         if self._known_fingerprints or new:
             self._repeating = self._known_fingerprints > len(new)
         self._new_fingerprints, self._known_fingerprints = [], 0
         if self._force:
             self._known.update(self._keep_fingerprints(new))
         elif self._repeating:
-            self.repeated_frames += heard.frames
-        elif heard.frames and not self._lengthen_last_segment(heard, new):
-            record, voiceless = write_speaker(self._model, heard, ""), is_non_speech(self._model, heard)
-            self._segments.append(Segment(record, self._utterance, voiceless, new))
+            self.repeated_frames += speech.frames
+        elif speech.frames and not self._lengthen_last_segment(speech, new):
+            record, non_speech = write_speaker(self._model, speech, ""), is_non_speech(self._model, speech)
+            self._segments.append(Segment(record, self._utterance, non_speech, new))
             self._known.update(new)
             if len(self._segments) == MAX_SEGMENTS:
                 self._settle(last=False)
         self._voice.forget()
 
-    def _lengthen_last_segment(self, heard: Statistics, new: list[int]) -> bool:
+    def _lengthen_last_segment(self, speech: Statistics, new: list[int]) -> bool:
         """The end of an utterance is too short to judge by itself."""
-        if not self._segments or 2 * heard.frames >= SEGMENT_FRAMES:
+        if not self._segments or 2 * speech.frames >= SEGMENT_FRAMES:
             return False
         if (last := self._segments[-1]).utterance != self._utterance:
             return False
-        join(self._model, heard, last.record)
+        join(self._model, speech, last.record)
         fingerprints = [*last.fingerprints, *new][:SEGMENT_FINGERPRINTS]
-        self._segments[-1] = last._replace(record=write_speaker(self._model, heard, ""), fingerprints=fingerprints)
+        self._segments[-1] = last._replace(record=write_speaker(self._model, speech, ""), fingerprints=fingerprints)
         self._known.update(fingerprints)
         return True
 
@@ -144,7 +144,7 @@ class Session:
             self.other_frames += frames
         elif frames:
             self.kept_frames += frames
-            self.voiceless_frames += self._frames_in(self._voiceless_of(cluster))
+            self.non_speech_frames += self._frames_in(self._non_speech_of(cluster))
             for member in cluster:
                 self._keep_fingerprints(self._segments[member].fingerprints)
             if self._left_any_out() or not last:
@@ -187,9 +187,9 @@ class Session:
     def _frames_in(self, cluster: Cluster) -> int:
         return sum(self._segments[member].record.frames for member in cluster)
 
-    def _voiceless_of(self, cluster: Cluster) -> Cluster:
-        return [member for member in cluster if self._segments[member].voiceless]
+    def _non_speech_of(self, cluster: Cluster) -> Cluster:
+        return [member for member in cluster if self._segments[member].non_speech]
 
     def _is_noise(self, cluster: Cluster) -> bool:
-        voiceless = self._voiceless_of(cluster)
-        return len(voiceless) > 1 and 2 * self._frames_in(voiceless) > self._frames_in(cluster)
+        non_speech = self._non_speech_of(cluster)
+        return len(non_speech) > 1 and 2 * self._frames_in(non_speech) > self._frames_in(cluster)

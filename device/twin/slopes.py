@@ -13,7 +13,7 @@ def log_energy(rows: Ints) -> Ints:
     return log2((np.einsum("ij,ij->i", rows, rows) >> 6) + 64) + 6 * OCTAVE
 
 
-class Vector:
+class Supervector:
     def __init__(self, settings: Slopes, counts: Ints, sums: Ints) -> None:
         log_weight = log2(np.maximum(counts, 1)) - log2(counts + settings.relevance)
         logs = [29 * OCTAVE + ((log_weight - log_energy(sums)) >> 1), 16 * OCTAVE + log_weight]

@@ -14,7 +14,7 @@ from locutor.device.twin.pool import Pool
 _MOST_AT_ONCE = 2048
 
 
-def share_out(keys: Ints, sharpness: int) -> Ints:
+def soft_assign(keys: Ints, sharpness: int) -> Ints:
     """A softmax of each frame's costs, in eighths. The nearest codeword takes what rounding leaves."""
     costs = keys.astype(np.int64) >> INDEX_BITS
     weights = exp2(12 * OCTAVE - (np.minimum(costs - costs[:, :1], 65535) * sharpness >> 8))
@@ -62,7 +62,7 @@ class Statistics:
 
     def _add(self, features: Ints) -> None:
         keys = self._searcher.search(features, self._settings.neighbours)
-        codewords, shares = (keys.astype(np.intp) & (MAX_CODEWORDS - 1), share_out(keys, self._settings.sharpness))
+        codewords, shares = (keys.astype(np.intp) & (MAX_CODEWORDS - 1), soft_assign(keys, self._settings.sharpness))
         counts = np.bincount(codewords.ravel(), shares.ravel(), len(self.counts)).astype(np.int64)
         self.counts += counts
         self.frames += len(features)
@@ -71,7 +71,7 @@ class Statistics:
 
     def _add_residuals(self, features: Ints, codewords: Ints, shares: Ints, counts: Ints) -> None:
         frames, width = len(features), self.sums.shape[1]
-        x = np.zeros((frames, 2, width), np.float32)  # Singles hold these sums exactly.
+        x = np.zeros((frames, 2, width), np.float32)  # Float32 holds these sums exactly.
         x[:, 0, : features.shape[1]] = features
         np.abs(x[:, 0], out=x[:, 1])
         membership = np.zeros((len(counts), frames), np.float32)

@@ -8,7 +8,7 @@ from locutor.device.constants import OCTAVE
 from locutor.device.slopes import Slopes
 from locutor.device.speakers import Speaker
 from locutor.device.twin.fixed import Ints, clamp, exp2, log2, round_shift, saturate, top_bit
-from locutor.device.twin.slopes import Vector, log_energy
+from locutor.device.twin.slopes import Supervector, log_energy
 
 _LENGTH_STEP_BITS, _LONGEST = 6, 36 * OCTAVE
 
@@ -34,7 +34,7 @@ def recall_sums(settings: Slopes, sums: Ints, earlier: Speaker) -> Ints:
 
 
 def with_slopes(speaker: Speaker, settings: Slopes, counts: Ints, sums: Ints) -> Speaker:
-    vector, used = Vector(settings, counts, sums), settings.nuisance + 1
+    vector, used = Supervector(settings, counts, sums), settings.nuisance + 1
     along = settings.along_centre[:used].astype(np.int64)
     along_centre, nuisance = vector.coordinates_q15[0], vector.coordinates_q15[1:]
     length_squared_q15 = 2**15 - 2 * along_centre - along[0] - (nuisance * nuisance >> 15).sum()

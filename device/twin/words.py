@@ -5,7 +5,7 @@ from numpy.typing import NDArray
 
 from locutor.device.constants import LONGEST_COMMAND, MAX_CODEWORDS, UNREACHED
 from locutor.device.twin.bands import Levels
-from locutor.device.twin.cepstra import FeatureMaker
+from locutor.device.twin.cepstra import FeatureExtractor
 from locutor.device.twin.codebook import Searcher, weigh
 from locutor.device.twin.fixed import Ints
 from locutor.device.twin.word_network import NetworkPaths, advance
@@ -38,7 +38,7 @@ class Viterbi:
             costs = costs + self._network.costs() + (self._unexplained >> self._vocabulary.outside_shift)
         return costs
 
-    def doubt(self) -> int:
+    def rejection_score(self) -> int:
         """It falls with the best word's lead over the next word, or over none."""
         costs = self.costs()
         best, *others = sorted(costs.tolist())
@@ -49,8 +49,8 @@ class Viterbi:
         return int(best + (self._unexplained >> self._vocabulary.outside_shift) - lead)
 
     def decide(self) -> tuple[str | None, int]:
-        """The word, if any, and how far the doubt is within the limit."""
-        margin = self._vocabulary.limit - self.doubt() if self._frames < LONGEST_COMMAND else -UNREACHED
+        """The word, if any, and how far its rejection score is within the limit."""
+        margin = self._vocabulary.limit - self.rejection_score() if self._frames < LONGEST_COMMAND else -UNREACHED
         return self._vocabulary.names[self.costs().argmin()] if margin >= 0 else None, margin
 
     def _steps(self, labels: Ints) -> NDArray[np.int32]:
@@ -69,7 +69,7 @@ class Viterbi:
 class WordDecoder:
     def __init__(self, words: Words) -> None:
         self._vocabulary, self._network = words.vocabulary, words.network
-        self._features = FeatureMaker(words.features)
+        self._features = FeatureExtractor(words.features)
         self._searchers = list(map(Searcher, words.vocabulary.planes, words.vocabulary.bias))
         self.reset()
 

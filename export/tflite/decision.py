@@ -8,7 +8,7 @@ from locutor.device.answers import Status
 from locutor.device.constants import MAX_HIDDEN, MAX_PROBES, MOST_LOG_SPREAD, OCTAVE
 from locutor.device.rule import Probe, Rule
 from locutor.device.twin.probes import probe, speaker_inputs
-from locutor.device.twin.rule import follow, threshold
+from locutor.device.twin.rule import interpolate, threshold
 from locutor.device.twin.score import Scorer
 from locutor.export.tflite.graph import Tensor
 from locutor.export.tflite.score import Inputs
@@ -53,19 +53,19 @@ def _normalise(scorer: Scorer, similarities: Tensor, leading: Tensor, best: Tens
     of_speakers = np.array([probe(rule, speaker_inputs(model, speaker)) for speaker in scorer.speakers]) / 2**10
     speaker = graph.constant(of_speakers).take(best.reshape(-1))
 
-    mean, log_spread = _foresee_guests(rule, clip, speaker)
+    mean, log_spread = _predict_guests(rule, clip, speaker)
     is_best = graph.constant(1) - (best.astype(np.float32) - np.arange(count)).apply("ABS").minimum(1)
     rivals = leading[:, :1] - is_best * (leading[:, :1] * 2 - leading.sum(1))
-    guest_weight, rival_weight = (follow(curve, count) / 2**12 for curve in (rule.guest_weight, rule.rival_weight))
+    guest_weight, rival_weight = (interpolate(curve, count) / 2**12 for curve in (rule.guest_weight, rule.rival_weight))
     non_speech = clip[:, Probe.NON_SPEECH : Probe.NON_SPEECH + 1].maximum(0) * (rule.non_speech_weight / OCTAVE)
     spread = log_spread.exp2()
-    excess = ((rivals - mean) / spread - follow(rule.rival_margin, count) / OCTAVE).maximum(0)
+    excess = ((rivals - mean) / spread - interpolate(rule.rival_margin, count) / OCTAVE).maximum(0)
     leads = (similarities - mean * guest_weight) / spread - excess * (rival_weight if count > 1 else 0)
     scores: Tensor = leads + rule.odds_offset / OCTAVE - non_speech
     return scores
 
 
-def _foresee_guests(rule: Rule, clip: Tensor, speaker: Tensor) -> tuple[Tensor, Tensor]:
+def _predict_guests(rule: Rule, clip: Tensor, speaker: Tensor) -> tuple[Tensor, Tensor]:
     """Their mean, and log2 of their spread."""
     layer = np.zeros((MAX_HIDDEN, 3, MAX_PROBES))
     units = len(rule.hidden_matrix)

@@ -36,8 +36,8 @@ def compare(scorer: Scorer, statistics: Statistics, embedding: Tensor | None, fr
 
     nearness = (frames.like(1) - (frames.log2() - np.arange(CURVE_POINTS)).apply("ABS")).maximum(0)
     gain, offset = ((nearness * curve).sum(1) for curve in (rule.clip_gain / 2**6, rule.clip_offset / OCTAVE))
-    levelled = plain * (scorer.enrolment_gains / 2**12) * gain + offset + scorer.enrolment_offsets / OCTAVE
-    return levelled.limit(2**15 / OCTAVE), inputs
+    normalised = plain * (scorer.enrolment_gains / 2**12) * gain + offset + scorer.enrolment_offsets / OCTAVE
+    return normalised.limit(2**15 / OCTAVE), inputs
 
 
 def _vector(settings: Slopes, statistics: Statistics) -> Tensor:

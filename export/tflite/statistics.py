@@ -16,7 +16,7 @@ class Statistics:
         self._frames = weighted.limit(FEATURE_LIMIT).round().pad((0, 0), (0, padding))
         nearness = (self._frames * -1).dot_rows(self._planes, -codebook.bias)
         nearest, self._codewords = nearness.top(model.tables.neighbours)
-        self._shares = _share_out(model.tables, nearest).reshape(-1, model.tables.neighbours, 1)
+        self._shares = _soft_assign(model.tables, nearest).reshape(-1, model.tables.neighbours, 1)
         self.counts = self._by_codeword(self._shares)  # (codewords, 1), in eighths of a frame.
 
     def residual_sums(self) -> Tensor:
@@ -28,7 +28,7 @@ class Statistics:
         return values.apply("UNSORTED_SEGMENT_SUM", self._codewords, values.graph.ints([len(self._planes)]))
 
 
-def _share_out(settings: Tables, nearness: Tensor) -> Tensor:
+def _soft_assign(settings: Tables, nearness: Tensor) -> Tensor:
     """A softmax in eighths. The nearest codeword takes what rounding leaves."""
     weights = ((nearness - nearness[:, :1]) * (settings.sharpness / 256)).exp2(OCTAVE)
     shares = (weights / weights.sum(1) * SHARES).round()

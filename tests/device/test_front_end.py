@@ -12,7 +12,8 @@ from locutor.device.front_end import FrontEnd
 from locutor.device.native import batch as native
 from locutor.device.twin import batch as twin
 from locutor.export import c_constants
-from locutor.export import front_end as design
+from locutor.export.summary import feature_names
+from locutor.trainer import front_end as design
 
 RANKS = dict(enumerate(native.kernel_sets()))
 every_kernel_set = pytest.mark.parametrize("rank", RANKS, ids=RANKS.values())
@@ -126,7 +127,7 @@ def test_selecting_candidates_keeps_their_values(voice):
     settings, columns = busy_front_ends()["noisy"], [62, 3, 13, 12]
     selected = design.select(settings, columns)
     np.testing.assert_array_equal(stages.extract(selected, voice), stages.extract(settings, voice)[:, columns])
-    assert design.feature_names(selected) == ["ddE", "c1", "dc4", "c4"]
+    assert feature_names(selected) == ["ddE", "c1", "dc4", "c4"]
 
 
 def test_the_c_constants_are_current():

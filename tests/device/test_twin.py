@@ -26,7 +26,7 @@ def engines(home):
     return made
 
 
-def hear(engine, *utterances):
+def feed(engine, *utterances):
     engine.reset()
     for utterance in utterances:
         for chunk in utterance:
@@ -40,10 +40,10 @@ def test_decisions_are_identical(engines, later_voices, voice):
     clips = [clips[0] for clips in later_voices.values()] + [voice[:0], voice[:5000], blast, np.resize(voice, 10**6)]
     statuses = set()
     for clip in clips:
-        expected = hear(engines[1], [clip])
+        expected = feed(engines[1], [clip])
         statuses.add(expected.status)
         for seed, engine in enumerate(engines):
-            assert hear(engine, in_chunks(clip, seed)) == expected
+            assert feed(engine, in_chunks(clip, seed)) == expected
     assert statuses == set(Status)
 
 
@@ -52,7 +52,7 @@ def test_enrolments_are_identical(engines, home, later_voices):
     for earlier in (None, home.speakers[0]):
         records = set()
         for engine in engines:
-            hear(engine, *clips)
+            feed(engine, *clips)
             records.add(engine.enroll("Zoë", earlier).section)
         assert len(records) == 1
 
@@ -84,5 +84,5 @@ def test_c_and_python_name_the_statuses_alike():
 @given(gain=st.floats(1e-3, 30), offset=st.integers(-9000, 9000), span=st.slices(50_000), seed=st.integers(0, 99))
 def test_any_level_offset_and_excerpt_gives_identical_decisions(engines, voice, gain, offset, span, seed):
     clip = (voice[span.start : span.stop] * gain + offset).clip(-32768, 32767).astype(np.int16)
-    first, *others = (hear(engine, in_chunks(clip, seed + turn)) for turn, engine in enumerate(engines))
+    first, *others = (feed(engine, in_chunks(clip, seed + turn)) for turn, engine in enumerate(engines))
     assert others == [first] * len(others)

@@ -13,7 +13,7 @@ from locutor.export.c_constants import RUNTIME_SOURCES
 greeter_ffi = FFI()
 greeter_ffi.cdef("""
     bool greeter_start(const void *, size_t, const void *, uint32_t, const void *);
-    void greeter_hear(const int32_t *, size_t);
+    void greeter_feed(const int32_t *, size_t);
     void greeter_type(char);
     int fflush(void *);
 """)
@@ -34,7 +34,7 @@ def test_it_greets_enrols_and_forgets_across_restarts(lib, runtime_library, home
             greeter.greeter_type(bytes([key]))
         for clip in clips:
             words = clip.astype(np.int32) << 13
-            greeter.greeter_hear(greeter_ffi.from_buffer("int32_t[]", words), len(words))
+            greeter.greeter_feed(greeter_ffi.from_buffer("int32_t[]", words), len(words))
         greeter.fflush(greeter_ffi.NULL)
         return capfd.readouterr().out.splitlines()
 

@@ -11,8 +11,8 @@ from locutor.cli.main import main
 from locutor.device import Model, stages
 from locutor.device.errors import LocutorError
 from locutor.device.front_end import FrontEnd
-from locutor.export.front_end import without_mean
 from locutor.trainer.corpus import Corpus
+from locutor.trainer.front_end import without_mean
 from locutor.trainer.options import Options
 from locutor.trainer.phone import design, learning, recipe
 from locutor.trainer.phone.design import FRONT_END, Convolution, Schedule

@@ -49,7 +49,7 @@ def test_the_devices_scores_are_the_trainers_cosines(name):
 
     book, columns = model.codebook, range(model.front_end.features.count)
     frames = [stages.weigh(stages.extract(model.front_end, clip), columns, book.offset, book.gain) for clip in clips]
-    heard = vectors.gather(
+    heard = vectors.accumulate(
         (from_blocks(book.planes) // -2).astype(np.int8), np.concatenate(frames), np.array([*map(len, frames)])
     )
     directions = (slopes.entries * (slopes.scales * (slopes.units / 2**30)[:, None])[..., None]).reshape(

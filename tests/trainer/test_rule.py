@@ -8,7 +8,7 @@ from locutor.device.constants import SHORTEST
 from locutor.device.rule import MILLION, Probe
 from locutor.device.twin.decision import normalise
 from locutor.device.twin.probes import probe
-from locutor.device.twin.rule import follow, threshold
+from locutor.device.twin.rule import interpolate, threshold
 from locutor.trainer.feature_search import SearchPlan
 from locutor.trainer.rule.fit import fit_to_homes
 from locutor.trainer.rule.measuring import NOISE, SHORTNESS, Measured, Side, Term
@@ -56,8 +56,8 @@ def named(rule, homes, size, guest_rate=0.05):
     """The shares of owners, guests and noises that the device's arithmetic names."""
     outcomes, limit = {"owner": [], "guest": [], "noise": []}, threshold(rule, round(guest_rate * MILLION), size)
     for home in homes:
-        gain = follow(rule.clip_gain, 256) * follow(rule.enrolment_gain, 2048) / 2**10
-        offset = follow(rule.clip_offset, 256) + follow(rule.enrolment_offset, 2048)
+        gain = interpolate(rule.clip_gain, 256) * interpolate(rule.enrolment_gain, 2048) / 2**10
+        offset = interpolate(rule.clip_offset, 256) + interpolate(rule.enrolment_offset, 2048)
         for speaker, terms, inputs in zip(home.speaker, home.terms, home.clips.inputs, strict=True):
             similarities = np.rint(terms[:size, Term.COSINE] * gain + offset).astype(np.int64)
             best = similarities.argmax()

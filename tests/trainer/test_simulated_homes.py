@@ -9,8 +9,8 @@ from locutor.export.quantize import Calibration, Network, quantize_rule
 from locutor.trainer.corpus import Corpus
 from locutor.trainer.homes.population import Population
 from locutor.trainer.homes.simulation import Simulator
-from locutor.trainer.rule.households import Foreseen
-from locutor.trainer.rule.measuring import Meter
+from locutor.trainer.rule.households import Predictions
+from locutor.trainer.rule.measuring import HomeScorer
 from locutor.trainer.rule.similarity import similarities
 from locutor.trainer.run import Run
 
@@ -44,11 +44,11 @@ def test_the_trainers_scores_are_the_devices(population):
     curves = {"clip_gain": np.linspace(20, 8, 32), "enrolment_offset": np.linspace(1, 0, 32)}
     settings = Calibration(0.05, 1.5, 0.2, **curves, guest_weight=1, network=network)
     model, (home, _) = replace(tiny, rule=quantize_rule(settings)), homes(population, 1)
-    (measured,), device = Meter(model).measure([home]), Recognizer(model)
+    (measured,), device = HomeScorer(model).measure([home]), Recognizer(model)
     for place, person in enumerate(home.people):
         device.enroll(str(place), person.enrolment, force=True)
     results = [device.identify(clip) for person in home.people for clip in person.clips]
     scores = [max(result.scores.values()) for result in results if result.status in ("match", "unknown")]
-    similarity, mean, log_spread, _ = Foreseen.of(measured, similarities(settings, measured), network)
+    similarity, mean, log_spread, _ = Predictions.of(measured, similarities(settings, measured), network)
     expected = np.take_along_axis((similarity - mean) / 2**log_spread, similarity.argmax(1)[:, None], 1)
     np.testing.assert_allclose(expected[: len(scores), 0], scores, rtol=0.02, atol=0.05)

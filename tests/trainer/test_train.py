@@ -55,7 +55,7 @@ def test_an_interrupted_training_resumes_to_the_same_bytes(trained, small_corpus
         patch.setattr(paper, "design_codebook", interrupt)
         assert train(small_corpus, "m.lct") == 130
     assert not Path("m.lct").exists()
-    monkeypatch.setattr(paper.LabelTask, "tally", interrupt)  # no fitness may be measured again
+    monkeypatch.setattr(paper.LabelTask, "histograms", interrupt)  # no fitness may be measured again
     assert train(small_corpus, "m.lct", "--seed", 1) == 130
     assert "Resuming" not in capsys.readouterr().err
     assert train(small_corpus, "m.lct") == 0

@@ -31,10 +31,10 @@ def test_the_gradients_are_those_of_the_loss(layers):
         odds = np.c_[-costs_of(layers, frames, lengths), [0, 0, 0, -DESIGN.noise_margin]]
         return -log_softmax(odds, 1)[range(4), [0, 2, WORDS, WORDS]].sum()
 
-    for index, slope in enumerate(network.gradients(layers, frames, lengths, targets, DESIGN)):
-        nudge = random.normal(0, 1e-7, slope.shape)
+    for index, gradient in enumerate(network.backward(layers, frames, lengths, targets, DESIGN)):
+        nudge = random.normal(0, 1e-7, gradient.shape)
         nudged = [layer + nudge if place == index else layer for place, layer in enumerate(layers)]
-        assert loss(nudged) - loss(layers) == pytest.approx((slope * nudge).sum(), rel=1e-3)
+        assert loss(nudged) - loss(layers) == pytest.approx((gradient * nudge).sum(), rel=1e-3)
 
 
 def test_the_device_follows_the_floats(layers):

@@ -47,7 +47,7 @@ class Home:
 @dataclass(frozen=True)
 class Simulator:
     population: Population
-    kinship: NDArray[np.floating]  # (residents, residents): how alike they sound.
+    voice_similarities: NDArray[np.floating]  # (residents, residents): how alike they sound.
 
     @cached_property
     def _odds(self) -> NDArray[np.float64]:
@@ -98,7 +98,7 @@ class Simulator:
         while len(people) < min(size, len(self._odds)):
             others = np.setdiff1d(np.arange(len(self._odds)), people)
             (founder,) = draw_people(others, self._odds, 1, random)
-            nearest = others[np.argsort(-self.kinship[founder, others], kind="stable")]
+            nearest = others[np.argsort(-self.voice_similarities[founder, others], kind="stable")]
             kin = nearest[: max(round(_log_uniform(KIN_SHARE, random) * len(self._odds)), family_size)]
             people += [*draw_people(kin, self._odds, family_size, random)] if family_size > 1 else [founder]
         return [*random.permutation(people[:size])]

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from locutor.device.front_end import FrontEnd
-from locutor.export import front_end as design
+from locutor.trainer import front_end as design
 from locutor.trainer.robust.candidates import GATE, MEAN_MEMORY, PRIOR_FRAMES, design_bands
 from locutor.trainer.robust.recipe import SIZES
 

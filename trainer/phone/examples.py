@@ -12,9 +12,9 @@ from numpy.typing import NDArray
 from locutor.audio import RATE, load
 from locutor.device.errors import LocutorError
 from locutor.device.stages import extract
-from locutor.export.front_end import without_mean
 from locutor.trainer.channel import ANYWHERE, Channels, Samples
 from locutor.trainer.corpus import Corpus, cut
+from locutor.trainer.front_end import without_mean
 from locutor.trainer.phone.design import FRONT_END
 from locutor.trainer.run import Run, on_all_cores
 

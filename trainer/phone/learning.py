@@ -11,7 +11,7 @@ from torch.nn import functional
 from torch.utils.data import DataLoader, Dataset
 
 from locutor.device.encoder import Encoder
-from locutor.export.front_end import with_mean_prior
+from locutor.trainer.front_end import with_mean_prior
 from locutor.trainer.phone.design import BANDS, DIMENSIONS, FRONT_END, LAYERS, Schedule
 from locutor.trainer.phone.examples import FRAMES, GROUP_SPEAKERS, Examples
 from locutor.trainer.phone.muon import Muon

@@ -10,8 +10,7 @@ import numpy as np
 
 from locutor.device import Model
 from locutor.device.blocks import from_blocks
-from locutor.export.front_end import feature_names
-from locutor.export.summary import summarise, summary_rows
+from locutor.export.summary import feature_names, summarise, summary_rows
 from locutor.trainer.report.markup import figure, table, tag
 from locutor.trainer.report.plot import linear_axis, plot
 

@@ -5,7 +5,7 @@ from numpy.typing import NDArray
 from scipy.linalg import block_diag
 
 from locutor.device.front_end import Bands, FrontEnd
-from locutor.export import front_end as design
+from locutor.trainer import front_end as design
 from locutor.trainer.scale import Scale
 
 CEPSTRA = 28

@@ -12,7 +12,7 @@ from locutor.device.stages import extract
 from locutor.trainer.corpus import UTTERANCE_SECONDS
 from locutor.trainer.homes.population import Population, draw_people
 from locutor.trainer.homes.simulation import draw_channel, excerpt
-from locutor.trainer.robust.vectors import Singles, leading_directions
+from locutor.trainer.robust.vectors import Float32Array, leading_directions
 
 Features = NDArray[np.int16]
 
@@ -33,7 +33,7 @@ def before_and_after(population: Population, front_end: FrontEnd, random: Genera
     return [pair for pair in pairs if min(map(len, pair)) >= LEAST_FRAMES]
 
 
-def channel_directions(means: Sequence[Singles] | Singles, count: int) -> tuple[Singles, Singles]:
+def channel_directions(means: Sequence[Float32Array] | Float32Array, count: int) -> tuple[Float32Array, Float32Array]:
     """The centre and the nuisance directions, from each channel's mean vectors before and after it."""
     before, after = np.asarray(means).swapaxes(0, 1)
     count = min(count, len(before) // CHANNELS_PER_DIRECTION)

@@ -13,7 +13,7 @@ from locutor.export.quantize import Calibration
 from locutor.trainer.codebook import Codebook, assign, lbg, lloyd, sum_rows, to_int8
 from locutor.trainer.homes.simulation import Simulator
 from locutor.trainer.robust.directions import LEAST_FRAMES, Features, channel_directions
-from locutor.trainer.robust.vectors import Singles, gather, without
+from locutor.trainer.robust.vectors import Float32Array, accumulate, without
 from locutor.trainer.run import Run, on_all_cores
 from locutor.trainer.scale import Scale
 from locutor.trainer.utterances import Utterances
@@ -44,10 +44,10 @@ class Background:
         features = self.utterances.features
         return self.scale.frames(features[self.first_frame :: len(features) // CODEBOOK_FRAMES + 1], columns, weights)
 
-    def vectors(self, clips: Utterances, columns: Columns, weights: ArrayLike, codebook: Codebook) -> Singles:
-        return gather(codebook, self.scale.frames(clips.features, columns, weights), clips.lengths).vectors()
+    def vectors(self, clips: Utterances, columns: Columns, weights: ArrayLike, codebook: Codebook) -> Float32Array:
+        return accumulate(codebook, self.scale.frames(clips.features, columns, weights), clips.lengths).vectors()
 
-    def means(self, columns: Columns, weights: ArrayLike, codebook: Codebook) -> Singles:
+    def means(self, columns: Columns, weights: ArrayLike, codebook: Codebook) -> Float32Array:
         """(channels, 2, codewords * features)"""
         side, sides = self.utterances.speaker, self.utterances.speakers
         sums = sum_rows(self.vectors(self.utterances, columns, weights, codebook), side, sides)
@@ -55,7 +55,7 @@ class Background:
 
 
 @dataclass(frozen=True)
-class Judge:
+class Evaluator:
     """The people in its homes have no part in the background."""
 
     background: Background
@@ -65,10 +65,10 @@ class Judge:
     @classmethod
     def of(
         cls, background: Background, simulator: Simulator, front_end: FrontEnd, homes: int, purpose: str, run: Run
-    ) -> "Judge | None":
+    ) -> "Evaluator | None":
         """None if no home has speech enough for a guest."""
 
-        def hear(number: int) -> list[list[Features]]:
+        def features_of(number: int) -> list[list[Features]]:
             people = simulator.homes(PEOPLE, run.random(f"{purpose} {number}"))[number % 3 == 0].people
             heard = [[extract(front_end, audio) for audio in (each.enrolment, *each.clips)] for each in people]
             kept = [
@@ -76,13 +76,13 @@ class Judge:
             ]
             return [person for person in kept if len(person) > 1 and min(map(len, person)) >= LEAST_FRAMES]
 
-        heard = [home for home in on_all_cores(hear, range(homes)) if len(home) > 1]
+        heard = [home for home in on_all_cores(features_of, range(homes)) if len(home) > 1]
         if not heard:
             return None
         enrolments = Utterances.of([[person[0] for person in home] for home in heard])
         return cls(background, enrolments, Utterances.of([person[1:] for home in heard for person in home]))
 
-    def on_other_frames(self, draw: int) -> "Judge":
+    def on_other_frames(self, draw: int) -> "Evaluator":
         return replace(self, background=replace(self.background, first_frame=draw))
 
     def cells(self, columns: Columns, weights: ArrayLike, size: int) -> NDArray[np.integer]:

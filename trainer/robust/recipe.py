@@ -9,8 +9,8 @@ from locutor.device import Model
 from locutor.device.constants import NEIGHBOURS
 from locutor.device.front_end import FrontEnd
 from locutor.device.model import Notes
-from locutor.export import front_end as design
 from locutor.export import quantize
+from locutor.trainer import front_end as design
 from locutor.trainer.codebook import Codebook, Frames, lbg
 from locutor.trainer.corpus import Corpus, too_little_speech
 from locutor.trainer.feature_search import SearchPlan
@@ -20,11 +20,11 @@ from locutor.trainer.homes.simulation import Simulator
 from locutor.trainer.options import Options
 from locutor.trainer.robust.candidates import front_end_of, rule_of_thumb_weights, usual_choice
 from locutor.trainer.robust.directions import Features, before_and_after, channel_directions
-from locutor.trainer.robust.fitness import PEOPLE, Background, Columns, Judge
+from locutor.trainer.robust.fitness import PEOPLE, Background, Columns, Evaluator
 from locutor.trainer.robust.searches import Searches, Weights
-from locutor.trainer.robust.vectors import RELEVANCE, SHARPNESS, Singles, gather
+from locutor.trainer.robust.vectors import RELEVANCE, SHARPNESS, Float32Array, accumulate
 from locutor.trainer.rule import fit as rule
-from locutor.trainer.rule.measuring import Meter
+from locutor.trainer.rule.measuring import HomeScorer
 from locutor.trainer.run import Run, on_all_cores
 
 FRAMES_PER_CODEWORD = 200  # A small corpus gets fewer codewords by default, so that each has this many.
@@ -85,7 +85,7 @@ class RobustRecipe:
         return rule.with_fitted_rules([model], self.population, rule.PLANS[self.options.effort], self.run)[0]
 
     def searches(self, codewords: int) -> Searches:
-        return Searches(self._judge("search"), cache(partial(self._judge, "second trial")), codewords, self.run)
+        return Searches(self._evaluator("search"), cache(partial(self._evaluator, "second trial")), codewords, self.run)
 
     def design(self, columns: Columns, weights: Weights, codewords: int) -> Codebook:
         """Two frames in three are as recorded: a codebook of degraded speech alone parts voices less well."""
@@ -98,7 +98,7 @@ class RobustRecipe:
         return design_codebook(frames, codewords, self.options.codebook, self.plan.codebook, self.run)
 
     def with_directions(self, columns: Columns, weights: Weights, codebook: Codebook) -> Model:
-        def means(number: int) -> Singles | None:
+        def means(number: int) -> Float32Array | None:
             pairs = before_and_after(self.population, self.front_end, self.run.random(f"directions {number}"))
             bar.update()
             return replace(Background.of([pairs]), scale=scale).means(columns, weights, codebook)[0] if pairs else None
@@ -124,11 +124,15 @@ class RobustRecipe:
         """Of those recorded twice, if they fill a few homes: within one recording, the channel passes for the voice."""
         residents = [person for person in self.population.residents if len(person.recordings) > 1]
         population = replace(self.population, residents=residents) if len(residents) >= 2 * PEOPLE else self.population
-        return Simulator(population, Meter(self.sketch(self.features, self.codewords)).kinship(population.residents))
+        return Simulator(
+            population, HomeScorer(self.sketch(self.features, self.codewords)).voice_similarities(population.residents)
+        )
 
-    def _judge(self, purpose: str) -> Judge:
-        if judge := Judge.of(self.background, self._simulator, self.front_end, self.plan.homes, purpose, self.run):
-            return judge
+    def _evaluator(self, purpose: str) -> Evaluator:
+        if evaluator := Evaluator.of(
+            self.background, self._simulator, self.front_end, self.plan.homes, purpose, self.run
+        ):
+            return evaluator
         raise too_little_speech(self.corpus.folder)
 
     def _through_channels(self, front_end: FrontEnd, purpose: str, count: int) -> list[list[tuple[Features, Features]]]:
@@ -145,9 +149,9 @@ class RobustRecipe:
         means = [features.mean(0) for pairs in channels for pair in pairs for features in pair]
         return design.with_mean_prior(front_end, np.mean(means, 0))
 
-    def _assemble(self, columns: Columns, weights: Weights, codebook: Codebook, means: Singles) -> Model:
+    def _assemble(self, columns: Columns, weights: Weights, codebook: Codebook, means: Float32Array) -> Model:
         frames: Frames = self.background.scale.frames(self.background.utterances.features, columns, weights)
-        counts = gather(codebook, frames, np.array([len(frames)])).counts[0]
+        counts = accumulate(codebook, frames, np.array([len(frames)])).counts[0]
         centre, nuisance = channel_directions(means, self.size.nuisance)
         model = Model(
             design.select(self.front_end, columns),

@@ -11,7 +11,7 @@ from locutor.device.stages import nearest
 from locutor.trainer.codebook import Codebook, Frames
 from locutor.trainer.scale import STEPS_PER_DEVIATION
 
-Singles = NDArray[np.float32]
+Float32Array = NDArray[np.float32]
 
 SHARPNESS = 0.2 / STEPS_PER_DEVIATION**2  # A frame's shares are softmax(-SHARPNESS * distance²).
 RELEVANCE = 12  # The frames at which a codeword has half of its full weight.
@@ -19,18 +19,18 @@ POWER_STEPS = 4
 
 
 class Statistics(NamedTuple):
-    counts: Singles  # (clips, codewords), in frames
-    sums: Singles  # (clips, codewords, features)
+    counts: Float32Array  # (clips, codewords), in frames
+    sums: Float32Array  # (clips, codewords, features)
 
-    def vectors(self) -> Singles:
+    def vectors(self) -> Float32Array:
         """(clips, codewords * features), each of unit length."""
         weights = np.sqrt(self.counts / (self.counts + RELEVANCE))
         weights /= _lengths(weights)[:, None] * _lengths(self.sums)
-        vectors: Singles = self.sums * weights[..., None]
+        vectors: Float32Array = self.sums * weights[..., None]
         return vectors.reshape(len(weights), -1)
 
 
-def gather(codebook: Codebook, frames: Frames, lengths: NDArray[np.intp]) -> Statistics:
+def accumulate(codebook: Codebook, frames: Frames, lengths: NDArray[np.intp]) -> Statistics:
     """`frames` are those of clips of these lengths, end to end."""
     codewords, distances = nearest(codebook, frames, NEIGHBOURS)
     shares = np.exp((distances[:, :1] - distances).astype(np.float32) * np.float32(SHARPNESS))
@@ -44,21 +44,21 @@ def gather(codebook: Codebook, frames: Frames, lengths: NDArray[np.intp]) -> Sta
     return Statistics(counts, sums)
 
 
-def leading_directions(rows: Singles, count: int) -> Singles:
+def leading_directions(rows: Float32Array, count: int) -> Float32Array:
     """The `count` orthonormal directions along which `rows` spread most, by subspace iteration."""
     basis = np.random.default_rng(0).standard_normal((rows.shape[1], min(2 * count + 1, *rows.shape)), np.float32)
     for _ in range(POWER_STEPS):
         basis = np.linalg.qr(((rows @ basis).T @ rows).T)[0]
-    directions: Singles = np.linalg.svd(rows @ basis, full_matrices=False)[2][:count] @ basis.T
+    directions: Float32Array = np.linalg.svd(rows @ basis, full_matrices=False)[2][:count] @ basis.T
     return directions
 
 
-def without(directions: Singles, vectors: Singles) -> Singles:
+def without(directions: Float32Array, vectors: Float32Array) -> Float32Array:
     """What is left of the vectors across these directions, at unit length."""
     left = vectors - vectors @ directions.T @ directions
     return left / _lengths(left)[:, None]
 
 
-def _lengths(rows: Singles) -> Singles:
-    lengths: Singles = np.sqrt(np.einsum("...i,...i", rows, rows)) + np.float32(1e-6)
+def _lengths(rows: Float32Array) -> Float32Array:
+    lengths: Float32Array = np.sqrt(np.einsum("...i,...i", rows, rows)) + np.float32(1e-6)
     return lengths

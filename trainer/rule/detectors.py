@@ -10,7 +10,7 @@ from scipy.special import expit
 from locutor.device.rule import Probe
 from locutor.export.quantize import PROBE_LIMIT
 from locutor.trainer.homes.kinds import REAL_CODEC
-from locutor.trainer.rule.measuring import NOISE, SHORTNESS, Measured, Singles
+from locutor.trainer.rule.measuring import NOISE, SHORTNESS, Float32Array, Measured
 
 NOISY_BELOW_DB, QUIET_ABOVE_DB = 22, 40
 NARROW_BELOW_HERTZ, WIDE_ABOVE_HERTZ = 4500, 7000
@@ -19,8 +19,8 @@ FALSE_ALARMS = {Probe.NON_SPEECH: 0.02, Probe.NOISY: 0.08, Probe.NARROW_BAND: 0.
 PENALTY = 1e-5
 
 
-def fit_detectors(homes: Sequence[Measured]) -> dict[Probe, Singles]:
-    def enrolments(chosen: Sequence[Measured]) -> list[Singles]:
+def fit_detectors(homes: Sequence[Measured]) -> dict[Probe, Float32Array]:
+    def enrolments(chosen: Sequence[Measured]) -> list[Float32Array]:
         return [home.speakers.inputs for home in chosen]
 
     known = [home for home in homes if home.kind != REAL_CODEC]  # A codec chooses its own bandwidth.
@@ -43,7 +43,7 @@ def fit_detectors(homes: Sequence[Measured]) -> dict[Probe, Singles]:
     }
 
 
-def _detector(yes: Singles, no: Singles, false_alarms: float) -> Singles:
+def _detector(yes: Float32Array, no: Float32Array, false_alarms: float) -> Float32Array:
     """In proportion to the log odds, at a size that the model's integers hold."""
     inputs, truth = np.r_[yes, no], np.arange(len(yes) + len(no)) < len(yes)
     shares = np.where(truth, 0.5 / len(yes), 0.5 / len(no))
@@ -59,5 +59,5 @@ def _detector(yes: Singles, no: Singles, false_alarms: float) -> Singles:
     weights = minimize(loss, np.zeros(len(centre)), jac=True, method="L-BFGS-B", options={"maxiter": 100}).x
     weights[-1] -= weights @ centre
     weights[-1] -= max(np.quantile(no @ weights, 1 - false_alarms), 0)
-    probe: Singles = (weights * min(1, PROBE_LIMIT / np.abs(weights).max())).astype(np.float32)
+    probe: Float32Array = (weights * min(1, PROBE_LIMIT / np.abs(weights).max())).astype(np.float32)
     return probe

@@ -16,8 +16,8 @@ from locutor.trainer.homes.population import Population
 from locutor.trainer.homes.simulation import Simulator
 from locutor.trainer.rule.detectors import fit_detectors
 from locutor.trainer.rule.guests import Pairs, fit_guests
-from locutor.trainer.rule.households import SIZES, Foreseen, households
-from locutor.trainer.rule.measuring import Measured, Meter
+from locutor.trainer.rule.households import SIZES, Predictions, households
+from locutor.trainer.rule.measuring import HomeScorer, Measured
 from locutor.trainer.rule.similarity import fit_similarity, similarities
 from locutor.trainer.rule.thresholds import fit_thresholds
 from locutor.trainer.run import Run, on_all_cores
@@ -64,21 +64,21 @@ def measure_homes(
     models: Sequence[Model], population: Population, most: int, run: Run
 ) -> Iterator[tuple[list[Measured], NDArray[np.intp]]]:
     """For each model the homes, and for each home a fold that keeps like voices together."""
-    meters, residents = [*map(Meter, models)], population.residents
-    simulator = Simulator(population, meters[0].kinship(residents))
+    scorers, residents = [*map(HomeScorer, models)], population.residents
+    simulator = Simulator(population, scorers[0].voice_similarities(residents))
     count = min(most, max(HOMES_PER_RESIDENT * len(residents), LEAST_HOMES)) if len(residents) > 1 else 0
 
     def measure(number: int) -> list[list[Measured]]:
         homes = simulator.homes(PEOPLE[number % len(PEOPLE)], run.random(f"home {number}"))
         bar.update()
-        return [meter.measure(homes) for meter in meters]
+        return [scorer.measure(homes) for scorer in scorers]
 
     with run.progress("homes", count) as bar:
         measured = on_all_cores(measure, range(count))
     for place in range(len(models)):
         if len(homes := [home for each in measured for home in each[place]]) < FOLDS:
             raise too_little_speech(population.folder)
-        cluster = simulator.kinship[run.random("folds").permutation(len(residents))[:CLUSTERS]].argmax(0)
+        cluster = simulator.voice_similarities[run.random("folds").permutation(len(residents))[:CLUSTERS]].argmax(0)
         by_cluster = np.argsort(cluster[[home.founder for home in homes]], kind="stable")
         yield homes, np.argsort(by_cluster) * FOLDS // len(homes)
 
@@ -86,11 +86,11 @@ def measure_homes(
 def fit_to_homes(model: Model, homes: Sequence[Measured], folds: NDArray[np.intp], plan: SearchPlan, run: Run) -> Model:
     """Thresholds come from networks that never met the home's kind of voices, as the model's will not have a user's."""
     settings = fit_similarity(homes, bool(model.slopes), plan, run)
-    levelled = [similarities(settings, home) for home in homes]
+    normalised = [similarities(settings, home) for home in homes]
 
     def fit_without(fold: int) -> Network:
         known, random = list(compress(homes, folds != fold)), run.random("guests")
-        pairs = Pairs.of(known, compress(levelled, folds != fold), random)
+        pairs = Pairs.of(known, compress(normalised, folds != fold), random)
         network = fit_guests(pairs, _blank_network(model), random)
         for row, probe in fit_detectors(known).items():
             network.probes[row] = probe
@@ -99,6 +99,6 @@ def fit_to_homes(model: Model, homes: Sequence[Measured], folds: NDArray[np.intp
 
     with run.progress("guests", FOLDS + 1) as bar:
         *of_folds, of_all = on_all_cores(fit_without, range(FOLDS + 1))
-    foreseen = [*map(Foreseen.of, homes, levelled, (of_folds[fold] for fold in folds))]
-    settings = fit_thresholds(replace(settings, network=of_all), list(households(homes, foreseen)), plan, run)
+    predictions = [*map(Predictions.of, homes, normalised, (of_folds[fold] for fold in folds))]
+    settings = fit_thresholds(replace(settings, network=of_all), list(households(homes, predictions)), plan, run)
     return replace(model, rule=quantize_rule(settings))

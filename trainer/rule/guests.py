@@ -1,4 +1,4 @@
-"""Learns to foresee a guest's similarity, its mean and its spread, from what a clip and an enrolment show.
+"""Learns to predict a guest's similarity, its mean and its spread, from what a clip and an enrolment show.
 
 Only guests' similarities teach it. A corpus's owners have a microphone each, so theirs would teach that a matching one
 proves identity.
@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from locutor.device.rule import Probe
 from locutor.export.quantize import Network
-from locutor.trainer.rule.measuring import NOISE, SHORTNESS, Measured, Singles
+from locutor.trainer.rule.measuring import NOISE, SHORTNESS, Float32Array, Measured
 
 MOST_PAIRS = 120  # Of each home. Its channel says no more through more of them.
 # Each quantile that is fitted, where it lies in spreads, and its weight. The tail is what lets guests in.
@@ -30,13 +30,13 @@ ONE_UNIT, CLIP_SHORTNESS_UNIT, ENROLMENT_SHORTNESS_UNIT, _FIRST_LEARNT_UNIT = ra
 class Pairs:
     """Guests' clips against speakers. Clips and speakers are rows of `inputs`, and each home's are in a run."""
 
-    inputs: Singles
-    similarity: Singles
+    inputs: Float32Array
+    similarity: Float32Array
     rows: NDArray[np.intp]  # (pairs, 2): the clip's, and the speaker's.
     runs: NDArray[np.intp]  # (pairs, 2, 2): where its home's clips start and stop, and its speakers.
 
     @classmethod
-    def of(cls, homes: Sequence[Measured], similarities: Iterable[Singles], random: Generator) -> "Pairs":
+    def of(cls, homes: Sequence[Measured], similarities: Iterable[Float32Array], random: Generator) -> "Pairs":
         inputs, parts, start = [], [], 0
         for home, similarity in zip(homes, similarities, strict=True):
             clip, speaker = random.permutation(np.argwhere(home.guests))[:MOST_PAIRS].T
@@ -48,11 +48,11 @@ class Pairs:
             start = stop
         return cls(np.concatenate(inputs), *map(np.concatenate, zip(*parts, strict=True)))
 
-    def draw(self, random: Generator) -> tuple[Singles, Singles]:
+    def draw(self, random: Generator) -> tuple[Float32Array, Float32Array]:
         """(2, batch, inputs) and the similarities.
 
         One side of each pair shows the channel through anybody's speech in that home, at the pair's own length.
-        Otherwise like voices would be foreseen too, and an owner's most of all.
+        Otherwise like voices would be predicted too, and an owner's most of all.
         """
         chosen = random.integers(len(self.similarity), size=BATCH)
         rows, place, side = self.rows[chosen].T, np.arange(BATCH), random.integers(2, size=BATCH)
@@ -63,7 +63,7 @@ class Pairs:
         return inputs, self.similarity[chosen]
 
 
-def foresee(network: Network, clips: Singles, speakers: Singles) -> tuple[Singles, Singles]:
+def predict(network: Network, clips: Float32Array, speakers: Float32Array) -> tuple[Float32Array, Float32Array]:
     """The (clips, speakers) mean of a guest's similarity and log2 of its spread, as guests.c has them."""
     clip, speaker = np.broadcast_arrays((clips @ network.probes.T)[:, None], speakers @ network.probes.T)
     mean, log_spread = np.moveaxis(_hidden(network, clip, speaker)[1] @ network.outputs.T, -1, 0)
@@ -79,15 +79,15 @@ def fit_guests(pairs: Pairs, blank: Network, random: Generator) -> Network:
     steps = max(EPOCHS * len(pairs.similarity) // BATCH, LEAST_STEPS)
     for step in range(steps):
         rate = LEARNING_RATE * min(10 * (step + 1) / steps, (1 + math.cos(math.pi * step / steps)) / 2)
-        slopes = _slopes(network, *pairs.draw(random))
-        for layer, slope, (mean, power), free in zip(network, slopes, moments, learnt, strict=True):
-            mean += (slope - mean) * max(0.1, 1 / (step + 1))
-            power += (slope * slope - power) * max(0.001, 1 / (step + 1))
+        gradients = _gradients(network, *pairs.draw(random))
+        for layer, gradient, (mean, power), free in zip(network, gradients, moments, learnt, strict=True):
+            mean += (gradient - mean) * max(0.1, 1 / (step + 1))
+            power += (gradient * gradient - power) * max(0.001, 1 / (step + 1))
             layer -= rate * free * (mean / (np.sqrt(power) + 1e-8) + WEIGHT_DECAY * layer)
     return network._replace(probes=network.probes @ whitening.T)
 
 
-def _whitening(inputs: Singles) -> Singles:
+def _whitening(inputs: Float32Array) -> Float32Array:
     """The matrix that centres inputs by way of the last, which is 1, and gives them a spread of about 1."""
     spread = np.r_[np.full(inputs.shape[1] - 2, np.sqrt(inputs[:, :-2].var(0).mean())), inputs[:, SHORTNESS].std()]
     matrix = np.diag(np.r_[1 / (spread + 1e-3), 1])
@@ -95,7 +95,7 @@ def _whitening(inputs: Singles) -> Singles:
     return matrix.astype(np.float32)
 
 
-def _start(blank: Network, colouring: Singles, random: Generator) -> tuple[Network, Network]:
+def _start(blank: Network, colouring: Float32Array, random: Generator) -> tuple[Network, Network]:
     """Random weights, and 1 for each that is to be learnt."""
     learnt = Network(*(np.ones(layer.shape, np.float32) for layer in blank))
     probes, hidden, _ = learnt
@@ -109,13 +109,13 @@ def _start(blank: Network, colouring: Singles, random: Generator) -> tuple[Netwo
     return start, learnt
 
 
-def _hidden(network: Network, clip: Singles, speaker: Singles) -> tuple[Singles, Singles]:
+def _hidden(network: Network, clip: Float32Array, speaker: Float32Array) -> tuple[Float32Array, Float32Array]:
     """The hidden layer's inputs and outputs."""
     both = np.concatenate([clip, speaker, clip * speaker], -1)
     return both, np.maximum(both @ network.hidden.T, 0)
 
 
-def _slopes(network: Network, inputs: Singles, similarities: Singles) -> Network:
+def _gradients(network: Network, inputs: Float32Array, similarities: Float32Array) -> Network:
     """Of the quantile loss."""
     clip, speaker = inputs @ network.probes.T
     both, hidden = _hidden(network, clip, speaker)

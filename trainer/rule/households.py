@@ -11,40 +11,40 @@ from locutor.device.rule import Probe
 from locutor.export.quantize import Network
 from locutor.trainer.homes.kinds import ANYTHING
 from locutor.trainer.homes.simulation import CHANGES, FAMILY_SIZES
-from locutor.trainer.rule.guests import foresee
-from locutor.trainer.rule.measuring import NOISE, SHORTNESS, Measured, Singles
+from locutor.trainer.rule.guests import predict
+from locutor.trainer.rule.measuring import NOISE, SHORTNESS, Float32Array, Measured
 
 SIZES = (1, 2, 4, 8, 16, 32)  # The points of a curve.
 LEAST_HOMES = 12  # For a kind of home to be measured by itself.
 MOST_TURNS = 6
 
 
-class Foreseen(NamedTuple):
+class Predictions(NamedTuple):
     """A home's (clips, speakers), by a network that was fitted without it."""
 
-    similarities: Singles
-    mean: Singles
-    log_spread: Singles
-    non_speech: Singles  # (clips,)
+    similarities: Float32Array
+    mean: Float32Array
+    log_spread: Float32Array
+    non_speech: Float32Array  # (clips,)
 
     @classmethod
-    def of(cls, home: Measured, similarities: Singles, network: Network) -> "Foreseen":
+    def of(cls, home: Measured, similarities: Float32Array, network: Network) -> "Predictions":
         clips = home.clips.inputs
         return cls(
-            similarities, *foresee(network, clips, home.speakers.inputs), clips @ network.probes[Probe.NON_SPEECH]
+            similarities, *predict(network, clips, home.speakers.inputs), clips @ network.probes[Probe.NON_SPEECH]
         )
 
 
 class Trials(NamedTuple):
     """Each is about the likeliest speaker for one clip."""
 
-    similarity: Singles
-    rival: Singles  # The runner-up's similarity.
-    mean: Singles
-    log_spread: Singles
-    non_speech: Singles
-    clip_shortness: Singles
-    enrolment_shortness: Singles
+    similarity: Float32Array
+    rival: Float32Array  # The runner-up's similarity.
+    mean: Float32Array
+    log_spread: Float32Array
+    non_speech: Float32Array
+    clip_shortness: Float32Array
+    enrolment_shortness: Float32Array
 
 
 @dataclass(frozen=True)
@@ -60,17 +60,17 @@ class Households:
     owner_counts: tuple[int, int]  # ...and how many there are in all, from the same recording and from another.
 
 
-def households(homes: Sequence[Measured], foreseen: Sequence[Foreseen]) -> Iterator[Households]:
+def households(homes: Sequence[Measured], predictions: Sequence[Predictions]) -> Iterator[Households]:
     """Of each size that enough homes can fill, with a guest to spare."""
     for size in SIZES:
         able = [index for index, home in enumerate(homes) if len(home.speakers.frames) > size]
         # A changed home has the people of the one before it.
         if sum(homes[index].kind not in CHANGES for index in able) >= LEAST_HOMES or (able and size == 1):
-            yield _households(size, [homes[index] for index in able], [foreseen[index] for index in able])
+            yield _households(size, [homes[index] for index in able], [predictions[index] for index in able])
 
 
-def _households(size: int, homes: Sequence[Measured], foreseen: Sequence[Foreseen]) -> Households:
-    parts = [_take_turns(size, home, known) for home, known in zip(homes, foreseen, strict=True)]
+def _households(size: int, homes: Sequence[Measured], predictions: Sequence[Predictions]) -> Households:
+    parts = [_take_turns(size, home, known) for home, known in zip(homes, predictions, strict=True)]
     home = np.repeat(np.arange(len(homes)), [part.shape[1] for part in parts])
     *values, speaker, enrolled, right, apart = np.concatenate(parts, 1)
 
@@ -83,7 +83,7 @@ def _households(size: int, homes: Sequence[Measured], foreseen: Sequence[Foresee
     return Households(size, trials(guest), kinds, trials(speaker == NOISE), *owners)
 
 
-def _take_turns(size: int, home: Measured, known: Foreseen) -> Singles:
+def _take_turns(size: int, home: Measured, known: Predictions) -> Float32Array:
     """(columns, trials). Each run of `size` people in turn are the owners, until there have been enough guests."""
     people = len(home.speakers.frames)
     turns = min(people, max(MOST_TURNS * MOST_TURNS // (people - size), 1))

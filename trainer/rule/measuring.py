@@ -13,23 +13,23 @@ from locutor.audio import RATE
 from locutor.device import Model
 from locutor.device.constants import OCTAVE, TABLE_STEP_BITS
 from locutor.device.speakers import Speaker
-from locutor.device.stages import extract, extract_and_embed, gather
+from locutor.device.stages import accumulate, extract, extract_and_embed
 from locutor.device.twin.enroll import write_speaker
 from locutor.device.twin.pool import cosines_q15
-from locutor.device.twin.probes import clip_inputs, locate, speaker_inputs
+from locutor.device.twin.probes import clip_inputs, clip_supervector, speaker_inputs
 from locutor.device.twin.score import Scorer
-from locutor.device.twin.slopes import Vector
+from locutor.device.twin.slopes import Supervector
 from locutor.device.twin.statistics import Statistics
 from locutor.trainer.channel import Samples
 from locutor.trainer.homes.population import Person
 from locutor.trainer.homes.simulation import CHANGES, Home
 from locutor.trainer.run import on_all_cores
 
-Singles = NDArray[np.float32]
+Float32Array = NDArray[np.float32]
 
 NOISE = -1  # In place of a clip's speaker.
 SHORTNESS = -2  # Its place among the probes' inputs.
-KINSHIP_SECONDS = 10
+SIMILARITY_SECONDS = 10
 LONG_CLIPS = 2  # A corpus has no speech to spare for them, so in each home this many enrolments are clips too.
 
 
@@ -48,7 +48,7 @@ class Side:
     """Enrolments, or clips."""
 
     frames: NDArray[np.intp]
-    inputs: Singles  # Of the probes.
+    inputs: Float32Array  # Of the probes.
 
 
 @dataclass(frozen=True)
@@ -63,7 +63,7 @@ class Measured:
     speaker: NDArray[np.intp]  # Of each clip.
     recorded_apart: NDArray[np.bool_]  # Likewise, as is the next.
     is_enrolment: NDArray[np.bool_]  # If so, it can only be a guest's.
-    terms: Singles  # (clips, speakers, terms)
+    terms: Float32Array  # (clips, speakers, terms)
 
     @property
     def guests(self) -> NDArray[np.bool_]:
@@ -74,10 +74,10 @@ class Measured:
 
 class _Clip(NamedTuple):
     statistics: Statistics
-    vector: Vector | None
+    vector: Supervector | None
 
 
-class Meter:
+class HomeScorer:
     def __init__(self, model: Model) -> None:
         self._model, self._silence = model, Statistics(model)
 
@@ -85,7 +85,7 @@ class Meter:
         """Without what the device would refuse for its shortness, and without homes that this leaves no guest."""
         enrolments = {id(person.enrolment): person.enrolment for home in homes for person in home.people}
         clips = {id(clip): clip for home in homes for person in home.people for clip in (*person.clips, home.noise)}
-        heard, rule = {key: self._hear(audio) for key, audio in (enrolments | clips).items()}, self._model.rule
+        heard, rule = {key: self._statistics_of(audio) for key, audio in (enrolments | clips).items()}, self._model.rule
         audible = {key: self._clip(speech) for key, speech in heard.items() if speech.frames >= rule.least_frames}
         speakers = {
             key: write_speaker(self._model, heard[key], "")
@@ -118,11 +118,13 @@ class Meter:
             self._compare(speakers, clips),
         )
 
-    def kinship(self, people: Sequence[Person]) -> Singles:
+    def voice_similarities(self, people: Sequence[Person]) -> Float32Array:
         """(people, people): how alike they sound to the model, beyond how like everyone each of them is."""
-        speech = on_all_cores(lambda person: self._hear(person.recordings[0][: KINSHIP_SECONDS * RATE]), people)
+        speech = on_all_cores(
+            lambda person: self._statistics_of(person.recordings[0][: SIMILARITY_SECONDS * RATE]), people
+        )
         audible = np.flatnonzero([heard.frames for heard in speech])
-        kinship = np.zeros((len(people), len(people)), np.float32)
+        matrix = np.zeros((len(people), len(people)), np.float32)
         if len(audible):
             speech = [speech[index] for index in audible]
             terms = self._compare(
@@ -130,23 +132,23 @@ class Meter:
             )
             # Not by the embedding too, or a model with an encoder would be given harder families than one without.
             alike = terms[..., Term.COSINE if self._model.slopes else Term.TABLE]
-            kinship[np.ix_(audible, audible)] = alike + alike.T
-        return np.asarray(kinship - kinship.mean(0))
+            matrix[np.ix_(audible, audible)] = alike + alike.T
+        return np.asarray(matrix - matrix.mean(0))
 
-    def _hear(self, samples: Samples) -> Statistics:
+    def _statistics_of(self, samples: Samples) -> Statistics:
         model, statistics = self._model, copy(self._silence)
         if model.encoder and statistics.pool:
             features, embedding = extract_and_embed(model.front_end, model.encoder, samples)
             statistics.pool = statistics.pool.with_recalled(embedding, len(features))
         else:
             features = extract(model.front_end, samples)
-        (statistics.counts, statistics.sums), statistics.frames = gather(model, features), len(features)
+        (statistics.counts, statistics.sums), statistics.frames = accumulate(model, features), len(features)
         return statistics
 
     def _clip(self, statistics: Statistics) -> _Clip:
-        return _Clip(statistics, locate(self._model, statistics))
+        return _Clip(statistics, clip_supervector(self._model, statistics))
 
-    def _compare(self, speakers: Sequence[Speaker], clips: Sequence[_Clip]) -> Singles:
+    def _compare(self, speakers: Sequence[Speaker], clips: Sequence[_Clip]) -> Float32Array:
         scorer = Scorer(self._model, speakers)
         tables = scorer.tables * (2**TABLE_STEP_BITS / OCTAVE)
         terms = np.zeros((len(clips), len(speakers), len(Term)), np.float32)

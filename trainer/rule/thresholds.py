@@ -13,7 +13,7 @@ from locutor.export.quantize import CURVE_ARGUMENTS, Calibration
 from locutor.trainer.feature_search import SearchPlan, tune
 from locutor.trainer.rule.guests import CLIP_SHORTNESS_UNIT, ENROLMENT_SHORTNESS_UNIT, ONE_UNIT
 from locutor.trainer.rule.households import Households, Trials
-from locutor.trainer.rule.measuring import Singles
+from locutor.trainer.rule.measuring import Float32Array
 from locutor.trainer.run import Run
 
 Floats = NDArray[np.float64]
@@ -37,7 +37,7 @@ class Weights:
     guest: Floats  # These three are curves.
     rival: Floats
     rival_margin: Floats
-    spread_power: float  # How far to trust the foreseen spread.
+    spread_power: float  # How far to trust the predicted spread.
     non_speech: float
     clip_shortness: float  # These two add to log2 of the spread. Owners can afford more caution after much speech.
     enrolment_shortness: float
@@ -49,7 +49,7 @@ class Weights:
         guest, rival, margin = (np.interp(octaves, KNOTS, knots) for knots in values[:-4].reshape(3, -1))
         return cls(guest, rival, margin, *values[-4:].tolist())
 
-    def scores(self, trials: Trials, size: int) -> Singles:
+    def scores(self, trials: Trials, size: int) -> Float32Array:
         """In spreads, not yet in bits."""
         guest, rival, margin = (
             float(curve[size.bit_length() - 1]) for curve in (self.guest, self.rival, self.rival_margin)
@@ -96,12 +96,12 @@ def fit_thresholds(settings: Calibration, sizes: Sequence[Households], plan: Sea
     )
 
 
-def _limits(guests: Singles, households: Households, guest_rate: float) -> dict[str, float]:
+def _limits(guests: Float32Array, households: Households, guest_rate: float) -> dict[str, float]:
     """The threshold that each kind of home needs."""
     return {kind: _passed_by(guest_rate, guests[chosen]) for kind, chosen in households.kinds.items()}
 
 
-def _passed_by(share: float, scores: Singles) -> float:
+def _passed_by(share: float, scores: Float32Array) -> float:
     place = len(scores) - 1 - int(share * len(scores))
     return float(np.partition(scores, place)[place])
 
@@ -121,8 +121,8 @@ def _owners_named(sizes: Sequence[Households], guest_rate: float, values: Floats
         owners, noises = (
             weights.scores(each, households.size) > limit for each in (households.owners, households.noises)
         )
-        strangers = np.mean(guests > limit) + NOISES_PER_OWNER * noises.sum() / max(len(noises), 1)
-        shares.append(_share(owners, households) - strangers)
+        false_accepts = np.mean(guests > limit) + NOISES_PER_OWNER * noises.sum() / max(len(noises), 1)
+        shares.append(_share(owners, households) - false_accepts)
     return float(np.average(shares, weights=np.sqrt([len(households.guests.mean) for households in sizes])))
 
 
@@ -135,7 +135,7 @@ def _report(weights: Weights, households: Households, guest_rate: float, limit: 
     )
 
 
-def _rate_margins(excesses: Singles, guest_rate: float) -> Floats:
+def _rate_margins(excesses: Float32Array, guest_rate: float) -> Floats:
     """What to add to the threshold so that all guests' share falls, or rises, as the guest rate does.
 
     `excesses` are guests' scores above their threshold. Shares too low to measure follow an exponential tail.
@@ -164,8 +164,8 @@ def _log_odds_line(weights: Weights, sizes: Sequence[Households]) -> tuple[float
 
     def loss(line: Floats) -> tuple[float, Floats]:
         odds = np.log(2) * (line[0] * scores + line[1] - prior)
-        slopes = np.log(2) * shares * (expit(odds) - truth)
-        return shares @ np.logaddexp(0, np.where(truth, -odds, odds)), np.array([slopes @ scores, slopes.sum()])
+        gradients = np.log(2) * shares * (expit(odds) - truth)
+        return shares @ np.logaddexp(0, np.where(truth, -odds, odds)), np.array([gradients @ scores, gradients.sum()])
 
     slope, intercept = minimize(loss, [1, 0], jac=True, bounds=[(1 / STEEPEST, STEEPEST), (-32, 32)]).x
     return slope, intercept

@@ -4,8 +4,8 @@ import re
 from dataclasses import dataclass, replace
 
 from locutor.device.front_end import FrontEnd
-from locutor.export import front_end as design
 from locutor.export.words import Filler
+from locutor.trainer import front_end as design
 from locutor.trainer.ga_lvq import CodebookPlan, Method
 from locutor.trainer.words.network import NetworkDesign
 

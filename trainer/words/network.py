@@ -55,10 +55,10 @@ def learn(
         for step, batch in enumerate(batches):
             frames, lengths = _stacked([utterances[index] for index in batch], design)
             rate = design.rate * min(20 * (step + 1) / len(batches), 1, 1.5 * (1 - step / len(batches)))
-            slopes = gradients(layers, _disturbed(frames, design, random), lengths, words[batch], design)
-            for layer, momentum, slope in zip(layers, momenta, slopes, strict=True):
-                momentum += slope - (1 - MOMENTUM) * momentum
-                layer -= rate * (_orthogonal(slope + MOMENTUM * momentum) + design.decay * layer)
+            gradients = backward(layers, _disturbed(frames, design, random), lengths, words[batch], design)
+            for layer, momentum, gradient in zip(layers, momenta, gradients, strict=True):
+                momentum += gradient - (1 - MOMENTUM) * momentum
+                layer -= rate * (_orthogonal(gradient + MOMENTUM * momentum) + design.decay * layer)
             bar.update()
     return [*layers[:-1], layers[-1] * OUTPUT_SCALE]
 
@@ -102,7 +102,7 @@ def best_paths(outputs: Floats, lengths: NDArray[np.intp], states: int) -> tuple
     return finished.min(0) + (np.maximum(outputs[..., -1:], 0) * heard).sum(0), paths, finished.argmin(0)
 
 
-def gradients(
+def backward(
     layers: Sequence[Floats],
     frames: Floats,
     lengths: NDArray[np.intp],
@@ -111,19 +111,19 @@ def gradients(
 ) -> list[Floats]:
     """Of the batch's summed loss, for each layer."""
     outputs, read, added = forward(layers, frames, design)
-    slope = _output_slopes(outputs, lengths, targets, design) * OUTPUT_SCALE
-    slopes = [_outer(read[-1], slope)]
-    hidden = _times(slope, layers[-1][:-1].T)
+    gradient = _output_gradients(outputs, lengths, targets, design) * OUTPUT_SCALE
+    gradients = [_outer(read[-1], gradient)]
+    hidden = _times(gradient, layers[-1][:-1].T)
     for depth in reversed(range(design.depth)):
-        slope = hidden * (added[depth + 1] > 0)
-        slopes.append(_outer(read[depth + 1], slope))
+        gradient = hidden * (added[depth + 1] > 0)
+        gradients.append(_outer(read[depth + 1], gradient))
         for tap, weights in enumerate(np.split(layers[depth + 1][:-1], WORD_TAPS)):
-            late = slope[(WORD_TAPS - 1 - tap) << depth :]
+            late = gradient[(WORD_TAPS - 1 - tap) << depth :]
             hidden[: len(late)] += _times(late, weights.T)
-    return [_outer(read[0], hidden * (added[0] > 0)), *reversed(slopes)]
+    return [_outer(read[0], hidden * (added[0] > 0)), *reversed(gradients)]
 
 
-def _output_slopes(
+def _output_gradients(
     outputs: Floats, lengths: NDArray[np.intp], targets: NDArray[np.intp], design: NetworkDesign
 ) -> Floats:
     costs, paths, ends = best_paths(outputs, lengths, design.states)
@@ -175,5 +175,5 @@ def _times(values: Floats, matrix: Floats) -> Floats:
     return (values.reshape(-1, len(matrix)) @ matrix).reshape(*values.shape[:2], matrix.shape[1])
 
 
-def _outer(read: Floats, slope: Floats) -> Floats:
-    return read.reshape(-1, read.shape[2]).T @ slope.reshape(-1, slope.shape[2])
+def _outer(read: Floats, gradient: Floats) -> Floats:
+    return read.reshape(-1, read.shape[2]).T @ gradient.reshape(-1, gradient.shape[2])

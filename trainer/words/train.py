@@ -9,9 +9,9 @@ from numpy.typing import NDArray
 from locutor.device import stages
 from locutor.device.front_end import FrontEnd
 from locutor.device.words import WordNetwork, Words
-from locutor.export.front_end import with_mean_prior, without_mean
 from locutor.export.words import Hmms, Streams, quantize_network, quantize_words
 from locutor.trainer.channel import Channels, Samples
+from locutor.trainer.front_end import with_mean_prior, without_mean
 from locutor.trainer.ga_lvq import design_codebook
 from locutor.trainer.run import Run
 from locutor.trainer.scale import STEPS_PER_DEVIATION, Scale

@@ -29,19 +29,17 @@ static const char *find_samples(FILE *wav, uint32_t *count) {
     for (;;) {
         if (!fread(&chunk, sizeof chunk, 1, wav)) return "ends before its samples";
         if (!memcmp(chunk.tag, "data", 4)) break;
-        if (!memcmp(chunk.tag, "fmt ", 4) && chunk.size >= sizeof format &&
-            fread(&format, sizeof format, 1, wav)) {
+        if (!memcmp(chunk.tag, "fmt ", 4) && chunk.size >= sizeof format && fread(&format, sizeof format, 1, wav)) {
             chunk.size -= sizeof format;
         }
         for (uint32_t left = chunk.size + chunk.size % 2; left && fgetc(wav) != EOF;) left--;
     }
     *count = chunk.size ? chunk.size / 2 : UINT32_MAX; /* A recorder that was stopped leaves 0. */
     if (format.rate != 16000 || format.channels != 1) return "not 16 kHz mono";
-    return format.bits == 16 && (format.coding == PCM || format.coding == EXTENSIBLE) ? NULL
-                                                                                      : "not 16-bit PCM";
+    return format.bits == 16 && (format.coding == PCM || format.coding == EXTENSIBLE) ? NULL : "not 16-bit PCM";
 }
 
-static const char *hear(locutor *voice, const char *path) {
+static const char *feed(locutor *voice, const char *path) {
     FILE *wav = fopen(path, "rb");
     if (!wav) return "cannot be opened";
     uint32_t left = 0;
@@ -98,7 +96,7 @@ int main(int argc, char **argv) {
 
     int status = 0;
     for (int i = 1; i < argc; i++) {
-        const char *problem = hear(voice, argv[i]);
+        const char *problem = feed(voice, argv[i]);
         if (problem) {
             fprintf(stderr, "%s: %s\n", argv[i], problem);
             status = 1;

@@ -75,14 +75,14 @@ export class Recognizer {
 
   /** @type {api.Recognizer["identify"]} */
   identify(samples, rate) {
-    this.#hear(samples, rate);
+    this.#feedAfresh(samples, rate);
     return toResult(this.#roster.identify(), this.#roster.names);
   }
 
   /** @type {api.Recognizer["verify"]} */
   verify(name, samples, rate) {
     const known = this.#enrolled(name).name;
-    this.#hear(samples, rate);
+    this.#feedAfresh(samples, rate);
     return toResult(this.#roster.identify(known), this.#roster.names);
   }
 
@@ -151,7 +151,7 @@ export class Recognizer {
    * @param {api.Samples} samples
    * @param {number} rate
    */
-  #hear(samples, rate) {
+  #feedAfresh(samples, rate) {
     this.#roster.reset();
     this.#roster.feed(samples, rate);
   }
@@ -215,7 +215,7 @@ class Listener {
 class Recording {
   #home;
   #name;
-  #meter;
+  #counter;
   /** @type {api.Samples[]} */
   #chunks = [];
   #rate = 0;
@@ -223,13 +223,13 @@ class Recording {
   /**
    * @param {Recognizer} home
    * @param {string} name
-   * @param {Roster} meter Only counts the speech, so that `home` may change meanwhile.
+   * @param {Roster} counter Only counts the speech, so that `home` may change meanwhile.
    */
-  constructor(home, name, meter) {
+  constructor(home, name, counter) {
     this.#home = home;
     this.#name = name;
-    this.#meter = meter;
-    meter.beginEnrolment(name, true);
+    this.#counter = counter;
+    counter.beginEnrolment(name, true);
   }
 
   /** @type {api.Recording["feed"]} */
@@ -239,10 +239,10 @@ class Recording {
       throw new TypeError("the chunks of one recording must share their type and rate");
     }
     try {
-      this.#meter.feed(samples, rate);
+      this.#counter.feed(samples, rate);
     } catch (error) {
-      this.#meter.beginEnrolment(this.#name, true); // Refused audio ends the meter's enrolment.
-      for (const chunk of this.#chunks) this.#meter.feed(chunk, rate);
+      this.#counter.beginEnrolment(this.#name, true); // Refused audio ends the counter's enrolment.
+      for (const chunk of this.#chunks) this.#counter.feed(chunk, rate);
       throw error;
     }
     this.#chunks.push(samples.slice());
@@ -250,7 +250,7 @@ class Recording {
   }
 
   get wantedSeconds() {
-    return this.#meter.framesWanted / FRAMES_PER_SECOND;
+    return this.#counter.framesWanted / FRAMES_PER_SECOND;
   }
 
   /** @type {api.Recording["finish"]} */

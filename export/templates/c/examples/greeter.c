@@ -80,7 +80,7 @@ static void listen(const int16_t *pcm, size_t count) {
     }
 }
 
-void greeter_hear(const int32_t *samples, size_t count) {
+void greeter_feed(const int32_t *samples, size_t count) {
     for (size_t part; count; samples += part, count -= part) {
         int16_t pcm[CHUNK];
         part = count < CHUNK ? count : CHUNK;

@@ -9,7 +9,7 @@ bool greeter_start(const void *model, size_t model_size, const locutor_flash *fl
                    const uint8_t *mapped);
 
 /* Takes 16 kHz samples as an I2S microphone sends them: in the top bits of each word. */
-void greeter_hear(const int32_t *samples, size_t count);
+void greeter_feed(const int32_t *samples, size_t count);
 
 void greeter_type(char key);
 

@@ -12,11 +12,11 @@ const PROBLEMS = {
 };
 
 /**
- * Calls `hear` with each chunk until `signal` aborts. Rejects, with a message for people, if the microphone fails.
+ * Calls `onChunk` with each chunk until `signal` aborts. Rejects, with a message for people, if the microphone fails.
  * @param {AbortSignal} signal
- * @param {(samples: Float32Array, rate: number) => void} hear
+ * @param {(samples: Float32Array, rate: number) => void} onChunk
  */
-export async function record(signal, hear) {
+export async function record(signal, onChunk) {
   if (!isSecureContext) throw new Error("Browsers offer the microphone only to pages on HTTPS or on localhost.");
   const context = audioContext(); // Before any wait, while it still counts as started by a tap.
   /** @type {MediaStreamTrack | undefined} */
@@ -40,7 +40,7 @@ export async function record(signal, hear) {
       track?.addEventListener("ended", () => reject(new Error("The microphone was unplugged or switched off.")));
       capture.port.onmessage = ({ data }) => {
         try {
-          if (!signal.aborted) hear(data, context.sampleRate);
+          if (!signal.aborted) onChunk(data, context.sampleRate);
         } catch (error) {
           reject(error);
         }

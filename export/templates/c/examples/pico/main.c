@@ -92,7 +92,7 @@ int main(void) {
     for (;;) {
         int32_t samples[CHUNK];
         read_microphone(samples);
-        greeter_hear(samples, CHUNK);
+        greeter_feed(samples, CHUNK);
         for (int key; (key = getchar_timeout_us(0)) >= 0;) greeter_type((char)key);
     }
 }

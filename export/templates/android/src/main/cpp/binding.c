@@ -10,19 +10,19 @@
 
 enum { HANDLE_SIZE = 8, BLOCK = 2048 };
 
-static jclass heard_class, report_class;
-static jmethodID new_heard, new_report, refuse, list_add;
+static jclass event_class, report_class;
+static jmethodID new_event, new_report, refuse, list_add;
 
 JNIEXPORT jint JNICALL JNI_OnLoad(JavaVM *machine, void *reserved) {
     JNIEnv *env;
-    jclass native, heard, report, list;
+    jclass native, raw, report, list;
     int found = (*machine)->GetEnv(machine, (void **)&env, JNI_VERSION_1_6) == JNI_OK &&
                 (native = JNI(FindClass, "locutor/android/Native")) &&
-                (heard = JNI(FindClass, "locutor/android/Native$Heard")) &&
+                (raw = JNI(FindClass, "locutor/android/Native$RawEvent")) &&
                 (report = JNI(FindClass, "locutor/android/Native$Report")) &&
-                (list = JNI(FindClass, "java/util/List")) && (heard_class = JNI(NewGlobalRef, heard)) &&
+                (list = JNI(FindClass, "java/util/List")) && (event_class = JNI(NewGlobalRef, raw)) &&
                 (report_class = JNI(NewGlobalRef, report)) &&
-                (new_heard = JNI(GetMethodID, heard, "<init>", "(ZIIIIIII[B[I)V")) &&
+                (new_event = JNI(GetMethodID, raw, "<init>", "(ZIIIIIII[B[I)V")) &&
                 (new_report = JNI(GetMethodID, report, "<init>", "(IIIIII)V")) &&
                 (refuse = JNI(GetMethodID, native, "refuse", "(ILjava/lang/String;)V")) &&
                 (list_add = JNI(GetMethodID, list, "add", "(Ljava/lang/Object;)Z"));
@@ -196,7 +196,7 @@ static jobject new_answer(JNIEnv *env, const locutor_event *event, scores made) 
     if (event->kind == LOCUTOR_NO_EVENT) return NULL;
     jbyteArray word = result->word ? new_text(env, result->word) : NULL;
     if ((*env)->ExceptionCheck(env)) return NULL;
-    return JNI(NewObject, heard_class, new_heard, event->kind == LOCUTOR_FINAL, (jint)event->start, (jint)event->end,
+    return JNI(NewObject, event_class, new_event, event->kind == LOCUTOR_FINAL, (jint)event->start, (jint)event->end,
                (jint)result->status, result->best, result->confidence_q15, result->frames, result->word_margin, word,
                made.array);
 }
@@ -211,8 +211,8 @@ NATIVE(jobject, identify, jobject memory, jbyteArray name) {
     if (made.elements && name) error = locutor_roster_verify(roster, text, &event.result, made.elements);
     if (made.elements && !name) locutor_roster_identify(roster, &event.result, made.elements);
     give_back(env, name, text);
-    jobject heard = made.elements ? new_answer(env, &event, made) : NULL;
-    return succeeded(env, self, error) ? heard : NULL;
+    jobject raw = made.elements ? new_answer(env, &event, made) : NULL;
+    return succeeded(env, self, error) ? raw : NULL;
 }
 
 /* Adds the next event in `audio` to a list. False if there is none. */
@@ -222,8 +222,8 @@ static int next_event(JNIEnv *env, jobject self, locutor_roster *roster, locutor
     scores made = new_scores(env, roster);
     if (made.elements) {
         locutor_error error = locutor_roster_listen(roster, audio, &event, made.elements);
-        jobject heard = new_answer(env, &event, made);
-        if (succeeded(env, self, error) && heard) JNI(CallBooleanMethod, list, list_add, heard);
+        jobject raw = new_answer(env, &event, made);
+        if (succeeded(env, self, error) && raw) JNI(CallBooleanMethod, list, list_add, raw);
     }
     JNI(PopLocalFrame, NULL);
     return !(*env)->ExceptionCheck(env) && event.kind != LOCUTOR_NO_EVENT;

@@ -66,7 +66,7 @@ void app_main(void) {
         int32_t samples[CHUNK];
         size_t bytes = 0;
         ESP_ERROR_CHECK(i2s_channel_read(microphone, samples, sizeof samples, &bytes, 1000));
-        greeter_hear(samples, bytes / sizeof *samples);
+        greeter_feed(samples, bytes / sizeof *samples);
         for (int key; (key = getchar()) != EOF;) greeter_type((char)key); /* The console does not wait by default. */
         clearerr(stdin);
     }

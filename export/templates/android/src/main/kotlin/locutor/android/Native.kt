@@ -15,7 +15,7 @@ internal object Native {
     }
 
     /** A `locutor_event`. */
-    class Heard(
+    class RawEvent(
         val isFinal: Boolean,
         val start: Int,
         val end: Int,
@@ -77,11 +77,11 @@ internal object Native {
 
     external fun endUtterance(memory: Memory)
 
-    external fun identify(memory: Memory, name: Name?): Heard
+    external fun identify(memory: Memory, name: Name?): RawEvent
 
-    external fun listen(memory: Memory, samples: Any, floats: Boolean, count: Int, rate: Int, to: MutableList<Heard>)
+    external fun listen(memory: Memory, samples: Any, floats: Boolean, count: Int, rate: Int, to: MutableList<RawEvent>)
 
-    external fun stopListening(memory: Memory): Heard?
+    external fun stopListening(memory: Memory): RawEvent?
 
     external fun beginEnrolment(memory: Memory, name: Name, force: Boolean)
 

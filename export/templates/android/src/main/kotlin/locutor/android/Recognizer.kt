@@ -17,7 +17,7 @@ class Recognizer private constructor(model: ByteArray, private val file: ModelFi
     private var memory = roster(model)
 
     /** Whose audio the roster holds: [Listening], an [Enrolling] or null. */
-    private var hearing: Any? = null
+    private var task: Any? = null
 
     /** In the order of the roster's places. */
     @Volatile
@@ -35,24 +35,24 @@ class Recognizer private constructor(model: ByteArray, private val file: ModelFi
     fun find(name: String): Person? = Native.find(memory, encode(name)).takeIf { it >= 0 }?.let(::person)
 
     @Synchronized
-    fun identify(audio: Audio): Answer = judge(audio, null)
+    fun identify(audio: Audio): Answer = decide(audio, null)
 
     /** A match only if [identify] would give this name. */
     @Synchronized
-    fun verify(name: String, audio: Audio): Answer = judge(audio, encode(name))
+    fun verify(name: String, audio: Audio): Answer = decide(audio, encode(name))
 
     /** Takes the next chunk of an endless stream, and returns the events that it completes. */
     @Synchronized
     fun listen(audio: Audio): List<Event> {
-        if (hearing !== Listening) startHearing(Listening)
-        val heard = mutableListOf<Native.Heard>()
-        Native.listen(memory, audio.samples, audio.isFloat, audio.count, audio.rate, heard)
-        return heard.map(::event)
+        if (task !== Listening) begin(Listening)
+        val raw = mutableListOf<Native.RawEvent>()
+        Native.listen(memory, audio.samples, audio.isFloat, audio.count, audio.rate, raw)
+        return raw.map(::event)
     }
 
     /** Ends the stream, with a final event if someone was still speaking. */
     @Synchronized
-    fun stopListening(): Event? = if (hearing === Listening) Native.stopListening(memory)?.let(::event) else null
+    fun stopListening(): Event? = if (task === Listening) Native.stopListening(memory)?.let(::event) else null
 
     /**
      * Adds a person, or more speech to one who is enrolled. It leaves out other voices, noise and repeats, or refuses.
@@ -71,9 +71,9 @@ class Recognizer private constructor(model: ByteArray, private val file: ModelFi
     /** As [enroll], for audio that is still arriving. An enrolment that is never finished changes nobody. */
     @Synchronized
     fun beginEnrolment(name: String, force: Boolean = false): Enrolling {
-        hearing = null
+        task = null
         withRoom { Native.beginEnrolment(memory, encode(name), force) }
-        return Enrolling().also { hearing = it }
+        return Enrolling().also { task = it }
     }
 
     /** Takes back a person's last enrolment or import, once. If that was their first, they are removed. */
@@ -108,31 +108,31 @@ class Recognizer private constructor(model: ByteArray, private val file: ModelFi
         /** The further speech that would make it a good one. */
         val wantedSeconds: Double get() = whileUnderWay { Native.framesWanted(memory) / FRAMES_PER_SECOND }
 
-        fun feed(audio: Audio) = whileUnderWay { hear(audio) }
+        fun feed(audio: Audio) = whileUnderWay { push(audio) }
 
         fun finish(): Enrolment = whileUnderWay {
-            hearing = null
+            task = null
             enrolment(Native.enroll(memory).also { speakers = readNames() })
         }
 
         private fun <T> whileUnderWay(call: () -> T): T = synchronized(this@Recognizer) {
-            if (hearing !== this) throw LocutorException(Reason.NOT_ENROLLING, "this enrolment has ended")
+            if (task !== this) throw LocutorException(Reason.NOT_ENROLLING, "this enrolment has ended")
             call()
         }
     }
 
     private object Listening
 
-    private fun startHearing(owner: Any?) {
+    private fun begin(owner: Any?) {
         Native.reset(memory)
-        hearing = owner
+        task = owner
     }
 
-    private fun hear(audio: Audio) = Native.feed(memory, audio.samples, audio.isFloat, audio.count, audio.rate)
+    private fun push(audio: Audio) = Native.feed(memory, audio.samples, audio.isFloat, audio.count, audio.rate)
 
-    private fun judge(audio: Audio, name: ByteArray?): Answer {
-        startHearing(null)
-        hear(audio)
+    private fun decide(audio: Audio, name: ByteArray?): Answer {
+        begin(null)
+        push(audio)
         return answer(Native.identify(memory, name))
     }
 
@@ -140,7 +140,7 @@ class Recognizer private constructor(model: ByteArray, private val file: ModelFi
     private fun change(call: () -> Unit) {
         withRoom(call)
         speakers = readNames()
-        if (hearing is Enrolling) hearing = null
+        if (task is Enrolling) task = null
     }
 
     private fun withRoom(call: () -> Unit) {
@@ -149,7 +149,7 @@ class Recognizer private constructor(model: ByteArray, private val file: ModelFi
         } catch (refusal: LocutorException) {
             if (refusal.reason != Reason.NO_ROOM) throw refusal
             memory = roster(toByteArray(), maxOf(NEWCOMERS, speakers.size / 4))
-            hearing = null
+            task = null
             call()
         }
     }
@@ -167,24 +167,24 @@ class Recognizer private constructor(model: ByteArray, private val file: ModelFi
     private fun person(place: Int) =
         Person(speakers[place], Native.frames(memory, place) / FRAMES_PER_SECOND, Native.canUndo(memory, place))
 
-    private fun answer(heard: Native.Heard): Answer {
-        val status = Status.entries[heard.status]
-        val likeliest = speakers.getOrNull(heard.best)
+    private fun answer(raw: Native.RawEvent): Answer {
+        val status = Status.entries[raw.status]
+        val likeliest = speakers.getOrNull(raw.best)
         return Answer(
             status = status,
             speaker = likeliest.takeIf { status == Status.MATCH },
-            confidence = heard.confidenceQ15 / Q15,
-            scores = if (heard.frames > 0) speakers.zip(heard.scoresQ8.map { it / Q8 }).toMap() else emptyMap(),
+            confidence = raw.confidenceQ15 / Q15,
+            scores = if (raw.frames > 0) speakers.zip(raw.scoresQ8.map { it / Q8 }).toMap() else emptyMap(),
             likeliest = likeliest,
-            speechSeconds = heard.frames / FRAMES_PER_SECOND,
-            word = heard.word?.decodeToString(),
-            wordMargin = heard.wordMargin,
+            speechSeconds = raw.frames / FRAMES_PER_SECOND,
+            word = raw.word?.decodeToString(),
+            wordMargin = raw.wordMargin,
         )
     }
 
-    private fun event(heard: Native.Heard): Event {
-        val (start, end) = listOf(heard.start, heard.end).map { it.toUInt().toDouble() / FRAMES_PER_SECOND }
-        return Event(answer(heard), start, end, heard.isFinal)
+    private fun event(raw: Native.RawEvent): Event {
+        val (start, end) = listOf(raw.start, raw.end).map { it.toUInt().toDouble() / FRAMES_PER_SECOND }
+        return Event(answer(raw), start, end, raw.isFinal)
     }
 
     private fun enrolment(report: Native.Report) = Enrolment(

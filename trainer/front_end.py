@@ -12,7 +12,6 @@ from locutor.device.front_end import Bands, Features, FrontEnd
 
 _STEPS_PER_DB = constants.OCTAVE / (10 * np.log10(2))
 _BIN_HERTZ = np.arange(constants.BINS) * constants.SAMPLE_RATE / (2 * constants.BINS)
-_ORDER_PREFIXES = ("", "d", "dd")
 
 
 @dataclass(frozen=True)
@@ -135,12 +134,3 @@ def select(front_end: FrontEnd, columns: ArrayLike) -> FrontEnd:
     return FrontEnd(
         front_end.bands, replace(features, statics=len(rows), matrix=matrix, source=source.astype(np.uint8), **kept)
     )
-
-
-def feature_names(front_end: FrontEnd) -> list[str]:
-    """Such as c3, dc3 or ddE: each feature's order, and the cepstrum or energy that its row most resembles."""
-    bands, features = front_end.bands.count, front_end.features
-    rows = from_blocks(features.matrix)[features.source, : bands + 1]
-    likest = np.abs(rows @ cepstral_matrix(bands, range(bands), energy=True).T).argmax(1)
-    statics = ["E" if index == bands else f"c{index}" for index in likest]
-    return [_ORDER_PREFIXES[order] + static for order, static in zip(features.order, statics, strict=True)]
