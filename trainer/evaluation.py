@@ -11,8 +11,7 @@ from numpy.typing import NDArray
 from locutor.audio import Clip, stream
 from locutor.device import AudioError, Result
 from locutor.device.names import find_name
-from locutor.trainer.metrics import P_TARGET, Detection, Metrics, Scores, share
-from locutor.trainer.metrics import equal_error_rate as equal_error_rate
+from locutor.trainer.metrics import P_TARGET, Metrics, Scores, naming_metrics, ranking_metrics
 
 
 class Identifier(Protocol):
@@ -58,18 +57,9 @@ class Evaluation:
         # In order of name, so that models with the same speakers in any order are resampled alike.
         everyone, numbers = np.unique([*self.speakers, *(clip.label for clip in self.clips)], return_inverse=True)
         enrolled, speakers = np.split(numbers, [len(self.speakers)])
-        owners, right, population = self.owners, self.answers[self.truth], len(everyone)
-        named = np.asarray(self.answers.any(1))
-        rivals = np.where(self.truth, -np.inf, self.scores).max(1, initial=-np.inf)
-        sides = speakers.repeat(len(enrolled)), np.tile(enrolled, len(speakers))
-        by_key = {
-            "error": share(self.scores[self.truth] <= rivals[owners], speakers[owners], population),
-            **Detection(self.scores.ravel(), self.truth.ravel(), *sides, population).metrics(p_target),
-            "owners_named": share(right, speakers[owners], population),
-            "owners_misnamed": share(named[owners] & ~right, speakers[owners], population),
-            "guests_named": share(named[~owners], speakers[~owners], population),
-        }
-        return Metrics(population, by_key)
+        right, named = np.asarray((self.answers & self.truth).any(1)), np.asarray(self.answers.any(1))
+        ranking = ranking_metrics(self.scores, self.truth, speakers, enrolled, len(everyone), p_target)
+        return Metrics(len(everyone), ranking | naming_metrics(self.owners, right, named, speakers, len(everyone)))
 
     def scored_pairs(self) -> Iterator[tuple[str, str, float]]:
         for clip, scores in zip(self.clips, self.scores, strict=True):

@@ -101,6 +101,39 @@ class Detection:
         }
 
 
+def misranked(scores: Scores, truth: NDArray[np.bool_]) -> NDArray[np.bool_]:
+    """For each owner's clip of (clips, enrolled), whether someone else scores as high as its speaker."""
+    rivals = np.where(truth, -np.inf, scores).max(1, initial=-np.inf)
+    return np.asarray(scores[truth] <= rivals[truth.any(1)])
+
+
+def ranking_metrics(
+    scores: Scores,
+    truth: NDArray[np.bool_],
+    speakers: Numbers,
+    enrolled: Numbers,
+    population: int,
+    p_target: float = P_TARGET,
+) -> dict[str, Metric]:
+    """The figures that need no threshold. `speakers` numbers the rows' speakers, and `enrolled` the columns'."""
+    sides = speakers.repeat(len(enrolled)), np.tile(enrolled, len(speakers))
+    return {
+        "error": share(misranked(scores, truth), speakers[truth.any(1)], population),
+        **Detection(scores.ravel(), truth.ravel(), *sides, population).metrics(p_target),
+    }
+
+
+def naming_metrics(
+    owners: NDArray[np.bool_], right: NDArray[np.bool_], named: NDArray[np.bool_], speakers: Numbers, population: int
+) -> dict[str, Metric]:
+    """From whether each clip is an owner's, gets its speaker's name, and gets any name."""
+    return {
+        "owners_named": share(right[owners], speakers[owners], population),
+        "owners_misnamed": share((named & ~right)[owners], speakers[owners], population),
+        "guests_named": share(named[~owners], speakers[~owners], population),
+    }
+
+
 def error_rates(own: Scores, others: Scores) -> tuple[Scores, Scores]:
     """The shares of `own` rejected and of `others` accepted, as the threshold rises."""
     missed, accepted = _pooled(own, others).error_rates(np.ones((1, 1)))

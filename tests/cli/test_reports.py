@@ -7,7 +7,8 @@ import pytest
 from locutor.audio import Clip
 from locutor.device import Model, Result, Status
 from locutor.trainer import report
-from locutor.trainer.evaluation import Evaluation, equal_error_rate
+from locutor.trainer.evaluation import Evaluation
+from locutor.trainer.metrics import equal_error_rate
 from locutor.trainer.run import Curve
 
 HOSTILE = '</title><script>alert("&amp;")</script>'

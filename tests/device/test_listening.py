@@ -1,7 +1,5 @@
 import tracemalloc
-from importlib import import_module
 from itertools import islice, repeat
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -110,28 +108,3 @@ def test_a_stream_gives_the_scores_of_a_clip(voices):
         assert finals(recognizer.listen(phrase))[0].scores == recognizer.identify(phrase).scores
     phrases = voices["bob"][0]  # The features' mean starts afresh with each.
     assert finals(recognizer.listen(phrases))[0].scores == pytest.approx(recognizer.identify(phrases).scores, abs=0.5)
-
-
-@pytest.fixture
-def benchmark(speech, monkeypatch):
-    monkeypatch.syspath_prepend(Path(__file__).parents[2] / "benchmarks")
-    return import_module("listening")
-
-
-@pytest.mark.speech
-def test_a_real_stream_is_judged_like_its_clips(speech, benchmark):
-    task = benchmark.Task.read(speech, speech / "home", "robust")
-    for scene in (
-        "Quiet",
-        "Talk 20 dB down",
-        "Recorded noises 20 dB down",
-        "Turns 0.3 s apart",
-        "Every other 12 dB down",
-    ):
-        figures = benchmark.conversations(task, benchmark.SCENES[scene])
-        assert figures["Turns found"] >= 95
-        assert figures["Owners named"] >= figures["Owners as clips"] - (7 if scene.startswith("Talk") else 5)
-        assert figures["Wrong name"] <= 2
-        assert figures["Guests named"] <= 5
-    assert benchmark.unattended(task, task.noises)["Names in ten minutes"] <= 1
-    assert benchmark.two_in_one_clip(task) <= 1

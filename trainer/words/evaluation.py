@@ -3,6 +3,7 @@
 from collections.abc import Collection
 
 import numpy as np
+from numpy.typing import NDArray
 
 from locutor.trainer.evaluation import Evaluation, percent
 
@@ -21,6 +22,13 @@ def word_figures(evaluation: Evaluation, vocabulary: Collection[str]) -> dict[st
     known = np.array([clip.label in vocabulary for clip, _ in answers], bool)
     wrong = np.array([result.word != clip.label for clip, result in answers], bool)
     silent = np.array([result.word is None for _, result in answers], bool)
+    return word_shares(known, wrong, silent)
+
+
+def word_shares(
+    known: NDArray[np.bool_], wrong: NDArray[np.bool_], silent: NDArray[np.bool_]
+) -> dict[str, float | None]:
+    """From whether each clip holds one of the model's words, fails to get that word, and gets none."""
     return {
         "word_error": percent(wrong[known]),
         "words_missed": percent(silent[known]),

@@ -1,0 +1,1 @@
+"""How well the built-in models do. Tests hold the manual to every figure of these."""

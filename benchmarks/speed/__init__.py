@@ -1,0 +1,1 @@
+"""Time, instructions and memory, beside a baseline in the same run."""
