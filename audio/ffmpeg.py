@@ -10,6 +10,7 @@ from typing import Any
 
 import av
 import numpy as np
+from av.audio.codeccontext import AudioCodecContext
 from av.audio.stream import AudioStream
 from av.container import InputContainer
 
@@ -36,7 +37,7 @@ LOSSY_PEAK = 2  # beyond this, a lossy codec has decoded damage
 def file_blocks(file: io.FileIO, start: float, end: float, block_frames: int) -> Iterator[Block]:
     with _open(file) as container:
         track = _track(container)
-        stated = _stated_seconds(container)
+        codec, stated = track.codec_context, _stated_seconds(container)
         origin = float((track.start_time or 0) * (track.time_base or 0))
         if sought := start > RUN_UP_SECONDS:
             with suppress(av.FFmpegError):  # wherever it ends up, the first frame says where that is
@@ -45,7 +46,7 @@ def file_blocks(file: io.FileIO, start: float, end: float, block_frames: int) ->
         if (first := next(frames, None)) is None:
             return
         at = first.time - origin if sought and isinstance(first, av.AudioFrame) and first.time is not None else 0
-        for samples, rate, skipped in _blocks(chain([first], frames), track, block_frames):
+        for samples, rate, skipped in _blocks(chain([first], frames), codec, block_frames):
             length = len(samples) / rate
             check_limits(rate, samples.shape[1], (at + length) * rate)
             if at + length > start:
@@ -54,13 +55,13 @@ def file_blocks(file: io.FileIO, start: float, end: float, block_frames: int) ->
             if (at := at + length) >= end:
                 return
         if (missing := min(stated, end) - max(at, start)) > JITTER_SECONDS:
-            yield Block(np.zeros((0, track.layout.nb_channels), np.float32), track.rate, missing)
+            yield Block(np.zeros((0, codec.layout.nb_channels), np.float32), codec.sample_rate, missing)
 
 
 def live_blocks(pipe: io.RawIOBase) -> Iterator[Block]:
     """A block for each packet, as soon as it arrives."""
     with _open(pipe, **LIVE) as container:
-        yield from _blocks(_frames(container), _track(container), None)
+        yield from _blocks(_frames(container), _track(container).codec_context, None)
 
 
 def decodes(start: bytes) -> bool:
@@ -77,9 +78,12 @@ def decodes(start: bytes) -> bool:
 class _Input:
     """A file for PyAV, which would keep the error of a seek to a damaged offset and raise it in some later call."""
 
-    def __init__(self, file: io.IOBase) -> None:
-        self._file, self.read, self.tell, self.seekable = file, file.read, file.tell, file.seekable
+    def __init__(self, file: io.RawIOBase | io.BytesIO) -> None:
+        self._file, self.tell, self.seekable = file, file.tell, file.seekable
         self.name = "audio" + Path(str(getattr(file, "name", ""))).suffix  # all that tells bare GSM or G.722
+
+    def read(self, size: int) -> bytes:
+        return self._file.read(size) or b""
 
     def seek(self, offset: int, whence: int) -> int:
         try:
@@ -88,7 +92,7 @@ class _Input:
             return -1
 
 
-def _open(file: io.IOBase, **options: str) -> InputContainer:
+def _open(file: io.RawIOBase | io.BytesIO, **options: str) -> InputContainer:
     # Before version 19, PyAV refuses a file whose tags are not UTF-8 unless it is told otherwise.
     lenient: dict[str, Any] = {"metadata_errors": "ignore"} if int(av.__version__.split(".")[0]) < 19 else {}
     try:
@@ -102,9 +106,10 @@ def _track(container: InputContainer) -> AudioStream:
     if not container.streams.audio:
         raise AudioError("has no audio track")
     track = container.streams.audio[0]
-    if not track.codec_context or not track.rate or not track.layout.nb_channels:
+    codec = track.codec_context
+    if not codec or not codec.sample_rate or not codec.layout.nb_channels:
         raise AudioError("holds no audio that can be decoded")
-    check_limits(track.rate, track.layout.nb_channels, 0)
+    check_limits(codec.sample_rate, codec.layout.nb_channels, 0)
     return track
 
 
@@ -137,7 +142,7 @@ def _frames(container: InputContainer) -> Iterator[av.AudioFrame | float]:
         try:
             frames = packet.decode()
         except av.FFmpegError:
-            due += (lost := _packet_seconds(packet))
+            due += (lost := _packet_seconds(packet, container.streams.audio[0].codec_context.bit_rate))
             yield lost
             continue
         for frame in frames:
@@ -150,16 +155,16 @@ def _frames(container: InputContainer) -> Iterator[av.AudioFrame | float]:
             yield frame
 
 
-def _packet_seconds(packet: "av.Packet[Any]") -> float:
+def _packet_seconds(packet: "av.Packet[Any]", bit_rate: int | None) -> float:
     """In a bare stream such as MP3, a whole damaged stretch comes as one packet, and only its size tells how long."""
     stated = float((packet.duration or 0) * (packet.time_base or 0))
-    by_size = 8 * packet.size / (packet.stream.codec_context.bit_rate or math.inf)
+    by_size = 8 * packet.size / (bit_rate or math.inf)
     return min(by_size if by_size > 2 * stated else stated, LONGEST_GAP_SECONDS)
 
 
-def _blocks(frames: Iterable[Any], track: AudioStream, size: int | None) -> Iterator[Block]:
+def _blocks(frames: Iterable[Any], codec: AudioCodecContext, size: int | None) -> Iterator[Block]:
     """All in the track's first rate and channels, which change in files that were joined, and in damaged frames."""
-    rate, layout, lossy = track.rate, track.layout, not track.codec_context.codec.lossless
+    rate, layout, lossy = codec.sample_rate, codec.layout, not codec.codec.lossless
     for form, run in groupby(frames, _form):
         if form is None:
             for seconds in run:

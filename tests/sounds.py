@@ -31,8 +31,8 @@ def encode(path, codec, rate, sound=None, layout="stereo", **options):
     sound = chord(rate) if sound is None else sound
     with av.open(str(path), "w", container_options=options) as container:
         track = container.add_stream(codec, rate=rate, layout=layout)
-        track.bit_rate = 64000
-        frame = av.AudioFrame.from_ndarray(np.float32([sound] * track.layout.nb_channels), "fltp", layout)
+        track.codec_context.bit_rate = 64000
+        frame = av.AudioFrame.from_ndarray(np.float32([sound] * av.AudioLayout(layout).nb_channels), "fltp", layout)
         frame.rate, frame.pts = rate, 0
         frames = av.AudioResampler("fltp", frame_size=rate // 50).resample(frame)
         container.mux([packet for part in [*frames, None] for packet in track.encode(part)])

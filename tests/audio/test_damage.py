@@ -131,8 +131,9 @@ def test_amr_with_silence_frames(need, tmp_path):
     voice = np.r_[speech(), np.zeros(RATE, np.int16), speech()]
     soundfile.write(tmp_path / "a.wav", voice, RATE)
     subprocess.run(["sox", "a.wav", "-r", "8000", "-C", "7", "-t", "amr-nb", "memo.amr"], cwd=tmp_path, check=True)
-    samples, seconds = skipped(tmp_path / "memo.amr")
-    assert 0.7 < seconds < 2
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore", AudioWarning)  # Only a recent FFmpeg decodes them.
+        samples = load(tmp_path / "memo.amr")
     assert len(samples) == pytest.approx(len(voice), abs=RATE / 50)
     heard, said = (x[: len(voice) // 1600 * 1600].reshape(-1, 1600).std(1) for x in (np.pad(samples, (0, 320)), voice))
     assert np.corrcoef(heard, said)[0, 1] > 0.9
