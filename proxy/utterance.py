@@ -22,11 +22,13 @@ class Utterance:
     """With `keep`, the samples stay in memory for an enrolment, as long as this object does."""
 
     def __init__(self, form: AudioFormat, home: Home, threads: Executor, keep: bool) -> None:
+        self._format = form.rate, form.width, form.channels
+        if not all(isinstance(number, int) for number in self._format):
+            raise AudioError(f"its rate, width and channels must be whole numbers, not {self._format}")
         check_limits(form.rate, form.channels, 0)
         if form.width not in (1, 2, 3, 4) or form.channels < 1:
             raise AudioError(f"cannot be {form.channels} channels of {form.width} bytes")
         self.seconds = 0.0
-        self._format = form.rate, form.width, form.channels
         self._frame_bytes = form.width * form.channels
         self._bytes_per_second = form.rate * self._frame_bytes
         self._gathered, self._ended = bytearray(), False

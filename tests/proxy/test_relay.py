@@ -119,7 +119,9 @@ FAILURES = {
     "changes its format": [*request(SILENCE)[:-1], OTHER_RATE],
     "starts again": request(SILENCE)[:-1] * 2,
     "a malformed event: KeyError('rate')": [Event("audio-chunk")],
-    "a malformed event: TypeError": request(SILENCE, ("fast", 2, 1)),
+    "a malformed event: AttributeError": [Event("select-program", {"name": 7})],
+    "must be whole numbers, not ('fast', 2, 1)": request(SILENCE, ("fast", 2, 1)),
+    "must be whole numbers, not (16000, 2.0, 1)": request(SILENCE, (16000, 2.0, 1)),
 }
 
 
