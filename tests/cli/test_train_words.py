@@ -9,6 +9,8 @@ from scipy.signal import fftconvolve
 
 from locutor.audio import RATE, find_audio, load
 from locutor.device import Model, Recognizer
+from locutor.trainer.run import Run
+from locutor.trainer.words.examples import read_words
 
 
 @pytest.fixture
@@ -62,6 +64,16 @@ def test_bad_clips_are_named_and_the_rest_are_used(locutor, household, words):
     assert outcome.code == 1
     assert all(sum(name in line for line in outcome.errors) == 1 for name in ("broken", "silent", "long.wav"))
     assert len(Model.load(household).words.vocabulary.names) == 3
+
+
+def test_a_bad_clip_is_left_out_however_often_it_is_listed(household, words):
+    soundfile.write("silent.wav", np.zeros(RATE), RATE)
+    soundfile.write("long.wav", np.tile(load("words/train/off/0.wav"), 12), RATE)
+    paths = [*find_audio("words/train/off"), *["silent.wav", "long.wav", "missing.wav"] * 3]
+    Path("list.csv").write_text("path,word\n" + "".join(f"{path},off\n" for path in paths))
+    run = Run()
+    assert len(read_words(Path("list.csv"), Model.load(household).front_end, run)["off"]) == 6
+    assert len(run.skipped) == 3
 
 
 def test_what_cannot_work_is_refused_in_one_line(locutor, household, words):

@@ -1,17 +1,17 @@
 """A folder of spoken words -> the clips that are fit to train on."""
 
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 import numpy as np
 
-from locutor.audio import RATE, Source
+from locutor.audio import RATE, Source, stream
 from locutor.audio.folders import find_paths
 from locutor.device.constants import MAX_NAME_BYTES, MAX_WORDS
 from locutor.device.errors import AudioError, LocutorError
 from locutor.device.front_end import FrontEnd
 from locutor.device.stages import extract
 from locutor.trainer.channel import Samples
-from locutor.trainer.corpus import read
 from locutor.trainer.run import Run
 
 LEAST_CLIPS = 3
@@ -28,8 +28,7 @@ def read_words(folder: Path, front_end: FrontEnd, run: Run) -> dict[str, list[Sa
             raise LocutorError(f"{folder}: a model holds at most {MAX_WORDS} words")
         if len(word.encode(errors="replace")) > MAX_NAME_BYTES or any("\ud800" <= c <= "\udfff" for c in word):
             raise LocutorError(f"{folder}: the word {word!r} is not up to {MAX_NAME_BYTES} bytes of Unicode")
-        heard = (_usable(path, front_end, run) for path in paths[:: -(-len(paths) // MOST_CLIPS)])
-        words[word] = [samples for samples in heard if samples is not None]
+        words[word] = list(_usable(paths[:: -(-len(paths) // MOST_CLIPS)], front_end, run))
         if len(words[word]) < LEAST_CLIPS:
             raise LocutorError(
                 f"{folder}: each word needs {LEAST_CLIPS} usable clips, and {word} has {len(words[word])}"
@@ -37,13 +36,20 @@ def read_words(folder: Path, front_end: FrontEnd, run: Run) -> dict[str, list[Sa
     return words
 
 
-def _usable(path: Source, front_end: FrontEnd, run: Run) -> Samples | None:
-    samples, skipped = np.zeros(0, np.int16), len(run.skipped)
-    for chunk in read(path, run):
+def _usable(paths: Iterable[Source], front_end: FrontEnd, run: Run) -> Iterator[Samples]:
+    for path in paths:
+        try:
+            yield _read_clip(path, front_end)
+        except AudioError as error:
+            run.skip(error)
+
+
+def _read_clip(path: Source, front_end: FrontEnd) -> Samples:
+    samples = np.zeros(0, np.int16)
+    for chunk in stream(path):
         samples = np.concatenate([samples, chunk])
         if len(samples) > LONGEST_SECONDS * RATE:
-            run.skip(AudioError(f"{path}: over {LONGEST_SECONDS} s long; a clip holds its word once"))
-            break
-    if len(run.skipped) == skipped and len(extract(front_end, samples)) < LEAST_FRAMES:
-        run.skip(AudioError(f"{path}: no word stands out from the background"))
-    return samples if len(run.skipped) == skipped else None
+            raise AudioError(f"{path}: over {LONGEST_SECONDS} s long; a clip holds its word once")
+    if len(extract(front_end, samples)) < LEAST_FRAMES:
+        raise AudioError(f"{path}: no word stands out from the background")
+    return samples
