@@ -75,6 +75,9 @@ private fun refusals() {
     val interrupted = home.beginEnrolment("bob").apply { feed(audio("bob")) }
     same(home.identify(Audio(ShortArray(0), 16_000)).status, Status.NO_SPEECH)
     refused(Reason.NOT_ENROLLING) { interrupted.finish() }
+    val spoilt = home.beginEnrolment("bob")
+    refused(Reason.BAD_RATE) { spoilt.feed(Audio(samples("bob"), 4_000)) }
+    refused(Reason.NOT_ENROLLING) { spoilt.wantedSeconds }
     check(home.toByteArray().contentEquals(before))
 }
 

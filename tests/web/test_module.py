@@ -4,7 +4,7 @@ import json
 import re
 import shutil
 import subprocess
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 
 import numpy as np
@@ -124,6 +124,17 @@ def test_every_call_answers_and_saves_as_python_does(site, node, voice, tmp_path
     assert {"too_little_speech", "no_such_name", "nothing_to_undo", "name_taken"} <= set(map(str, answers))
     assert (tmp_path / "saved.lct").read_bytes() == home.model.to_bytes()
     assert Recognizer.open(tmp_path / "saved.lct").speakers == ("Zoë", "Robert", "carol")
+
+
+def test_a_name_that_a_device_left_decomposed_is_found_as_it_is_spelt(site, node, voice, tmp_path):
+    home, name = Recognizer.new("tiny"), "Zoe\u0308"
+    home.enroll("alice", *voice("alice")[:4], force=True)
+    (tmp_path / "home.lct").write_bytes(
+        replace(home.model, speakers=(replace(home.find("alice"), name=name),)).to_bytes()
+    )
+    (tmp_path / "calls.json").write_text(json.dumps([("rename", name, "Zoe")]))
+    node(HERE / "calls.mjs", site, cwd=tmp_path)
+    assert Recognizer.open(tmp_path / "saved.lct").speakers == ("Zoe",)
 
 
 def test_the_types_and_the_module_list_pythons_advice_and_refusals(site):

@@ -58,13 +58,6 @@ const aligned = (size) => Math.ceil(size / 16) * 16;
 /** @param {ArrayBufferView} view */
 const bytesOf = (view) => new Uint8Array(view.buffer, view.byteOffset, view.byteLength);
 
-/** @param {string} name */
-function nameBytes(name) {
-  if (typeof name !== "string") throw new TypeError("a name must be a string");
-  // C would see such a name cut short or altered, so it gets a control character, which it refuses.
-  return encoder.encode(`${name.normalize("NFC").replace(/[\0\p{Surrogate}]/gu, "\x7f")}\0`);
-}
-
 /** Its memory holds the runtime's own data, then the roster, then the arguments of one call. */
 export class Roster {
   #c;
@@ -102,7 +95,7 @@ export class Roster {
 
   /** @param {string} name */
   find(name) {
-    return this.#c.locutor_roster_find(this.#roster, ...this.#copyIn(nameBytes(name)));
+    return this.#c.locutor_roster_find(this.#roster, ...this.#copyIn(this.#nameBytes(name)));
   }
 
   /**
@@ -124,12 +117,12 @@ export class Roster {
 
   /** @param {string} name */
   undo(name) {
-    this.#change(name, () => this.#c.locutor_roster_undo(this.#roster, ...this.#copyIn(nameBytes(name))));
+    this.#change(name, () => this.#c.locutor_roster_undo(this.#roster, ...this.#copyIn(this.#nameBytes(name))));
   }
 
   /** @param {string} name */
   remove(name) {
-    this.#change(name, () => this.#c.locutor_roster_remove(this.#roster, ...this.#copyIn(nameBytes(name))));
+    this.#change(name, () => this.#c.locutor_roster_remove(this.#roster, ...this.#copyIn(this.#nameBytes(name))));
   }
 
   /**
@@ -138,7 +131,7 @@ export class Roster {
    */
   rename(name, newName) {
     this.#change(this.find(name) < 0 ? name : newName, () =>
-      this.#c.locutor_roster_rename(this.#roster, ...this.#copyIn(nameBytes(name), nameBytes(newName))),
+      this.#c.locutor_roster_rename(this.#roster, ...this.#copyIn(this.#nameBytes(name), this.#nameBytes(newName))),
     );
   }
 
@@ -153,7 +146,7 @@ export class Roster {
     this.#check(this.#c.web_record_name(this.#roster, checked, record.length), "the record");
     const given = name ?? this.#text(this.#answer()[0]);
     this.#change(given, () => {
-      const [recordAt, nameAt] = this.#copyIn(record, nameBytes(given));
+      const [recordAt, nameAt] = this.#copyIn(record, this.#nameBytes(given));
       return this.#c.locutor_roster_put(this.#roster, recordAt, record.length, nameAt, force ? FORCE : 0);
     });
     return this.find(given);
@@ -177,7 +170,10 @@ export class Roster {
 
   /** @param {string} [name] With one, it verifies. */
   identify(name) {
-    const [scores, nameAt = 0] = this.#copyIn(this.#roomForScores(), ...(name === undefined ? [] : [nameBytes(name)]));
+    const [scores, nameAt = 0] = this.#copyIn(
+      this.#roomForScores(),
+      ...(name === undefined ? [] : [this.#nameBytes(name)]),
+    );
     this.#check(this.#c.web_identify(this.#roster, nameAt, scores), name ?? "");
     return this.#result(this.#answer(), scores);
   }
@@ -211,7 +207,7 @@ export class Roster {
    */
   beginEnrolment(name, force) {
     this.#change(name, () =>
-      this.#c.locutor_roster_begin_enrolment(this.#roster, ...this.#copyIn(nameBytes(name)), force ? FORCE : 0),
+      this.#c.locutor_roster_begin_enrolment(this.#roster, ...this.#copyIn(this.#nameBytes(name)), force ? FORCE : 0),
     );
   }
 
@@ -298,6 +294,15 @@ export class Roster {
       wordMargin,
       scoresQ8: new Int32Array(this.#memory.buffer, scoresAt, frames ? this.names.length : 0).slice(),
     };
+  }
+
+  /** @param {string} name One that a device enrolled may not be in NFC, and is still found as it is spelt. */
+  #nameBytes(name) {
+    if (typeof name !== "string") throw new TypeError("a name must be a string");
+    const composed = name.normalize("NFC");
+    const spelling = composed !== name && this.names.includes(name) ? name : composed;
+    // C would see such a name cut short or altered, so it gets a control character, which it refuses.
+    return encoder.encode(`${spelling.replace(/[\0\p{Surrogate}]/gu, "\x7f")}\0`);
   }
 
   #roomForScores() {

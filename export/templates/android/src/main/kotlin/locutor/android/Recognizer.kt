@@ -108,7 +108,12 @@ class Recognizer private constructor(model: ByteArray, private val file: ModelFi
         /** The further speech that would make it a good one. */
         val wantedSeconds: Double get() = whileUnderWay { Native.framesWanted(memory) / FRAMES_PER_SECOND }
 
-        fun feed(audio: Audio) = whileUnderWay { push(audio) }
+        /** Audio that is refused ends it. */
+        fun feed(audio: Audio) = whileUnderWay {
+            task = null
+            push(audio)
+            task = this
+        }
 
         fun finish(): Enrolment = whileUnderWay {
             task = null
