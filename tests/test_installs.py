@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import shlex
 import shutil
 import subprocess
 import sys
@@ -12,12 +13,28 @@ from pathlib import Path
 import pytest
 
 from locutor.cli.export import FORMATS
+from locutor.cli.main import main
 
 pytestmark = pytest.mark.install
 
 ROOT = Path(__file__).parents[1]
 PACKAGES = ("audio", "cli", "device", "export", "proxy", "trainer")
 OLDEST, NEWEST = "python3.10", "python3.13"
+CLIP = "demo/voices/test/bob/1.wav"
+IN_NODE = f"""
+    import {{ readFileSync }} from "node:fs";
+    import {{ Recognizer }} from "./as.web/locutor.js";
+    const home = await Recognizer.open(readFileSync("as.web/model.lct"));
+    const samples = new Int16Array(new Uint8Array(readFileSync("{CLIP}").subarray(44)).buffer);
+    console.log(JSON.stringify(home.identify(samples, 16000)));
+"""
+# Each prints an export's answer for the clip, as JSON. LiteRT is an extra, so it is the checkout's.
+RUNNERS = {
+    "c": f"cc -O1 as.c/*.c -o identify && ./identify {CLIP}",
+    "python": f"python as.python/identify.py {CLIP}",
+    "web": shlex.join(["node", "--input-type=module", "--eval", IN_NODE]),
+    "tflite": shlex.join([sys.executable, "-m", "locutor.cli", "identify", "as.tflite", CLIP, "--json"]),
+}
 
 
 def run(*command, **options):
@@ -63,7 +80,7 @@ def test_the_wheel_lacks_nothing(repository, distributions):
 def test_the_demo_and_every_export_work(
     repository, distributions, need, tmp_path, monkeypatch, python, source, runtime
 ):
-    need(python)
+    need(python, "cc", "node")
     monkeypatch.chdir(tmp_path)
     run(python, "-m", "venv", "venv")
     monkeypatch.setenv("PATH", str(tmp_path / "venv/bin"), prepend=os.pathsep)
@@ -78,10 +95,14 @@ def test_the_demo_and_every_export_work(
     assert ("equals Python's" in demo) == (runtime == "c")
 
     run("locutor", "enroll", "home.lct", "--from", "demo/voices/train")
-    assert (
-        json.loads(run("locutor", "identify", "home.lct", "demo/voices/test/bob/1.wav", "--json"))["speaker"] == "bob"
-    )
+    answer = json.loads(run("locutor", "identify", "home.lct", CLIP, "--json"))
+    assert answer["speaker"] == "bob"
     for name, form in FORMATS.items():
-        address = ["--address", "0x10000000"] if "address" in form.options else []
-        run("locutor", "export", "home.lct", "--to", name, "-o", f"as-{name}", *address)
-        assert Path(f"as-{name}").stat().st_size
+        export = ["export", "home.lct", "--to", name, *["--address", "0x10000000"] * ("address" in form.options)]
+        run("locutor", *export, "-o", f"as.{name}")
+        if name in RUNNERS:
+            scores = json.loads(run(RUNNERS[name], shell=True))["scores"]
+            assert scores == pytest.approx(answer["scores"], abs=0.5 if name == "tflite" else 0)
+        else:  # These take a board or a phone. Other tests run the checkout's, so it is enough to be the same.
+            assert main([*export, "-o", f"expected.{name}"]) == 0
+            run("diff", "--recursive", f"as.{name}", f"expected.{name}")
