@@ -129,6 +129,11 @@ MAX_WORD_DEPTH = 6
 LONGEST_COMMAND = 6000  # Kept frames. So much sound is no single word, and decoding stops.
 UNREACHED = 2**29  # The cost of a path that cannot exist yet.
 
+# The bytes for each optional stage's structure. They are the same on every processor, so an export can state its RAM.
+LISTENER_STATE_SIZE = 208
+ENCODER_STATE_SIZE = 2048
+WORDS_STATE_SIZE = 512
+
 
 def _q15(values: NDArray[np.float64]) -> NDArray[np.int16]:
     return np.rint(32767 * values).astype(np.int16)

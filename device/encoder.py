@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from locutor.device.constants import (
     ENCODER_BATCH,
+    ENCODER_STATE_SIZE,
     LANES,
     MAX_CHANNELS,
     MAX_DIMENSIONS,
@@ -22,7 +23,6 @@ from locutor.device.constants import (
 from locutor.device.front_end import Features
 from locutor.device.schema import Record, array, number, require
 
-STATE_BYTES = 2048  # ENCODER_STATE_SIZE in encoder.c.
 _CHANNELS = range(LANES, MAX_CHANNELS + 1, LANES)
 _POOLED = range(2 * LANES, 2 * MAX_CHANNELS + 1, 2 * LANES)
 
@@ -140,7 +140,7 @@ class Encoder:
             held = (frames + layer.window - 1) * (bands + layer.span - layer.band_stride) * layer.inputs
             size, frames = size + held + -held % 4, -(-frames // layer.time_stride)
         size += frames * channels
-        return STATE_BYTES + size + size % 8
+        return ENCODER_STATE_SIZE + size + size % 8
 
     @property
     def dimensions(self) -> int:

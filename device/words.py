@@ -17,11 +17,11 @@ from locutor.device.constants import (
     MAX_WORD_WIDTH,
     MAX_WORDS,
     WORD_TAPS,
+    WORDS_STATE_SIZE,
 )
 from locutor.device.front_end import Features
 from locutor.device.schema import Record, array, number, require
 
-STATE_BYTES = 512  # WORDS_STATE_SIZE in words.c.
 _PER_FEATURE = range(2, MAX_FEATURES + 1, 2)
 _PER_WORD = range(1, MAX_WORDS + 1)
 _STREAMS = range(1, MAX_STREAMS + 1)
@@ -141,4 +141,4 @@ class Words:
         vocabulary = self.vocabulary
         paths = len(vocabulary.passage) * (vocabulary.states + 1)
         stages = sum(stage.ram_bytes for stage in (self.features, self.network) if stage)
-        return STATE_BYTES + stages + 4 * paths + 2 * len(vocabulary.costs[0, 0])
+        return WORDS_STATE_SIZE + stages + 4 * paths + 2 * len(vocabulary.costs[0, 0])

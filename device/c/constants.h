@@ -113,6 +113,9 @@
 #define LCT_MAX_WORD_DEPTH 6
 #define LCT_LONGEST_COMMAND 6000
 #define LCT_UNREACHED 536870912
+#define LCT_LISTENER_STATE_SIZE 208
+#define LCT_ENCODER_STATE_SIZE 2048
+#define LCT_WORDS_STATE_SIZE 512
 
 /* Aligned so that kernels can load two values at once. */
 typedef union {

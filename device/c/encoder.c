@@ -5,8 +5,6 @@
 #include "fixed.h"
 #include "pool.h"
 
-#define ENCODER_STATE_SIZE 2048 /* The same on every processor, so that an export can state the memory. */
-
 struct lct_encoder {
     lct_feature_settings settings;
     lct_features features;
@@ -18,7 +16,7 @@ struct lct_encoder {
     int waiting;             /* Frames that no layer has seen. */
 };
 
-typedef char encoder_state_size_is_enough[sizeof(lct_encoder) <= ENCODER_STATE_SIZE ? 1 : -1];
+typedef char encoder_state_size_is_enough[sizeof(lct_encoder) <= LCT_ENCODER_STATE_SIZE ? 1 : -1];
 
 static bool read_sections(lct_encoder *encoder, lct_reader *model, int bands) {
     lct_reader section = lct_read_section(model, LCT_ENCODER_TAG);
@@ -47,7 +45,7 @@ static void alloc_frames(lct_frames *frames, lct_arena *arena) {
 }
 
 lct_encoder *lct_encoder_alloc(const uint8_t *sections, int bands, lct_arena *arena) {
-    lct_encoder counted, *place = lct_alloc(arena, 1, ENCODER_STATE_SIZE), *encoder = place ? place : &counted;
+    lct_encoder counted, *place = lct_alloc(arena, 1, LCT_ENCODER_STATE_SIZE), *encoder = place ? place : &counted;
     size_t start = arena->used;
     lct_reader reader = {sections, SIZE_MAX, true};
     read_sections(encoder, &reader, bands);

@@ -9,20 +9,7 @@
 
 #include "fixed.h"
 #include "phrases.h"
-#include "state.h"
-
-#define LISTENER_STATE_SIZE 208 /* The same on every processor, so that an export can state the memory. */
-
-/* What some speech shows of its speaker. */
-typedef struct {
-    int32_t frames, peak, best;
-    lct_leaders scores;
-} evidence;
-
-typedef struct {
-    int32_t speaker;
-    uint32_t until;
-} recent_name;
+#include "recent_turns.h"
 
 struct lct_listener {
     lct_statistics held;
@@ -31,17 +18,14 @@ struct lct_listener {
     uint32_t now, next_try; /* Frames since the reset. */
     lct_phrases phrases;
     lct_span turn;
-    evidence of_turn;
-    recent_name recent[LCT_RECENT_NAMES];
-    int32_t unknown_turns,
-        unknown_peak; /* Turns in a row that were unknown and about as loud, and the last one's level. */
-    uint32_t unknown_end;
+    lct_evidence of_turn;
+    lct_recent_turns recent;
     bool holding, word_known;
     bool answered;  /* The next final event has had its early one. */
     bool confirmed; /* The phrase has a name by itself, and joins any turn that is held. */
 };
 
-typedef char listener_state_size_is_enough[sizeof(lct_listener) <= LISTENER_STATE_SIZE ? 1 : -1];
+typedef char listener_state_size_is_enough[sizeof(lct_listener) <= LCT_LISTENER_STATE_SIZE ? 1 : -1];
 
 /* What one call of locutor_listen works on. */
 typedef struct {
@@ -52,7 +36,7 @@ typedef struct {
 } call;
 
 lct_listener *lct_listener_alloc(const lct_table_settings *tables, lct_arena *arena) {
-    lct_listener counted, *place = lct_alloc(arena, 1, LISTENER_STATE_SIZE);
+    lct_listener counted, *place = lct_alloc(arena, 1, LCT_LISTENER_STATE_SIZE);
     lct_statistics_alloc(place ? &place->held : &counted.held, tables, arena);
     return place;
 }
@@ -62,45 +46,12 @@ void lct_listener_reset(lct_listener *listener) {
 }
 
 void lct_listener_forget_names(lct_listener *listener) {
-    memset(listener->recent, 0, sizeof listener->recent);
+    memset(listener->recent.names, 0, sizeof listener->recent.names);
     listener->of_turn.best = -1;
 }
 
-static int32_t frames_left(const lct_listener *listener, const recent_name *name) {
-    uint32_t left = name->until - listener->now;
-    return left <= LCT_FOLLOW_UP ? (int32_t)left : 0;
-}
-
-static void remember_name(lct_listener *listener, int32_t speaker) {
-    recent_name *place = listener->recent;
-    for (recent_name *name = place; name < listener->recent + LCT_RECENT_NAMES && place->speaker != speaker; name++) {
-        if (name->speaker == speaker || frames_left(listener, name) < frames_left(listener, place)) place = name;
-    }
-    *place = (recent_name){speaker, listener->now + LCT_FOLLOW_UP};
-}
-
-static bool follows_unknown(const lct_listener *listener, const evidence *speech) {
-    int32_t louder = speech->peak - listener->unknown_peak;
-    return listener->now - listener->unknown_end < LCT_FOLLOW_UP && lct_max(louder, -louder) <= LCT_LEAST_RANGE;
-}
-
-/* A television or music that goes on has many tries at a name, so it gets a lower rate.
- *
- * Those who were just named are likely to speak again, so they share half as many guests again. In a short follow-up
- * the latest has them all. Each name draws only its part of the guests, so a larger home affords them more. */
-static int32_t guest_rate_for(const locutor *voice, const evidence *speech) {
-    const lct_listener *listener = voice->listener;
-    int32_t rate = voice->guests_per_million, own = 0, latest = 0, names = 0;
-    for (const recent_name *name = listener->recent; name < listener->recent + LCT_RECENT_NAMES; name++) {
-        int32_t left = frames_left(listener, name);
-        if (left && name->speaker == speech->best) own = left;
-        latest = lct_max(latest, left), names += left > 0;
-    }
-    bool goes_on = listener->unknown_turns == LCT_UNKNOWN_TURNS && follows_unknown(listener, speech);
-    if (!own) return goes_on ? lct_max(rate / LCT_UNKNOWN_STRICTNESS, 1) : rate;
-    if (own == latest && speech->frames < LCT_SHORT_FOLLOW_UP) names = 1;
-    int32_t more = lct_divide(rate * lct_min(voice->speaker_count, 2 * LCT_RECENT_NAMES), 2 * names);
-    return lct_min(rate + more, LCT_MILLION);
+static int32_t guest_rate_for(const locutor *voice, const lct_evidence *speech) {
+    return guest_rate_after(&voice->listener->recent, voice->listener->now, voice, speech);
 }
 
 static int32_t threshold(const locutor *voice, int32_t guests_per_million) {
@@ -114,24 +65,24 @@ static void swap_speech(locutor *voice) {
 }
 
 /* Leaves in the event what an early answer would say. */
-static evidence score_speech(const call *c, const lct_span *span) {
+static lct_evidence score_speech(const call *c, const lct_span *span) {
     locutor_result *result = &c->event->result;
     lct_leaders scores = lct_decide(c->voice, LCT_MILLION, result, c->scores_q8);
-    return (evidence){result->frames, span->peak, result->best, scores};
+    return (lct_evidence){result->frames, span->peak, result->best, scores};
 }
 
-static bool can_be_decided(const locutor *voice, const evidence *speech) {
+static bool can_be_decided(const locutor *voice, const lct_evidence *speech) {
     return speech->best >= 0 && speech->frames >= voice->model.rule->least_frames;
 }
 
-static bool is_sure(const locutor *voice, const evidence *speech) {
+static bool is_sure(const locutor *voice, const lct_evidence *speech) {
     int32_t rate = lct_max(lct_divide(guest_rate_for(voice, speech), LCT_EARLY_STRICTNESS), 1);
     return can_be_decided(voice, speech) && speech->scores.best > threshold(voice, rate);
 }
 
 /* The log odds of two speakers against one, each by its best explanation. Zero is a guest. A runner-up's score bounds
  * that of the other side's best speaker. */
-static int32_t odds_of_change(const locutor *voice, const evidence *one, const evidence *other) {
+static int32_t odds_of_change(const locutor *voice, const lct_evidence *one, const lct_evidence *other) {
     if (!can_be_decided(voice, one) || !can_be_decided(voice, other)) return 0;
     int32_t even = threshold(voice, LCT_CHANGE_GUESTS);
     lct_leaders a = one->scores, b = other->scores;
@@ -139,7 +90,7 @@ static int32_t odds_of_change(const locutor *voice, const evidence *one, const e
     return lct_max(a.best - even, 0) + lct_max(b.best - even, 0) - lct_max(same - 2 * even, 0);
 }
 
-static bool starts_new_turn(const call *c, const lct_span *phrase, const evidence *speech, int32_t margin) {
+static bool starts_new_turn(const call *c, const lct_span *phrase, const lct_evidence *speech, int32_t margin) {
     const lct_listener *listener = c->listener;
     if (phrase->start - listener->turn.start > LCT_LONGEST_TURN - LCT_LONGEST_PHRASE) return true;
     int32_t louder = phrase->peak - listener->turn.peak,
@@ -193,17 +144,15 @@ static void end_turn(const call *c) {
     result->word = listener->word, result->word_margin = listener->word_margin;
     /* A name that needed the allowance does not renew it, or a guest could keep one. */
     if (result->name && scores.best > threshold(voice, voice->guests_per_million))
-        remember_name(listener, result->best);
-    if (result->name || !follows_unknown(listener, &listener->of_turn)) listener->unknown_turns = 0;
-    if (!result->name) listener->unknown_turns = lct_min(listener->unknown_turns + 1, LCT_UNKNOWN_TURNS);
-    listener->unknown_peak = listener->turn.peak, listener->unknown_end = listener->now;
+        remember_name(&listener->recent, listener->now, result->best);
+    remember_turn(&listener->recent, listener->now, listener->turn.peak, result->name != NULL);
     report(c, LOCUTOR_FINAL, listener->turn.start, listener->turn.end);
     drop_turn(c);
     if (voice->words) lct_words_forget(voice->words);
 }
 
 /* The phrase becomes the turn, or more of it. */
-static void hold(const call *c, const lct_span *phrase, const evidence *speech) {
+static void hold(const call *c, const lct_span *phrase, const lct_evidence *speech) {
     locutor *voice = c->voice;
     lct_listener *listener = c->listener;
     if (listener->holding) {
@@ -225,7 +174,7 @@ static void end_phrase(const call *c, const lct_span *phrase, bool last) {
     if (listener->confirmed ||
         (c->voice->statistics.frames >= LCT_SHORTEST_PHRASE && !is_background(listener, phrase))) {
         bool undecided = listener->holding && !listener->confirmed;
-        evidence speech = {0};
+        lct_evidence speech = {0};
         if (undecided || !listener->holding) speech = score_speech(c, phrase);
         if (undecided && starts_new_turn(c, phrase, &speech, last ? LCT_CHANGE_PENALTY : 0)) end_turn(c);
         hold(c, phrase, &speech);
@@ -245,7 +194,7 @@ static void try_phrase(const call *c, const lct_span *phrase) {
     lct_listener *listener = c->listener;
     listener->next_try = listener->now + LCT_EARLY_STEP;
     if (c->voice->statistics.frames < c->voice->model.rule->least_frames || is_background(listener, phrase)) return;
-    evidence speech = score_speech(c, phrase);
+    lct_evidence speech = score_speech(c, phrase);
     bool sure = is_sure(c->voice, &speech);
     if (listener->holding && starts_new_turn(c, phrase, &speech, sure ? 0 : LCT_CHANGE_PENALTY)) {
         end_turn(c);

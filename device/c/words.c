@@ -9,7 +9,6 @@
 #include "fixed.h"
 #include "word_network.h"
 
-#define WORDS_STATE_SIZE 512 /* The same on every processor, so that an export can state the memory. */
 #define LOW_NIBBLES 0x0f0f0f0fu
 
 typedef struct {
@@ -34,7 +33,7 @@ struct lct_words {
     int32_t frames, unexplained;
 };
 
-typedef char words_state_size_is_enough[sizeof(lct_words) <= WORDS_STATE_SIZE ? 1 : -1];
+typedef char words_state_size_is_enough[sizeof(lct_words) <= LCT_WORDS_STATE_SIZE ? 1 : -1];
 
 static int count_of_features(const vocabulary *v) { return 2 * v->planes.pairs * v->streams; }
 
@@ -96,7 +95,7 @@ bool lct_words_check(lct_reader *model, int bands) {
 }
 
 lct_words *lct_words_alloc(const uint8_t *sections, int bands, lct_arena *arena) {
-    lct_words counted, *place = lct_alloc(arena, 1, WORDS_STATE_SIZE), *words = place ? place : &counted;
+    lct_words counted, *place = lct_alloc(arena, 1, LCT_WORDS_STATE_SIZE), *words = place ? place : &counted;
     const vocabulary *v = &words->vocabulary;
     lct_reader reader = {sections, SIZE_MAX, true};
     read_sections(words, &reader, bands);

@@ -12,6 +12,7 @@ from locutor.device.rule import MILLION
 from locutor.device.twin.bands import Levels
 from locutor.device.twin.decision import decide
 from locutor.device.twin.phrases import PhraseFinder, Span
+from locutor.device.twin.recent_turns import RecentTurns
 from locutor.device.twin.rule import threshold
 from locutor.device.twin.score import Scorer
 from locutor.device.twin.statistics import Statistics
@@ -47,15 +48,13 @@ class Listener:
         self._phrases = PhraseFinder(self._stages.model.front_end.features)
         self._turn: Turn | None = None
         self._next_try = self._pushed = self._taken = 0
-        # Turns in a row that were unknown and about as loud, and the last one's level and end.
-        self._unknown_turns = self._unknown_peak = self._unknown_end = 0
+        self._recent = RecentTurns()
         self._levels = Levels.empty()
         self._answered = False  # The next final event has had its early one.
         self._confirmed = False  # The phrase has a name by itself, and joins any turn that is held.
-        self.forget_names()
 
     def forget_names(self) -> None:
-        self._recent: dict[int, int] = {}  # Until which frame, by speaker.
+        self._recent.names.clear()
         if self._turn:
             self._turn.evidence = self._turn.evidence._replace(best=-1)
 
@@ -149,12 +148,8 @@ class Listener:
         decision = decide(self._rule, self.scorer, turn.statistics, self._guest_rate_for(turn.evidence, turn.span))
         # A name that needed the allowance does not renew it, or a guest could keep one.
         if self._passes(decision, self.guests_per_million):
-            self._recent.pop(decision.best, None)
-            self._recent[decision.best] = self._phrases.now + c.FOLLOW_UP
-            self._recent = dict([*self._recent.items()][-c.RECENT_NAMES :])
-        earlier = self._unknown_turns if self._follows_unknown(turn.span) else 0
-        self._unknown_turns = 0 if decision.status is Status.MATCH else earlier + 1
-        self._unknown_peak, self._unknown_end = turn.span.peak, self._phrases.now
+            self._recent.remember_name(self._phrases.now, decision.best)
+        self._recent.remember_turn(self._phrases.now, turn.span.peak, named=decision.status is Status.MATCH)
         self._drop_turn()
         self._forget_words()
         return RawEvent(decision._replace(word=word, word_margin=margin), turn.span.start, turn.span.end, final=True)
@@ -219,18 +214,8 @@ class Listener:
             return False
         return decision.scores[decision.best] > threshold(self._rule, guests_per_million, len(decision.scores))
 
-    def _follows_unknown(self, span: Span) -> bool:
-        soon = self._phrases.now - self._unknown_end < c.FOLLOW_UP
-        return soon and abs(span.peak - self._unknown_peak) <= c.LEAST_RANGE
-
     def _guest_rate_for(self, evidence: Decision, span: Span) -> int:
-        """Those who were just named are likely to speak again, so they share half as many guests again."""
-        rate, names = self.guests_per_million, [name for name, end in self._recent.items() if end > self._phrases.now]
-        if evidence.best not in names:  # A television or music that goes on has many tries at a name.
-            goes_on = self._unknown_turns >= c.UNKNOWN_TURNS and self._follows_unknown(span)
-            return max(rate // c.UNKNOWN_STRICTNESS, 1) if goes_on else rate
-        sharers = 1 if evidence.best == names[-1] and evidence.frames < c.SHORT_FOLLOW_UP else len(names)
-        return min(rate + rate * min(len(self.scorer.speakers), 2 * c.RECENT_NAMES) // (2 * sharers), MILLION)
+        return self._recent.guest_rate(self._phrases.now, self.guests_per_million, evidence, span.peak)
 
 
 def _runner_up(decision: Decision) -> int:

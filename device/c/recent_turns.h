@@ -1,0 +1,70 @@
+/* What the turns just before say of the next one: it gets a higher guest rate, or a lower. Only listen.c has it. */
+#ifndef LCT_RECENT_TURNS_H
+#define LCT_RECENT_TURNS_H
+
+#include "fixed.h"
+#include "state.h"
+
+/* What some speech shows of its speaker. */
+typedef struct {
+    int32_t frames, peak, best;
+    lct_leaders scores;
+} lct_evidence;
+
+typedef struct {
+    int32_t speaker;
+    uint32_t until;
+} lct_recent_name;
+
+/* It starts as zeros. Times are frames since the reset. */
+typedef struct {
+    lct_recent_name names[LCT_RECENT_NAMES];
+    int32_t unknown_turns; /* Those in a row that were unknown and about as loud, */
+    int32_t unknown_peak;  /* ...and the last one's level and end. */
+    uint32_t unknown_end;
+} lct_recent_turns;
+
+static int32_t frames_left(const lct_recent_name *name, uint32_t now) {
+    uint32_t left = name->until - now;
+    return left <= LCT_FOLLOW_UP ? (int32_t)left : 0;
+}
+
+static bool follows_unknown(const lct_recent_turns *recent, uint32_t now, int32_t peak) {
+    int32_t louder = peak - recent->unknown_peak;
+    return now - recent->unknown_end < LCT_FOLLOW_UP && lct_max(louder, -louder) <= LCT_LEAST_RANGE;
+}
+
+static void remember_name(lct_recent_turns *recent, uint32_t now, int32_t speaker) {
+    lct_recent_name *place = recent->names;
+    for (lct_recent_name *name = place; name < recent->names + LCT_RECENT_NAMES && place->speaker != speaker; name++) {
+        if (name->speaker == speaker || frames_left(name, now) < frames_left(place, now)) place = name;
+    }
+    *place = (lct_recent_name){speaker, now + LCT_FOLLOW_UP};
+}
+
+static void remember_turn(lct_recent_turns *recent, uint32_t now, int32_t peak, bool named) {
+    if (named || !follows_unknown(recent, now, peak)) recent->unknown_turns = 0;
+    if (!named) recent->unknown_turns = lct_min(recent->unknown_turns + 1, LCT_UNKNOWN_TURNS);
+    recent->unknown_peak = peak, recent->unknown_end = now;
+}
+
+/* A television or music that goes on has many tries at a name, so it gets a lower rate.
+ *
+ * Those who were just named are likely to speak again, so they share half as many guests again. In a short follow-up
+ * the latest has them all. Each name draws only its part of the guests, so a larger home affords them more. */
+static int32_t guest_rate_after(const lct_recent_turns *recent, uint32_t now, const locutor *voice,
+                                const lct_evidence *speech) {
+    int32_t rate = voice->guests_per_million, own = 0, latest = 0, names = 0;
+    for (const lct_recent_name *name = recent->names; name < recent->names + LCT_RECENT_NAMES; name++) {
+        int32_t left = frames_left(name, now);
+        if (left && name->speaker == speech->best) own = left;
+        latest = lct_max(latest, left), names += left > 0;
+    }
+    bool goes_on = recent->unknown_turns == LCT_UNKNOWN_TURNS && follows_unknown(recent, now, speech->peak);
+    if (!own) return goes_on ? lct_max(rate / LCT_UNKNOWN_STRICTNESS, 1) : rate;
+    if (own == latest && speech->frames < LCT_SHORT_FOLLOW_UP) names = 1;
+    int32_t more = lct_divide(rate * lct_min(voice->speaker_count, 2 * LCT_RECENT_NAMES), 2 * names);
+    return lct_min(rate + more, LCT_MILLION);
+}
+
+#endif
