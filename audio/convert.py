@@ -14,11 +14,13 @@ from numpy.typing import NDArray
 
 from locutor.audio.block import Block
 from locutor.audio.decode import blocks, seekable
-from locutor.audio.mix import Floats, Mix
+from locutor.audio.mix import Mix
 from locutor.audio.source import Segment
+from locutor.device.arrays import Floats
+from locutor.device.constants import SAMPLE_RATE
 from locutor.device.errors import AudioError, AudioWarning
 
-RATE = 16000
+RATE = SAMPLE_RATE
 FULL_SCALE = 32768
 QUIET = 1 / 16  # a lower peak is raised before rounding to 16 bits
 LOUD = 1 / 2  # a higher peak is lowered, to leave room for the resampler's overshoot

@@ -1,9 +1,8 @@
 """How to mix a recording's channels into one, so that none spoils the speech on another."""
 
 import numpy as np
-from numpy.typing import NDArray
 
-Floats = NDArray[np.float64]
+from locutor.device.arrays import Floats
 
 FRAME_SECONDS = 0.05
 FLOOR_SHARE = 0.1  # a channel's noise floor is the power below which this share of its frames lie

@@ -14,7 +14,8 @@ from numpy.typing import NDArray
 from locutor.audio.block import Block
 from locutor.audio.convert import channels, convert, errors_named, to_pcm, usable
 from locutor.audio.decode import finite
-from locutor.audio.mix import Floats, Mix
+from locutor.audio.mix import Mix
+from locutor.device.arrays import Floats
 from locutor.device.errors import AudioError
 
 NAME = "standard input"

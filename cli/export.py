@@ -5,10 +5,9 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
-from locutor.cli.options import add_guest_rate
+from locutor.cli.options import add_guest_rate, add_model_or_built_in, open_model_or_built_in
 from locutor.cli.terminal import say
-from locutor.device import LocutorError, Model, ModelError, Recognizer
-from locutor.device.recognizer import BUILT_IN_MODELS
+from locutor.device import LocutorError, Model, ModelError
 from locutor.export.android_project import android_project
 from locutor.export.c_project import c_project
 from locutor.export.chips import CHIPS, UF2_FAMILIES
@@ -44,9 +43,7 @@ FORMATS = {
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     summaries = "; ".join(f"{name}: {form.summary}" for name, form in FORMATS.items())
-    parser.add_argument(
-        "model", metavar="MODEL", type=Path, help=f"a .lct file, or with nobody enrolled: {', '.join(BUILT_IN_MODELS)}"
-    )
+    add_model_or_built_in(parser)
     parser.add_argument("--to", required=True, choices=FORMATS, help=summaries)
     parser.add_argument("-o", "--output", metavar="PATH", required=True, type=Path, help="what to write")
     parser.add_argument("--address", metavar="A", type=address, help="where in flash the model goes, as 0x08040000")
@@ -72,8 +69,7 @@ def run(args: argparse.Namespace) -> int:
     for option, value in vars(placement).items():
         if value is not None and option not in form.options:
             raise LocutorError(f"--{option} does not apply to --to {args.to}")
-    built_in = str(args.model) in BUILT_IN_MODELS and not args.model.is_file()
-    recognizer = Recognizer.new(str(args.model)) if built_in else Recognizer.open(args.model)
+    recognizer = open_model_or_built_in(args.model)
     if args.guest_rate is not None:
         recognizer.guest_rate = args.guest_rate
     model = recognizer.model.without_histories()

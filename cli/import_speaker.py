@@ -5,7 +5,7 @@ from pathlib import Path
 
 from locutor.cli.options import add_base, add_model, open_or_start
 from locutor.cli.terminal import say
-from locutor.device import EnrolmentError, ModelError, Refusal
+from locutor.device import EnrolmentError, LocutorError, ModelError, Refusal
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -22,9 +22,8 @@ def run(args: argparse.Namespace) -> int:
         name = recognizer.import_speaker(args.file.read_bytes(), args.name, force=args.force)
     except (EnrolmentError, ModelError) as error:
         taken = isinstance(error, EnrolmentError) and error.reason is Refusal.NAME_TAKEN
-        raise type(error)(
-            f"{args.file}: {error}" + taken * "; choose another --name, or replace them with --force"
-        ) from None
+        remedy = "; choose another --name, or replace them with --force" if taken else ""
+        raise LocutorError(f"{args.file}: {error}{remedy}") from None
     recognizer.save(args.model)
     say(f"{name}: now in {args.model}")
     return 0

@@ -4,20 +4,19 @@ import argparse
 import json
 import textwrap
 
-from locutor.cli.options import add_model
+from locutor.cli.options import add_model_or_built_in, open_model_or_built_in
 from locutor.cli.terminal import say
-from locutor.device import Model
 from locutor.device.runtimes import choose_runtime, kernels_in_use
 from locutor.export.summary import summarise, summary_rows
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    add_model(parser)
+    add_model_or_built_in(parser)
     parser.add_argument("--json", action="store_true", help="print one JSON object")
 
 
 def run(args: argparse.Namespace) -> int:
-    summary = summarise(Model.load(args.model))
+    summary = summarise(open_model_or_built_in(args.model).model)
     summary |= {"runtime": choose_runtime(None), "kernels": kernels_in_use()}
     if args.json:
         say(json.dumps(summary))

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from locutor.device import LocutorError, Model, Recognizer
+from locutor.device.recognizer import BUILT_IN_MODELS
 
 if TYPE_CHECKING:
     from locutor.trainer.evaluation import Identifier
@@ -12,6 +13,26 @@ if TYPE_CHECKING:
 
 def add_model(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("model", metavar="MODEL", type=Path, help="a .lct file")
+
+
+def add_model_or_built_in(parser: argparse.ArgumentParser) -> None:
+    """What `open_model_or_built_in` takes."""
+    summary = f"a .lct file, or with nobody enrolled: {', '.join(BUILT_IN_MODELS)}"
+    parser.add_argument("model", metavar="MODEL", type=Path, help=summary)
+
+
+def add_corpus(parser: argparse.ArgumentParser, label: str) -> None:
+    """What `train` and `train-words` both take."""
+    add = parser.add_argument
+    add(
+        "data",
+        metavar="DATA",
+        type=Path,
+        help=f"a folder with a subfolder for each {label}, a CSV or TSV list, or Kaldi data",
+    )
+    add("--noise", metavar="DIR", type=Path, help="recorded noise to train against")
+    add("--rooms", metavar="DIR", type=Path, help="impulse responses of rooms to train against")
+    add("--seed", metavar="N", type=whole_number, default=0, help="on one machine, a seed always gives the same bytes")
 
 
 def add_name(parser: argparse.ArgumentParser) -> None:
@@ -55,6 +76,11 @@ def open_recognizer(args: argparse.Namespace) -> Recognizer:
     return recognizer
 
 
+def open_model_or_built_in(model: Path) -> Recognizer:
+    built_in = str(model) in BUILT_IN_MODELS and not model.is_file()
+    return Recognizer.new(str(model)) if built_in else Recognizer.open(model)
+
+
 def open_or_start(model: Path, base: str | None, runtime: str | None = None) -> Recognizer:
     recognizer = Recognizer.open(model, runtime, base=base or "robust")
     if base and not _is_built_on(recognizer.model, base):
@@ -79,6 +105,12 @@ def open_identifier(args: argparse.Namespace) -> "Identifier":
     from locutor.export.tflite.runner import TfliteRecognizer
 
     return TfliteRecognizer(args.model)
+
+
+def whole_number(text: str) -> int:
+    if int(text) < 0:
+        raise ValueError(text)
+    return int(text)
 
 
 def share(text: str) -> float:

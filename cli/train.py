@@ -1,4 +1,4 @@
-"""Train a model on a folder with a subfolder for each speaker, and enrol them.
+"""Train a model on labelled speech, and enrol its speakers.
 
 An interrupted training carries on where it stopped when the same command is given again.
 """
@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import get_args
 
 from locutor.cli.files import check_writable, write_model
-from locutor.cli.options import add_guest_rate
+from locutor.cli.options import add_corpus, add_guest_rate
 from locutor.cli.terminal import complain, say
 from locutor.device import Model
 from locutor.device.errors import LocutorError, ModelError
@@ -27,13 +27,8 @@ from locutor.trainer.trials import validate
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_corpus(parser, "speaker")
     add = parser.add_argument
-    add(
-        "data",
-        metavar="DATA",
-        type=Path,
-        help="a folder with a subfolder for each speaker, a CSV or TSV list, or Kaldi data",
-    )
     add("-o", "--output", metavar="MODEL", type=Path, required=True, help="the .lct file to write")
     add("--force", action="store_true", help="replace MODEL if it exists, with everyone enrolled in it")
     add("--recipe", choices=RECIPES, default=Options.recipe, help="default: %(default)s")
@@ -41,13 +36,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--features", metavar="K", type=int, help="how many features to select")
     add("--codewords", metavar="M", type=int, help="the size of the codebook: a multiple of 16 up to 1024")
     add("--codebook", choices=get_args(Method), default=Options.codebook, help="default: %(default)s")
-    add("--noise", metavar="DIR", type=Path, help="recorded noise to train against")
-    add("--rooms", metavar="DIR", type=Path, help="impulse responses of rooms to train against")
     add("--effort", choices=get_args(Effort), default=Options.effort, help="of the searches; default: %(default)s")
     add("--from-scratch", action="store_true", help="run the searches even on a few speakers")
-    add("--no-enroll", dest="enroll", action="store_false", help="make a base for others to enrol on")
+    add("--no-enroll", dest="enroll", action="store_false", help="enrol nobody: the model is for `enroll --base`")
     add_guest_rate(parser)
-    add("--seed", metavar="N", type=whole_number, default=0, help="a seed always gives the same bytes")
     add("--max-flash", metavar="SIZE", type=size, help="fit the model, with its speakers, in such as 32K")
     add("--max-ram", metavar="SIZE", type=size, help="fit the runtime's state in such as 8K")
     add("--credits", metavar="TEXT", default="", help="for the speech, to be kept in the model")
@@ -79,12 +71,6 @@ def run(args: argparse.Namespace) -> int:
         evaluation = validate(model, corpus, training)
         report.write(args.report, f"Training of {args.output.name}", model, evaluation, training.curves)
     return int(training.failed)
-
-
-def whole_number(text: str) -> int:
-    if int(text) < 0:
-        raise ValueError(text)
-    return int(text)
 
 
 def size(text: str) -> int:

@@ -1,4 +1,4 @@
-"""Teach a model spoken commands, from a folder with a subfolder of clips for each word.
+"""Teach a model spoken commands, from labelled clips of each word.
 
 A clip holds its word once. The speakers in MODEL stay as they are; a missing MODEL starts from a built-in one.
 """
@@ -9,14 +9,14 @@ from dataclasses import replace
 from pathlib import Path
 from typing import get_args
 
-from locutor.audio import find_audio, load
+from locutor.audio import find_audio
 from locutor.cli.files import check_writable, write_model
-from locutor.cli.options import add_base, open_or_start
+from locutor.cli.options import add_base, add_corpus, open_or_start
 from locutor.cli.terminal import complain, say
-from locutor.cli.train import whole_number
 from locutor.device import Model
 from locutor.device.errors import LocutorError
-from locutor.trainer.channel import Channels, Samples
+from locutor.trainer.channel import Channels
+from locutor.trainer.corpus import load_sounds
 from locutor.trainer.ga_lvq import Method
 from locutor.trainer.run import Run
 from locutor.trainer.words.design import WordDesign
@@ -25,34 +25,26 @@ from locutor.trainer.words.train import train_words
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_corpus(parser, "word")
     add = parser.add_argument
-    add(
-        "data",
-        metavar="DATA",
-        type=Path,
-        help="a folder with a subfolder for each word, a CSV or TSV list, or Kaldi data",
-    )
     add("-o", "--output", metavar="MODEL", type=Path, required=True, help="the .lct file to add the words to")
     add_base(parser)
     add("--force", action="store_true", help="let MODEL lose the words that it has and DATA lacks")
     add("--codebook", choices=get_args(Method), default=WordDesign.codebook, help="default: %(default)s")
-    add("--noise", metavar="DIR", type=Path, help="recorded noise to train against")
-    add("--rooms", metavar="DIR", type=Path, help="impulse responses of rooms to train against")
-    add("--seed", metavar="N", type=whole_number, default=0, help="a seed always gives the same bytes")
 
 
 def run(args: argparse.Namespace) -> int:
     check_writable(args.output)
     host = open_or_start(args.output, args.base).model
     design, training = WordDesign(codebook=args.codebook), Run(args.seed, verbose=True)
-    channels = Channels(_recordings(args.noise), _recordings(args.rooms))
+    noises, rooms = (load_sounds(find_audio(folder) if folder else ()) for folder in (args.noise, args.rooms))
     try:
         clips = read_words(args.data, design.front_end(host.front_end), training)
     finally:
         for problem in sorted(training.skipped):
             complain(problem)
     _check_none_lost(host, clips, args)
-    words = train_words(clips, host.front_end, design, channels, training).words
+    words = train_words(clips, host.front_end, design, Channels(noises, rooms), training).words
 
     def with_words() -> Model:
         model = open_or_start(args.output, args.base).model  # someone may have enrolled in the meantime
@@ -64,10 +56,6 @@ def run(args: argparse.Namespace) -> int:
     model = write_model(args.output, with_words)
     say(f"{args.output}: {len(clips)} words in {words.flash_bytes:,} bytes, {len(model.speakers)} speakers")
     return int(bool(training.skipped))
-
-
-def _recordings(folder: Path | None) -> list[Samples]:
-    return [samples for samples in map(load, find_audio(folder) if folder else ()) if samples.any()]
 
 
 def _check_none_lost(model: Model, names: Collection[str], args: argparse.Namespace) -> None:

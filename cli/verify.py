@@ -1,6 +1,6 @@
 """Check that one person speaks in each file. Exits with 0 if all match, and with 3 if one does not.
 
-This is no lock: a recording of a voice passes as that voice.
+This is not a security check: a recording of a voice passes as that voice.
 """
 
 import argparse

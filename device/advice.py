@@ -12,7 +12,7 @@ _ADVICE = {
     Advice.LEFT_OUT_REPEAT: "Left out {repeated:.1f} s that it had heard before.",
     Advice.WANTS_SPEECH: "About {wanted:.0f} s more speech would help, best from another day.",
     Advice.NOISY_ROOM: "The room is noisy, so this voice will often be unknown."
-    " Remove it and enrol it somewhere quiet, or enrol more people in this room.",
+    " Remove it and enrol it somewhere quiet.",
     Advice.NARROW_BAND: "The audio lacks high frequencies, as a telephone's does, so this voice will more often be"
     " unknown. Record at 16 kHz or more if you can.",
     Advice.SOUNDS_LIKE_ANOTHER: "This voice sounds like {similar}, and the two may be confused."

@@ -177,8 +177,7 @@ class Recognizer:
             replace_file(target, merged)
         except (ModelError, OSError) as error:
             raise ModelError(f"{path}: not saved: {getattr(error, 'strerror', error)}") from None
-        if model.words is not self._model.words:
-            self._idle_engines.clear()
+        self._idle_engines.clear()  # The file may have brought other words, or another rule.
         self._path, self._saved, self._model, self._changes = target, model, model, Changes()
 
     def _enrolled(self, name: str) -> Speaker:

@@ -9,6 +9,7 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import BinaryIO
 
 if sys.platform != "win32":
     import fcntl
@@ -27,20 +28,27 @@ def replace_file(path: Path, content: bytes | Callable[[], bytes]) -> None:
         # A killed save leaves its draft behind, with voices in it that may since have been removed.
         for stale in target.parent.glob(f".{glob.escape(target.name)}.{'[0-9a-f]' * 8}.draft"):
             stale.unlink()
-        draft = target.with_name(f".{target.name}.{os.urandom(4).hex()}.draft")
-        try:
-            with open(draft, "xb", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
-                if old:
-                    _inherit(file.fileno(), old)
-                file.write(data)
-                file.flush()
-                _sync(file.fileno())
-            draft.replace(target)
-        finally:
-            draft.unlink(missing_ok=True)
+        with drafted(target) as file:
+            if old:
+                _inherit(file.fileno(), old)
+            file.write(data)
     # The file is replaced by now, whatever happens here. Windows and some network folders cannot sync a folder.
     with suppress(OSError), _opened(target.parent) as folder:
         _sync(folder)
+
+
+@contextmanager
+def drafted(target: Path) -> Iterator[BinaryIO]:
+    """A new file, private to its owner, that takes the name only once it is whole on the disk."""
+    draft = target.with_name(f".{target.name}.{os.urandom(4).hex()}.draft")
+    try:
+        with open(draft, "xb", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
+            yield file
+            file.flush()
+            _sync(file.fileno())
+        draft.replace(target)
+    finally:
+        draft.unlink(missing_ok=True)
 
 
 def check_replaceable(target: Path) -> None:

@@ -1,12 +1,10 @@
 """An encoder's floats -> the integers that the device runs."""
 
 import numpy as np
-from numpy.typing import NDArray
 
+from locutor.device.arrays import Floats
 from locutor.device.constants import GAIN_BITS, LANES, POOLED_BITS
 from locutor.device.encoder import Embedder, Layer
-
-Floats = NDArray[np.float64]
 
 ONE = 16  # An activation of 1. Every layer has this scale, so nothing needs calibrating.
 POOLED_DEVIATION = 24  # Of each pooled value once it is weighed, which leaves room for five.

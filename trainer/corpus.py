@@ -1,20 +1,18 @@
 """The speech of a training, read a speaker at a time as short utterances, so that memory stays bounded."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
 import numpy as np
-from numpy.typing import NDArray
 
-from locutor.audio import RATE, Clip, Source, find_audio, find_clips, stream
+from locutor.audio import RATE, Clip, Source, find_audio, find_clips, load, stream
 from locutor.audio.folders import by_label
+from locutor.device.arrays import Samples as Samples
 from locutor.device.errors import AudioError, LocutorError
 from locutor.trainer.run import Run
-
-Samples = NDArray[np.int16]
 
 UTTERANCE_SECONDS = 3.55  # the mean of the selection paper's corpus
 VALIDATION_SHARE = 0.4
@@ -107,6 +105,11 @@ def read(path: Source, run: Run) -> Iterator[Samples]:
         yield from stream(path)
     except AudioError as error:
         run.skip(error)
+
+
+def load_sounds(paths: Iterable[Path]) -> list[Samples]:
+    """Recorded noises or rooms. A silent room would erase the speech that it is applied to, so those are left out."""
+    return [samples for samples in map(load, paths) if samples.any()]
 
 
 def _beginning(path: Source, most: int, run: Run) -> Samples:

@@ -7,10 +7,11 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy.special import log_softmax
 
+from locutor.device.arrays import Samples
 from locutor.device.front_end import FrontEnd
 from locutor.device.stages import extract, label
 from locutor.trainer.codebook import Codebook, sum_rows
-from locutor.trainer.corpus import Corpus, Samples, too_little_speech
+from locutor.trainer.corpus import Corpus, too_little_speech
 from locutor.trainer.run import Run, on_all_cores
 from locutor.trainer.scale import Scale
 from locutor.trainer.utterances import Utterances

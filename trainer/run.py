@@ -4,9 +4,9 @@ import hashlib
 import os
 import sys
 import zlib
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, BinaryIO, NoReturn, TypeVar
@@ -14,6 +14,8 @@ from typing import Any, BinaryIO, NoReturn, TypeVar
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from tqdm import tqdm
+
+from locutor.device.saving import drafted
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -101,13 +103,7 @@ class Run:
         self.failed |= is_failure
 
 
-@contextmanager
-def write_whole(path: Path) -> Iterator[BinaryIO]:
-    """A file that takes its name only once it is complete."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    partial = path.with_suffix(f".{os.getpid()}")
-    with partial.open("wb") as file:
-        yield file
-        file.flush()
-        os.fsync(file.fileno())
-    partial.replace(path)
+def write_whole(checkpoint: Path) -> AbstractContextManager[BinaryIO]:
+    """The folder is made only now, so that one which exists shows an interrupted training."""
+    checkpoint.parent.mkdir(parents=True, exist_ok=True)
+    return drafted(checkpoint)

@@ -8,8 +8,9 @@ import numpy as np
 
 from locutor.audio import RATE, Clip
 from locutor.device import Model, Recognizer
+from locutor.device.arrays import Samples
 from locutor.device.errors import EnrolmentError
-from locutor.trainer.corpus import Corpus, Samples, too_little_speech
+from locutor.trainer.corpus import Corpus, too_little_speech
 from locutor.trainer.evaluation import Evaluation, evaluate
 from locutor.trainer.run import Run
 

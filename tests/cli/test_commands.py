@@ -106,6 +106,12 @@ def test_info(locutor, household):
     assert [line.split()[-1] for line in locutor("info", household).lines[-3:]] == ["alice", "bob", "carol"]
 
 
+def test_info_takes_a_built_in_model_unless_a_file_has_its_name(locutor, household):
+    assert json.loads(locutor("info", "tiny", "--json").lines[0])["speakers"] == []
+    household.rename("tiny")
+    assert json.loads(locutor("info", "tiny", "--json").lines[0])["speakers"]
+
+
 def test_info_names_the_runtime(locutor, household, monkeypatch):
     assert locutor("info", household).lines[0].endswith(f"C, with the {kernel_sets()[0]} kernels")
     monkeypatch.setattr("locutor.device.runtimes.C_IS_BUILT", False)
