@@ -5,6 +5,9 @@ from importlib.resources import files
 
 import numpy as np
 import pytest
+
+pytest.importorskip("torch", reason="not installed: PyTorch, which `make lint` or the phone extra brings")
+
 import torch
 
 from locutor.cli.main import main
