@@ -82,6 +82,14 @@ def test_the_example_names_what_it_cannot_read_and_goes_on(example, voice, tmp_p
     assert json.loads(result.stdout)["file"] == "good.wav"
 
 
+def test_the_licence_is_found_behind_the_metadata_that_a_build_leaves(export, tmp_path, monkeypatch):
+    (tmp_path / "locutor.egg-info").mkdir()
+    (tmp_path / "locutor.egg-info/PKG-INFO").write_text("Name: locutor\nVersion: 0.1.0\n")
+    monkeypatch.syspath_prepend(tmp_path)
+    assert export("python", tmp_path / "folder") == 0
+    assert "Permission is hereby granted" in (tmp_path / "folder/LICENSE").read_text()
+
+
 def test_a_cpp_library_takes_the_folder_through_cmake(export, need, tmp_path):
     need("cmake", "c++")
     export("c", tmp_path / "voices")
