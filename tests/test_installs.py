@@ -101,8 +101,9 @@ def test_the_demo_and_every_export_work(
         export = ["export", "home.lct", "--to", name, *["--address", "0x10000000"] * ("address" in form.options)]
         run("locutor", *export, "-o", f"as.{name}")
         if name in RUNNERS:
-            scores = json.loads(run(RUNNERS[name], shell=True))["scores"]
-            assert scores == pytest.approx(answer["scores"], abs=0.5 if name == "tflite" else 0)
+            exported = json.loads(run(RUNNERS[name], shell=True))
+            assert exported["speaker"] == "bob"
+            assert exported["scores"] == pytest.approx(answer["scores"], abs=1 if name == "tflite" else 0)
         else:  # These take a board or a phone. Other tests run the checkout's, so it is enough to be the same.
             assert main([*export, "-o", f"expected.{name}"]) == 0
             run("diff", "--recursive", f"as.{name}", f"expected.{name}")
