@@ -10,7 +10,7 @@ import numpy as np
 
 from locutor.audio import RATE, Clip, Source, find_audio, find_clips, load, stream
 from locutor.audio.folders import by_label
-from locutor.device.arrays import Samples as Samples
+from locutor.device.arrays import Samples
 from locutor.device.errors import AudioError, LocutorError
 from locutor.trainer.run import Run
 

@@ -8,10 +8,11 @@ from numpy.random import Generator
 from scipy import fft, signal
 
 from locutor.audio import RATE
+from locutor.device.arrays import Samples
 from locutor.trainer.channel import microphone, processing
 from locutor.trainer.channel.codecs import real_codec
 from locutor.trainer.channel.filters import real_filter
-from locutor.trainer.channel.signals import Samples, Signal, excerpt, gain, gain_curve, hiss, hum, level
+from locutor.trainer.channel.signals import Signal, excerpt, gain, gain_curve, hiss, hum, level
 
 ECHO_SAMPLES = RATE // 2
 NOISE_SAMPLES = 2**16

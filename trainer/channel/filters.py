@@ -4,7 +4,7 @@ from contextlib import suppress
 from functools import partial
 from typing import cast
 
-import av
+import av.filter
 import numpy as np
 from numpy.random import Generator
 

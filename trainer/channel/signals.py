@@ -7,7 +7,6 @@ from scipy import fft
 
 from locutor.audio import RATE
 
-Samples = NDArray[np.int16]
 Signal = NDArray[np.float32]
 
 LOWEST_HERTZ = 200  # Gains are drawn evenly on the logarithm of the frequency plus this.

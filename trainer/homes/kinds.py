@@ -2,9 +2,8 @@
 
 from dataclasses import replace
 
-from locutor.audio import load
 from locutor.trainer.channel import ANYWHERE, Channels
-from locutor.trainer.corpus import Corpus
+from locutor.trainer.corpus import Corpus, load_sounds
 
 _QUIET = Channels(
     room_odds=0.15,
@@ -43,5 +42,5 @@ Kinds = dict[str, Channels | None]
 
 def kinds_for(corpus: Corpus) -> Kinds:
     """With the corpus's recorded noises and rooms."""
-    noises, rooms = ([load(path) for path in paths] for paths in (corpus.noise, corpus.rooms))
+    noises, rooms = load_sounds(corpus.noise), load_sounds(corpus.rooms)
     return {name: kind and replace(kind, noises=noises, rooms=rooms) for name, kind in KINDS.items()}

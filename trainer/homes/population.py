@@ -11,7 +11,8 @@ from numpy.random import Generator
 from numpy.typing import NDArray
 
 from locutor.audio import RATE
-from locutor.trainer.corpus import Corpus, Samples, cut
+from locutor.device.arrays import Samples
+from locutor.trainer.corpus import Corpus, cut
 from locutor.trainer.homes.kinds import Kinds, kinds_for
 from locutor.trainer.run import Run, on_all_cores
 

@@ -10,7 +10,8 @@ from numpy.random import Generator
 from numpy.typing import NDArray
 
 from locutor.audio import RATE
-from locutor.trainer.channel import ANYWHERE, Channel, Samples
+from locutor.device.arrays import Samples
+from locutor.trainer.channel import ANYWHERE, Channel
 from locutor.trainer.channel.signals import Signal
 from locutor.trainer.homes.kinds import ANYTHING, AS_RECORDED
 from locutor.trainer.homes.population import Person, Population, draw_people

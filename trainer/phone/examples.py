@@ -9,11 +9,12 @@ import soxr
 from numpy.random import Generator
 from numpy.typing import NDArray
 
-from locutor.audio import RATE, load
+from locutor.audio import RATE
+from locutor.device.arrays import Samples
 from locutor.device.errors import LocutorError
 from locutor.device.stages import extract
-from locutor.trainer.channel import ANYWHERE, Channels, Samples
-from locutor.trainer.corpus import Corpus, cut
+from locutor.trainer.channel import ANYWHERE, Channels
+from locutor.trainer.corpus import Corpus, cut, load_sounds
 from locutor.trainer.front_end import without_mean
 from locutor.trainer.phone.design import FRONT_END
 from locutor.trainer.run import Run, on_all_cores
@@ -63,7 +64,7 @@ class Examples:
                 f"{corpus.folder}: {len(voices)} of its speakers are left to teach an encoder,"
                 f" which takes {GROUP_SPEAKERS} at least, and thousands to be of use"
             )
-        noises, rooms = ([load(path) for path in paths] for paths in (corpus.noise, corpus.rooms))
+        noises, rooms = load_sounds(corpus.noise), load_sounds(corpus.rooms)
         return cls(voices, [replace(kind, noises=noises, rooms=rooms) for kind in (HARSH, MILD)], run.seed)
 
     @property

@@ -7,12 +7,13 @@ from numpy.random import Generator
 from numpy.typing import NDArray
 
 from locutor.audio import RATE
+from locutor.device.arrays import Float32Array
 from locutor.device.front_end import FrontEnd
 from locutor.device.stages import extract
 from locutor.trainer.corpus import UTTERANCE_SECONDS
 from locutor.trainer.homes.population import Population, draw_people
 from locutor.trainer.homes.simulation import draw_channel, excerpt
-from locutor.trainer.robust.vectors import Float32Array, leading_directions
+from locutor.trainer.robust.vectors import leading_directions
 
 Features = NDArray[np.int16]
 

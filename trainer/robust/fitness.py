@@ -7,13 +7,14 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy.special import expit
 
+from locutor.device.arrays import Float32Array
 from locutor.device.front_end import FrontEnd
 from locutor.device.stages import extract
 from locutor.export.quantize import Calibration
 from locutor.trainer.codebook import Codebook, assign, lbg, lloyd, sum_rows, to_int8
 from locutor.trainer.homes.simulation import Simulator
 from locutor.trainer.robust.directions import LEAST_FRAMES, Features, channel_directions
-from locutor.trainer.robust.vectors import Float32Array, accumulate, without
+from locutor.trainer.robust.vectors import accumulate, without
 from locutor.trainer.run import Run, on_all_cores
 from locutor.trainer.scale import Scale
 from locutor.trainer.utterances import Utterances

@@ -6,6 +6,7 @@ from functools import cache, cached_property, partial
 import numpy as np
 
 from locutor.device import Model
+from locutor.device.arrays import Float32Array
 from locutor.device.constants import NEIGHBOURS
 from locutor.device.front_end import FrontEnd
 from locutor.device.model import Notes
@@ -22,7 +23,7 @@ from locutor.trainer.robust.candidates import front_end_of, rule_of_thumb_weight
 from locutor.trainer.robust.directions import Features, before_and_after, channel_directions
 from locutor.trainer.robust.fitness import PEOPLE, Background, Columns, Evaluator
 from locutor.trainer.robust.searches import Searches, Weights
-from locutor.trainer.robust.vectors import RELEVANCE, SHARPNESS, Float32Array, accumulate
+from locutor.trainer.robust.vectors import RELEVANCE, SHARPNESS, accumulate
 from locutor.trainer.rule import fit as rule
 from locutor.trainer.rule.measuring import HomeScorer
 from locutor.trainer.run import Run, on_all_cores

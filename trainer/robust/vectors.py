@@ -6,12 +6,11 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csc_array
 
+from locutor.device.arrays import Float32Array
 from locutor.device.constants import NEIGHBOURS, SHARES
 from locutor.device.stages import nearest
 from locutor.trainer.codebook import Codebook, Frames
 from locutor.trainer.scale import STEPS_PER_DEVIATION
-
-Float32Array = NDArray[np.float32]
 
 SHARPNESS = 0.2 / STEPS_PER_DEVIATION**2  # A frame's shares are softmax(-SHARPNESS * distance²).
 RELEVANCE = 12  # The frames at which a codeword has half of its full weight.

@@ -7,10 +7,11 @@ from numpy.typing import NDArray
 from scipy.optimize import minimize
 from scipy.special import expit
 
+from locutor.device.arrays import Float32Array
 from locutor.device.rule import Probe
 from locutor.export.quantize import PROBE_LIMIT
 from locutor.trainer.homes.kinds import REAL_CODEC
-from locutor.trainer.rule.measuring import NOISE, SHORTNESS, Float32Array, Measured
+from locutor.trainer.rule.measuring import NOISE, SHORTNESS, Measured
 
 NOISY_BELOW_DB, QUIET_ABOVE_DB = 22, 40
 NARROW_BELOW_HERTZ, WIDE_ABOVE_HERTZ = 4500, 7000

@@ -12,9 +12,10 @@ import numpy as np
 from numpy.random import Generator
 from numpy.typing import NDArray
 
+from locutor.device.arrays import Float32Array
 from locutor.device.rule import Probe
 from locutor.export.quantize import Network
-from locutor.trainer.rule.measuring import NOISE, SHORTNESS, Float32Array, Measured
+from locutor.trainer.rule.measuring import NOISE, SHORTNESS, Measured
 
 MOST_PAIRS = 120  # Of each home. Its channel says no more through more of them.
 # Each quantile that is fitted, where it lies in spreads, and its weight. The tail is what lets guests in.

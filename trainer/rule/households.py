@@ -7,12 +7,13 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from locutor.device.arrays import Float32Array
 from locutor.device.rule import Probe
 from locutor.export.quantize import Network
 from locutor.trainer.homes.kinds import ANYTHING
 from locutor.trainer.homes.simulation import CHANGES, FAMILY_SIZES
 from locutor.trainer.rule.guests import predict
-from locutor.trainer.rule.measuring import NOISE, SHORTNESS, Float32Array, Measured
+from locutor.trainer.rule.measuring import NOISE, SHORTNESS, Measured
 
 SIZES = (1, 2, 4, 8, 16, 32)  # The points of a curve.
 LEAST_HOMES = 12  # For a kind of home to be measured by itself.

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from locutor.audio import RATE
 from locutor.device import Model
+from locutor.device.arrays import Float32Array, Samples
 from locutor.device.constants import OCTAVE, TABLE_STEP_BITS
 from locutor.device.speakers import Speaker
 from locutor.device.stages import accumulate, extract, extract_and_embed
@@ -20,12 +21,9 @@ from locutor.device.twin.probes import clip_inputs, clip_supervector, speaker_in
 from locutor.device.twin.score import Scorer
 from locutor.device.twin.slopes import Supervector
 from locutor.device.twin.statistics import Statistics
-from locutor.trainer.channel import Samples
 from locutor.trainer.homes.population import Person
 from locutor.trainer.homes.simulation import CHANGES, Home
 from locutor.trainer.run import on_all_cores
-
-Float32Array = NDArray[np.float32]
 
 NOISE = -1  # In place of a clip's speaker.
 SHORTNESS = -2  # Its place among the probes' inputs.

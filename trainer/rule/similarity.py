@@ -9,13 +9,12 @@ from numpy.typing import ArrayLike, NDArray
 from scipy.optimize import minimize
 from scipy.special import log_softmax
 
+from locutor.device.arrays import Float32Array, Floats
 from locutor.export.quantize import CURVE_ARGUMENTS, Calibration
 from locutor.trainer.feature_search import SearchPlan, tune
 from locutor.trainer.homes.simulation import CHANGES
-from locutor.trainer.rule.measuring import NOISE, Float32Array, Measured, Term
+from locutor.trainer.rule.measuring import NOISE, Measured, Term
 from locutor.trainer.run import Run
-
-Floats = NDArray[np.float64]
 
 CANDIDATES = 6  # Among whom a clip's speaker is to be found.
 ENOUGH_HARD_CLIPS = 200

@@ -9,14 +9,12 @@ from numpy.typing import NDArray
 from scipy.optimize import minimize
 from scipy.special import expit
 
+from locutor.device.arrays import Float32Array, Floats
 from locutor.export.quantize import CURVE_ARGUMENTS, Calibration
 from locutor.trainer.feature_search import SearchPlan, tune
 from locutor.trainer.rule.guests import CLIP_SHORTNESS_UNIT, ENROLMENT_SHORTNESS_UNIT, ONE_UNIT
 from locutor.trainer.rule.households import Households, Trials
-from locutor.trainer.rule.measuring import Float32Array
 from locutor.trainer.run import Run
-
-Floats = NDArray[np.float64]
 
 OCTAVES = np.log2(CURVE_ARGUMENTS)
 KNOTS = (0, 1, 2, 5)  # The octaves of the number of speakers at which weights are searched for.

@@ -7,11 +7,11 @@ import numpy as np
 
 from locutor.audio import RATE, Source, stream
 from locutor.audio.folders import find_paths
+from locutor.device.arrays import Samples
 from locutor.device.constants import MAX_NAME_BYTES, MAX_WORDS
 from locutor.device.errors import AudioError, LocutorError
 from locutor.device.front_end import FrontEnd
 from locutor.device.stages import extract
-from locutor.trainer.channel import Samples
 from locutor.trainer.run import Run
 
 LEAST_CLIPS = 3

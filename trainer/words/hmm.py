@@ -8,11 +8,11 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
+from locutor.device.arrays import Floats
 from locutor.export.words import Hmms
 from locutor.trainer.run import on_all_cores
 
 Labels = NDArray[np.int16]  # (frames, streams): one utterance's codewords
-Floats = NDArray[np.float64]
 
 BATCH = 64  # utterances worked on at once
 SMOOTHING = 0.02  # the share of each state's probability that is spread evenly

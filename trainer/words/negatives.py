@@ -8,9 +8,10 @@ from scipy import fft, signal
 from scipy.ndimage import uniform_filter1d
 
 from locutor.audio import RATE
+from locutor.device.arrays import Samples
 from locutor.trainer.channel import Channels
 from locutor.trainer.channel.processing import FAINTEST
-from locutor.trainer.channel.signals import Samples, Signal, colour, gain, gain_curve, hiss, level
+from locutor.trainer.channel.signals import Signal, colour, gain, gain_curve, hiss, level
 from locutor.trainer.homes.sounds import LEVEL, non_speech
 
 SPOKEN_DB = 25  # A word lasts while its clip is within this of its loudest.

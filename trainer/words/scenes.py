@@ -10,9 +10,10 @@ from numpy.typing import NDArray
 from scipy import fft, signal
 
 from locutor.audio import RATE
+from locutor.device.arrays import Samples
 from locutor.device.front_end import FrontEnd
 from locutor.device.stages import extract
-from locutor.trainer.channel import Channels, Samples
+from locutor.trainer.channel import Channels
 from locutor.trainer.channel.chain import Channel
 from locutor.trainer.channel.signals import Signal, gain, gain_curve, hiss, level
 from locutor.trainer.homes.sounds import LEVEL

@@ -7,10 +7,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from locutor.device import stages
+from locutor.device.arrays import Samples
 from locutor.device.front_end import FrontEnd
 from locutor.device.words import WordNetwork, Words
 from locutor.export.words import Hmms, Streams, quantize_network, quantize_words
-from locutor.trainer.channel import Channels, Samples
+from locutor.trainer.channel import Channels
 from locutor.trainer.front_end import with_mean_prior, without_mean
 from locutor.trainer.ga_lvq import design_codebook
 from locutor.trainer.run import Run
