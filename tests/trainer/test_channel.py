@@ -10,8 +10,13 @@ TONE = np.r_[np.zeros(8000), 8000 * np.sin(np.arange(8000) * 0.4), np.zeros(8000
 BARE = {"room_odds": 0, "colour_db": 0, "clatter_odds": 0, "hiss_snr_db": (200, 200)}
 
 
+def through(channels, samples, seed):
+    random = np.random.default_rng(seed)
+    return channels.draw(random).apply(samples, random)
+
+
 def degraded(samples=TONE, **settings):
-    return Channels(**BARE | settings).degrade(samples, np.random.default_rng(0)).astype(float)
+    return through(Channels(**BARE | settings), samples, 0).astype(float)
 
 
 def test_noise_has_the_level_asked_for():
@@ -60,6 +65,6 @@ def test_real_filters_change_the_noise_and_keep_the_sound():
 def test_any_channel_keeps_the_length_and_follows_from_the_seed(length):
     kinds = [ANYWHERE] * 40 + [KINDS["real filter"], KINDS[REAL_CODEC]] * 16
     for seed, kind in enumerate(kinds):
-        first, second = (kind.degrade(TONE[-length:], np.random.default_rng(seed)) for _ in range(2))
+        first, second = (through(kind, TONE[-length:], seed) for _ in range(2))
         assert len(first) == length
         assert np.array_equal(first, second)

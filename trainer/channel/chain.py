@@ -96,10 +96,6 @@ class Channels:
         snr_db = -20 * np.log10(level(ambience))
         return Channel(taps, noise, processes, gain(random.uniform(*self.gain_db)), snr_db, bandwidth)
 
-    def degrade(self, samples: Samples | Signal, random: Generator) -> Samples:
-        """Through a channel of its own."""
-        return self.draw(random).apply(samples, random)
-
     def clatter(self, size: int, random: Generator) -> Signal:
         """Noise that comes and goes."""
         if self.noises and random.random() < 0.5:
