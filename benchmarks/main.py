@@ -15,6 +15,7 @@ from threadpoolctl import threadpool_limits
 
 from benchmarks import ROOT
 from benchmarks.common import published
+from benchmarks.common.instruction_sets import hold_to
 from benchmarks.common.tables import Table
 from locutor.device import LocutorError
 
@@ -40,6 +41,7 @@ def prepare(name, words):
     add = parser.add_argument
     add("--speech", dest="speech_folder", metavar="FOLDER", type=Path, default=os.environ.get("LOCUTOR_SPEECH"))
     add("--write", action="store_true", help="also put the figures into the manual's tables")
+    add("--kernels", metavar="SET", help="use this set of kernels, such as avx2, and hold the peers to it")
     if hasattr(module, "add_arguments"):
         module.add_arguments(parser)
     return module, parser.parse_intermixed_args(words, Arguments())
@@ -47,6 +49,8 @@ def prepare(name, words):
 
 def run(name, words):
     module, args = prepare(name, words)
+    if args.kernels:
+        hold_to(args.kernels)
     with threadpool_limits(1):
         for outcome in module.run(args):
             print(outcome, end="\n\n", flush=True)

@@ -6,11 +6,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from locutor.device.blocks import to_blocks
-from locutor.device.constants import FEATURE_LIMIT, LANES, MAX_CODEWORDS, MAX_FEATURES
+from locutor.device.constants import COST_OFFSET, FEATURE_LIMIT, LANES, MAX_CODEWORDS, MAX_FEATURES
 from locutor.device.schema import Record, array, require
 
 _PER_FEATURE = range(1, MAX_FEATURES + 1)
-COST_OFFSET = 2**20  # Above any frame's squared length, so that costs are positive.
 
 
 @dataclass(frozen=True, eq=False)

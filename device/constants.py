@@ -42,6 +42,7 @@ MAX_CANDIDATES = 160
 MAX_FEATURES = 64
 MAX_CODEWORDS = 1024
 INDEX_BITS = 10  # A search key is a squared distance above a codeword's index.
+COST_OFFSET = 2**20  # In a codeword's cost. It is above any frame's squared length, so that costs are positive.
 NEIGHBOURS = 3
 SHARES = 8  # A frame is shared among its nearest codewords in these parts.
 SUM_LIMIT = 30000  # A codeword's sums are halved past this, before one more frame could overflow them.

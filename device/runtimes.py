@@ -1,5 +1,7 @@
 """Chooses between the C runtime and its NumPy twin, which give the same bits."""
 
+import os
+from functools import cache
 from importlib.util import find_spec
 from typing import Literal, TypeAlias
 
@@ -21,16 +23,21 @@ def choose_runtime(name: str | None) -> RuntimeName:
         raise LocutorError(f"there is no runtime called {name!r}: choose c or numpy")
     if not C_IS_BUILT:
         raise LocutorError("the C runtime is not built: install Locutor again with a C compiler at hand")
+    kernels_in_use()
     return "c"
 
 
+@cache
 def kernels_in_use() -> str | None:
-    """The C runtime's set of kernels on this processor, or None if it is not built."""
+    """The C runtime's set of kernels on this processor, or None if it is not built. Checks LOCUTOR_KERNELS."""
     if not C_IS_BUILT:
         return None
     from locutor.device.native.batch import kernel_sets
 
-    return kernel_sets()[0]
+    sets = kernel_sets()
+    if (wanted := os.environ.get("LOCUTOR_KERNELS")) and wanted not in sets:
+        raise LocutorError(f"LOCUTOR_KERNELS is {wanted!r}, but this processor runs only {', '.join(sets)}")
+    return sets[0]
 
 
 def make_engine(model: Model, runtime: RuntimeName) -> Engine:

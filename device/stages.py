@@ -5,8 +5,16 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from locutor.device.codebook import COST_OFFSET, euclidean_planes
-from locutor.device.constants import INDEX_BITS, LANES, MAX_CANDIDATES, MAX_CODEWORDS, MAX_FEATURES, NEIGHBOURS
+from locutor.device.codebook import euclidean_planes
+from locutor.device.constants import (
+    COST_OFFSET,
+    INDEX_BITS,
+    LANES,
+    MAX_CANDIDATES,
+    MAX_CODEWORDS,
+    MAX_FEATURES,
+    NEIGHBOURS,
+)
 from locutor.device.encoder import Encoder
 from locutor.device.front_end import FrontEnd
 from locutor.device.model import Model

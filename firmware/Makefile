@@ -13,6 +13,11 @@ PYTHON := ../.venv/bin/python
 host_cc := $(CC)
 armv5_cc := arm-linux-gnueabi-gcc -march=armv5te -static
 armv5_run := qemu-arm -cpu pxa270
+# The first Raspberry Pi, for which Raspberry Pi OS still compiles, and Android's armeabi-v7a.
+armv6_cc := arm-linux-gnueabi-gcc -march=armv6 -marm -mfpu=vfp -mfloat-abi=softfp -static
+armv6_run := qemu-arm -cpu arm1176
+armv7_cc := arm-linux-gnueabi-gcc -march=armv7-a -mthumb -mfpu=neon -mfloat-abi=softfp -static
+armv7_run := qemu-arm -cpu cortex-a7
 aarch64_cc := aarch64-linux-gnu-gcc -static
 aarch64_run := qemu-aarch64 -cpu cortex-a53
 m4_cc := arm-none-eabi-gcc -mcpu=cortex-m4 -mthumb
@@ -44,7 +49,7 @@ RAW = ,addr=$(REGION),force-raw=on
 else
 BOARD_SOURCES := boards/hosted.c
 LINK := $($(TARGET)_link)
-RUN = $($(TARGET)_run) $(ELF) $(IMAGE)
+RUN = $($(TARGET)_run) $(QEMU_FLAGS) $(ELF) $(IMAGE)
 endif
 
 ifeq ($(TARGET),rv32)

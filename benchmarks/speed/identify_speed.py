@@ -12,6 +12,7 @@ from benchmarks.peers import make_peer, to_floats
 from benchmarks.peers.mfcc import librosa_mfcc
 from locutor.audio import RATE
 from locutor.device import Recognizer
+from locutor.device.runtimes import kernels_in_use
 
 
 def add_arguments(parser):
@@ -41,4 +42,4 @@ def run(args):
             ratios = f"{seconds * len(clips) / ours:,.0f}", f"{mfcc / ours:.2f}"
             rows.append([f"{seconds} s", speakers, name, *ratios, f"{network / ours:.3g}" if network else ""])
     header = ["Audio", "Speakers", "Recogniser", "Times real time", "Times librosa's MFCC", "Times Resemblyzer"]
-    yield Table("identify-speed", header, rows, labels=3)
+    yield Table(f"identify-speed --kernels {kernels_in_use()}", header, rows, labels=3)

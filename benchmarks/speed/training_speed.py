@@ -7,6 +7,7 @@ from benchmarks.common.experiment import CODEWORDS, STATICS, Experiment
 from benchmarks.common.experiment import add_arguments as add_arguments
 from benchmarks.common.tables import Table
 from benchmarks.common.timing import race
+from locutor.device.runtimes import kernels_in_use
 from locutor.device.stages import label
 from locutor.trainer.label_task import SMOOTHING, recognition_rate
 from locutor.trainer.paper_search import PLANS, starting_codebook
@@ -58,8 +59,9 @@ def run(args):
         lambda: round(faiss_fitness(task, whole.astype(np.float32), parts), 2),
     )
     rows = {"Codeword search, ns a frame": search, "One selection fitness, ms": fitness}
+    yield f"faiss uses {faiss.SIMDConfig.get_level_name()}."
     yield Table(
-        "training-speed",
+        f"training-speed --kernels {kernels_in_use()}",
         ["Step", "Locutor", f"faiss {faiss.__version__}", "Ratio"],
         [[name, f"{ours:.0f}", f"{theirs:.0f}", f"{theirs / ours:.1f}"] for name, (ours, theirs) in rows.items()],
     )

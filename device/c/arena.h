@@ -5,12 +5,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-/* Keeps a function's arrays out of its caller's stack frame. */
-#ifdef __GNUC__
-#define LCT_NOINLINE __attribute__((noinline))
-#else
-#define LCT_NOINLINE
-#endif
+#include "compiler.h"
 
 typedef struct {
     uint8_t *memory;

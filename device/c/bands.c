@@ -83,8 +83,9 @@ lct_frame_kind lct_next_sums(lct_bands *state, const lct_band_settings *settings
     if (!lct_next_frame(&state->framer, kernels, pcm)) return LCT_NO_FRAME;
     if (lct_frame_is_blank(&state->framer)) return LCT_BLANK_FRAME;
     state->shift = lct_spectrum(bins, &state->framer, kernels);
-    (settings->magnitude ? kernels->magnitude : kernels->power)(bins);
-    kernels->sum_bands(state->framer.room.sums, bins, settings->edges, settings->ramp, settings->count);
+    if (settings->magnitude) kernels->magnitude(bins);
+    kernels->sum_bands(state->framer.room.sums, bins, settings->edges, settings->ramp, settings->count,
+                       !settings->magnitude);
     return LCT_SOUND_FRAME;
 }
 

@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "fixed.h"
+
 bool lct_features_read(lct_feature_settings *settings, lct_reader *model, int bands, int max_features) {
     lct_reader section = lct_read_section(model, LCT_TAG('F', 'E', 'A', 'T'));
     lct_mean_settings *mean = &settings->mean;
@@ -21,7 +23,9 @@ bool lct_features_read(lct_feature_settings *settings, lct_reader *model, int ba
     mean->look_ahead = lct_read_number(&section, 0, 1024);
     if (!section.ok) return false;
 
+    mean->centred = 0;
     for (int i = 0; i < mean->count; i++) {
+        if (mean->share[i]) mean->centred = (uint8_t)lct_min((i | 7) + 1, mean->count);
         if (settings->source[i] >= settings->matrix.rows || settings->order[i] > 2) return false;
     }
     mean->any_whole = !lct_all_within(mean->share, mean->count, 0, LCT_WHOLE_SHARE - 1);

@@ -4,7 +4,7 @@
 #if defined(LCT_WASM) && !defined(LOCUTOR_NO_ENCODER)
 #include <wasm_simd128.h>
 
-#define KERNEL __attribute__((always_inline)) static inline
+#include "compiler.h"
 
 typedef v128_t vec;
 
@@ -29,7 +29,7 @@ static const step *widen(step *steps, const lct_filter *filter, const lct_site *
 }
 
 /* Four outputs at each site. A group and its partial sums just fill x86's registers. */
-KERNEL void multiply(vec *sums, const int8_t *weights, const step *x, const step *end) {
+LCT_INLINE void multiply(vec *sums, const int8_t *weights, const step *x, const step *end) {
     vec low[LCT_SITE_GROUP] = {0}, high[LCT_SITE_GROUP] = {0};
     for (; x != end; x++, weights += 4 * LCT_LANES) {
         vec first = wasm_i16x8_load8x8(weights), second = wasm_i16x8_load8x8(weights + 8);
@@ -45,14 +45,14 @@ KERNEL void multiply(vec *sums, const int8_t *weights, const step *x, const step
 }
 
 /* There is no shift by another count in each lane. So the rows become the outputs, and afterwards the sites again. */
-KERNEL void transpose(vec v[4]) {
+LCT_INLINE void transpose(vec v[4]) {
     vec low_01 = wasm_i32x4_shuffle(v[0], v[1], 0, 4, 1, 5), high_01 = wasm_i32x4_shuffle(v[0], v[1], 2, 6, 3, 7);
     vec low_23 = wasm_i32x4_shuffle(v[2], v[3], 0, 4, 1, 5), high_23 = wasm_i32x4_shuffle(v[2], v[3], 2, 6, 3, 7);
     v[0] = wasm_i64x2_shuffle(low_01, low_23, 0, 2), v[1] = wasm_i64x2_shuffle(low_01, low_23, 1, 3);
     v[2] = wasm_i64x2_shuffle(high_01, high_23, 0, 2), v[3] = wasm_i64x2_shuffle(high_01, high_23, 1, 3);
 }
 
-KERNEL void scale(vec sums[4], const int32_t *bias, const int32_t *shift) {
+LCT_INLINE void scale(vec sums[4], const int32_t *bias, const int32_t *shift) {
     transpose(sums);
     for (int i = 0; i < 4; i++) {
         sums[i] = wasm_i32x4_shr(wasm_i32x4_add(sums[i], wasm_v128_load32_splat(bias + i)), (uint32_t)shift[i]);
@@ -60,7 +60,7 @@ KERNEL void scale(vec sums[4], const int32_t *bias, const int32_t *shift) {
     transpose(sums);
 }
 
-KERNEL void finish(vec low, vec high, const lct_site *site, int first) {
+LCT_INLINE void finish(vec low, vec high, const lct_site *site, int first) {
     if (site->skip) {
         low = wasm_i16x8_add_sat(low, wasm_u16x8_load8x8(site->skip + first));
         high = wasm_i16x8_add_sat(high, wasm_u16x8_load8x8(site->skip + first + 8));

@@ -11,7 +11,7 @@ static inline int32_t lct_max(int32_t a, int32_t b) { return a > b ? a : b; }
 static inline int32_t lct_clamp(int32_t x, int32_t low, int32_t high) { return lct_min(lct_max(x, low), high); }
 
 static inline int16_t lct_saturate(int32_t x) {
-#if defined(__GNUC__) && defined(__arm__) && defined(__ARM_FEATURE_SAT)
+#if defined(__GNUC__) && defined(__arm__) && defined(__ARM_FEATURE_SAT) && (defined(__thumb2__) || !defined(__thumb__))
     return (int16_t)__builtin_arm_ssat(x, 16); /* GCC misses this instruction in loops. */
 #else
     return (int16_t)lct_clamp(x, INT16_MIN, INT16_MAX);

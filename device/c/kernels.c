@@ -1,8 +1,10 @@
 /* The portable kernels. Sums over a model's own numbers are unsigned, so that any model is safe. */
 #include "kernels.h"
 
+#include "compiler.h"
 #include "fixed.h"
 #include "nbest.h"
+#include "row_products.h"
 
 void lct_difference(int16_t *out, const int16_t *pcm, int count) {
     for (int i = 0; i < count; i++) out[i] = lct_saturate((int32_t)pcm[i + 1] - pcm[i]);
@@ -16,13 +18,6 @@ uint64_t lct_energy(const int16_t *block) {
     return sum;
 }
 
-void lct_power(lct_bin *bins) {
-    for (int i = 0; i < LCT_BINS; i++) {
-        int32_t re = bins[i].z.re, im = bins[i].z.im;
-        bins[i].strength = (uint32_t)(re * re + im * im);
-    }
-}
-
 void lct_magnitude(lct_bin *bins) {
     for (int i = 0; i < LCT_BINS; i++) {
         int32_t re = lct_max(bins[i].z.re, -bins[i].z.re), im = lct_max(bins[i].z.im, -bins[i].z.im);
@@ -31,17 +26,30 @@ void lct_magnitude(lct_bin *bins) {
     }
 }
 
-void lct_sum_bands(uint32_t *sums, const lct_bin *bins, const uint16_t *edges, const int16_t *ramp, int count) {
+LCT_INLINE void sum_bands(uint32_t *sums, const lct_bin *bins, const uint16_t *edges, const int16_t *ramp, int count,
+                          bool square) {
+    const lct_bin *bin = bins + edges[0];
+    const uint16_t *weight = (const uint16_t *)ramp + edges[0];
     uint32_t below = 0;
     for (int band = 0; band <= count; band++) {
         uint32_t whole = 0, rising = 0;
-        for (int i = edges[band]; i < edges[band + 1]; i++) {
-            uint32_t strength = bins[i].strength, weight = (uint32_t)ramp[i];
+        for (const lct_bin *stop = bins + edges[band + 1]; bin != stop; bin++, weight++) {
+            uint32_t strength = square ? (uint32_t)(bin->z.re * bin->z.re + bin->z.im * bin->z.im) : bin->strength;
             whole += strength;
-            rising += (strength >> 16) * weight + ((strength & 0xffff) * weight >> 16);
+            rising += (strength >> 16) * *weight + ((strength & 0xffff) * *weight >> 16);
+            LCT_OPAQUE(weight);
         }
         if (band) sums[band - 1] = below + (whole >> 1) - rising;
         below = rising;
+    }
+}
+
+void lct_sum_bands(uint32_t *sums, const lct_bin *bins, const uint16_t *edges, const int16_t *ramp, int count,
+                   bool square) {
+    if (square) {
+        sum_bands(sums, bins, edges, ramp, count, true);
+    } else {
+        sum_bands(sums, bins, edges, ramp, count, false);
     }
 }
 
@@ -86,15 +94,17 @@ void lct_gather(int16_t *out, const int16_t *const *rows, int statics, const uin
                 int count) {
     const int16_t *const *at = rows + LCT_CONTEXT;
     (void)statics;
-    for (int i = 0; i < count; i++) {
-        int s = source[i];
-        if (order[i] == 0) {
-            out[i] = at[0][s];
-        } else if (order[i] == 1) {
-            out[i] = lct_saturate((at[1][s] - at[-1][s] + 2 * (at[2][s] - at[-2][s])) >> 2);
-        } else {
+    /* Features of one order come in runs, and a loop for each keeps its rows in registers. */
+    for (const uint8_t *end = order + count; order != end;) {
+        for (const int16_t *now = at[0]; order != end && *order == 0; order++) *out++ = now[*source++];
+        for (const int16_t *a = at[-2], *b = at[-1], *c = at[1], *d = at[2]; order != end && *order == 1; order++) {
+            int s = *source++;
+            *out++ = lct_saturate((c[s] - b[s] + 2 * (d[s] - a[s])) >> 2);
+        }
+        for (; order != end && *order > 1; order++) {
+            int s = *source++;
             int32_t fours = at[4][s] + at[-4][s] + at[3][s] + at[-3][s] - at[1][s] - at[-1][s];
-            out[i] = lct_saturate((4 * fours + at[2][s] + at[-2][s] - 10 * at[0][s]) >> 4);
+            *out++ = lct_saturate((4 * fours + at[2][s] + at[-2][s] - 10 * at[0][s]) >> 4);
         }
     }
 }
@@ -145,34 +155,25 @@ bool lct_add_residual(int16_t *sums, const int16_t *x, const int16_t *plane, int
     return full;
 }
 
-int64_t lct_dot_rows(const lct_rows *rows, const int8_t *slopes) {
-    int64_t total = 0;
-    for (int row = 0, at = 0; row < rows->count; row++, at += rows->width) {
-        total += (int64_t)lct_dot(slopes + at, rows->values + at, rows->width) * rows->gains[row];
+int64_t lct_dot_rows(const lct_rows *rows, const int8_t *slopes) { return lct_sum_rows(rows, slopes, lct_dot); }
+
+static inline lct_two_products dot_two_rows(const int8_t *nibbles, const int16_t *values, int width) {
+    lct_two_products two = {0, 0};
+    for (int i = 0; i < width; i++) {
+        two.low += lct_low_nibble(nibbles[i]) * values[i];
+        two.high += (nibbles[i] >> 4) * values[width + i];
     }
-    return total;
+    return two;
 }
 
 int64_t lct_dot_nibbles(const lct_rows *rows, const int8_t *nibbles, const uint8_t *scales) {
-    int64_t total = 0;
-    for (int row = 0, width = rows->width; row < rows->count; row += 2, nibbles += width) {
-        const int16_t *values = rows->values + row * width;
-        int32_t low = 0, high = 0;
-        for (int i = 0; i < width; i++) {
-            low += lct_low_nibble(nibbles[i]) * values[i];
-            high += (nibbles[i] >> 4) * values[width + i];
-        }
-        total +=
-            (int64_t)low * (rows->gains[row] * scales[row]) + (int64_t)high * (rows->gains[row + 1] * scales[row + 1]);
-    }
-    return total;
+    return lct_sum_nibble_rows(rows, nibbles, scales, dot_two_rows);
 }
 
 const lct_kernels lct_portable_kernels = {.name = "portable",
                                           .difference = lct_difference,
                                           .energy = lct_energy,
                                           .transform = lct_transform,
-                                          .power = lct_power,
                                           .magnitude = lct_magnitude,
                                           .sum_bands = lct_sum_bands,
                                           .logarithm = lct_logarithm,

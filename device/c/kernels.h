@@ -10,16 +10,25 @@
 #if defined(__GNUC__) && !defined(LOCUTOR_PORTABLE)
 #if defined(__x86_64__)
 #define LCT_X86
-#elif defined(__aarch64__) && defined(__ARM_NEON)
+#elif defined(__ARM_NEON)
 #define LCT_NEON
 #elif defined(__ARM_FEATURE_SIMD32) && defined(__ARM_FEATURE_UNALIGNED) && (__GNUC__ >= 10 || defined(__clang__))
 #define LCT_DSP
+#elif defined(__thumb__) && !defined(__thumb2__)
+#define LCT_THUMB
 #elif defined(__wasm_simd128__)
 #define LCT_WASM
 #endif
+
+/* Raspberry Pi OS and Debian compile for 32-bit processors without NEON, though most have it. GCC can build those
+ * kernels all the same, and Linux says whether they will run. */
+#if defined(LCT_DSP) && defined(__linux__) && defined(__ARM_FP) && __ARM_ARCH_PROFILE != 'M' && !defined(__clang__)
+#define LCT_NEON
+#define LCT_NEON_AT_RUN_TIME
+#endif
 #endif
 
-/* A spectrum is squared in place. */
+/* Amplitudes take the place of the spectrum. */
 typedef union {
     struct {
         int16_t re, im;
@@ -53,11 +62,11 @@ typedef struct lct_kernels {
     uint64_t (*energy)(const int16_t *block);
     /* The spectrum of frame * window >> shift, over 8. Bin 0 is zero; those above 128 are conjugated. */
     void (*transform)(lct_bin *bins, const int16_t *frame, int shift);
-    void (*power)(lct_bin *bins);
     /* Amplitude in Q7, within 1.3%. */
     void (*magnitude)(lct_bin *bins);
-    /* Half of each triangular band's weighted sum. */
-    void (*sum_bands)(uint32_t *sums, const lct_bin *bins, const uint16_t *edges, const int16_t *ramp, int count);
+    /* Half of each triangular band's weighted sum: of the bins' powers with `square`, or else of their amplitudes. */
+    void (*sum_bands)(uint32_t *sums, const lct_bin *bins, const uint16_t *edges, const int16_t *ramp, int count,
+                      bool square);
     /* out[i] = lct_log2(sums[i] + 1) * scale + offset. */
     void (*logarithm)(int16_t *out, const uint32_t *sums, int count, int scale, int offset);
     /* Adds to each level the table's entry for its height above the masker. */
@@ -94,9 +103,9 @@ const lct_kernels *lct_kernel_set(int rank);
 void lct_difference(int16_t *out, const int16_t *pcm, int count);
 uint64_t lct_energy(const int16_t *block);
 void lct_transform(lct_bin *bins, const int16_t *frame, int shift);
-void lct_power(lct_bin *bins);
 void lct_magnitude(lct_bin *bins);
-void lct_sum_bands(uint32_t *sums, const lct_bin *bins, const uint16_t *edges, const int16_t *ramp, int count);
+void lct_sum_bands(uint32_t *sums, const lct_bin *bins, const uint16_t *edges, const int16_t *ramp, int count,
+                   bool square);
 void lct_logarithm(int16_t *out, const uint32_t *sums, int count, int scale, int offset);
 void lct_subtract_noise(int16_t *bands, const int16_t *masker, const int16_t *table, int count);
 void lct_project(int16_t *out, const lct_matrix *matrix, const int16_t *x);
@@ -112,6 +121,6 @@ int64_t lct_dot_rows(const lct_rows *rows, const int8_t *slopes);
 int64_t lct_dot_nibbles(const lct_rows *rows, const int8_t *nibbles, const uint8_t *scales);
 
 extern const lct_kernels lct_portable_kernels, lct_avx2_kernels, lct_avx512_kernels, lct_neon_kernels, lct_dsp_kernels,
-    lct_wasm_kernels;
+    lct_thumb_kernels, lct_wasm_kernels;
 
 #endif

@@ -1,23 +1,8 @@
 #include "x86.h"
 
 #ifdef LCT_X86
-#include <immintrin.h>
-#include <string.h>
-
-#define SHARED __attribute__((target("avx2")))
-#define KERNEL SHARED static inline
-
-typedef __m256i vec;
-
-KERNEL vec load(const void *from) { return _mm256_loadu_si256((const vec *)from); }
-
-KERNEL void store(void *to, vec v) { _mm256_storeu_si256((vec *)to, v); }
-
-static inline int32_t pair_at(const int16_t *values) {
-    int32_t pair;
-    memcpy(&pair, values, sizeof pair);
-    return pair;
-}
+#include "avx2.h"
+#include "fixed.h"
 
 SHARED void lct_avx2_difference(int16_t *out, const int16_t *pcm, int count) {
     if (count < 16) {
@@ -41,172 +26,247 @@ SHARED uint64_t lct_avx2_energy(const int16_t *block) {
     return (uint64_t)(_mm_cvtsi128_si64(half) + _mm_extract_epi64(half, 1));
 }
 
-/* Each vector holds eight complex numbers. */
-KERNEL vec conjugate(vec z) { return _mm256_sign_epi16(z, _mm256_set1_epi32((int32_t)0xffff0001)); }
-
-KERNEL vec swap(vec z) {
-    return _mm256_shuffle_epi8(z, _mm256_broadcastsi128_si256(_mm_set_epi64x(0x0d0c0f0e09080b0a, 0x0504070601000302)));
-}
-
-KERNEL vec times_minus_i(vec z) { return conjugate(swap(z)); }
-
-KERNEL vec rotate(vec z, vec twiddle) {
-    vec half = _mm256_set1_epi32(0x8000);
-    vec re = _mm256_add_epi32(_mm256_madd_epi16(z, twiddle), half);
-    vec im = _mm256_add_epi32(_mm256_madd_epi16(times_minus_i(z), twiddle), half);
-    return _mm256_blend_epi16(_mm256_srli_epi32(re, 16), im, 0xaa);
-}
-
-KERNEL void butterfly(vec *out, int stride, vec a, vec b, vec c, vec d) {
-    vec sum = _mm256_add_epi16(a, c), gap = _mm256_sub_epi16(a, c);
-    vec odd_sum = _mm256_add_epi16(b, d), odd_gap = times_minus_i(_mm256_sub_epi16(b, d));
-    out[0] = _mm256_add_epi16(sum, odd_sum);
-    out[stride] = _mm256_add_epi16(gap, odd_gap);
-    out[2 * stride] = _mm256_sub_epi16(sum, odd_sum);
-    out[3 * stride] = _mm256_sub_epi16(gap, odd_gap);
-}
-
-KERNEL void join(vec *out, int out_stride, const vec *in, int in_stride, vec w1, vec w2, vec w3) {
-    butterfly(out, out_stride, _mm256_srai_epi16(in[0], 1), rotate(in[in_stride], w1), rotate(in[2 * in_stride], w2),
-              rotate(in[3 * in_stride], w3));
-}
-
-KERNEL vec windowed(const int16_t *frame, int at, vec half, vec shift) {
-    vec x = load(frame + 16 * at), w = load(lct_tables.q15.window + 16 * at), zero = _mm256_setzero_si256();
-    vec re = _mm256_add_epi32(_mm256_madd_epi16(x, _mm256_blend_epi16(w, zero, 0xaa)), half);
-    vec im = _mm256_add_epi32(_mm256_madd_epi16(x, _mm256_blend_epi16(w, zero, 0x55)), half);
-    return _mm256_blend_epi16(_mm256_srav_epi32(re, shift), _mm256_slli_epi32(_mm256_srav_epi32(im, shift), 16), 0xaa);
-}
-
-/* One 8 x 8 quarter of a 16 x 16 matrix, whose rows are two vectors long. */
-KERNEL void transpose(vec *out, const vec *in) {
-    vec twos[8], fours[8];
-    for (int i = 0; i < 8; i += 2) {
-        twos[i] = _mm256_unpacklo_epi32(in[2 * i], in[2 * i + 2]);
-        twos[i + 1] = _mm256_unpackhi_epi32(in[2 * i], in[2 * i + 2]);
-    }
-    for (int i = 0; i < 8; i += 2) {
-        int from = (i & 4) + (i >> 1 & 1);
-        fours[i] = _mm256_unpacklo_epi64(twos[from], twos[from + 2]);
-        fours[i + 1] = _mm256_unpackhi_epi64(twos[from], twos[from + 2]);
-    }
-    for (int i = 0; i < 4; i++) {
-        out[2 * i] = _mm256_permute2x128_si256(fours[i], fours[i + 4], 0x20);
-        out[2 * i + 8] = _mm256_permute2x128_si256(fours[i], fours[i + 4], 0x31);
-    }
-}
-
-KERNEL void split(lct_bin *bins, const vec *z) {
-    vec backwards = _mm256_setr_epi32(7, 6, 5, 4, 3, 2, 1, 0);
-    for (int i = 0; i < 16; i++) {
-        vec a = load((const uint32_t *)(z + i) + 1), b = conjugate(_mm256_permutevar8x32_epi32(z[31 - i], backwards));
-        vec even = _mm256_srai_epi16(_mm256_add_epi16(a, b), 1);
-        vec odd = times_minus_i(rotate(_mm256_sub_epi16(a, b), load(lct_tables.q15.twiddles_split + 16 * i)));
-        store(bins + 8 * (31 - i), _mm256_permutevar8x32_epi32(_mm256_sub_epi16(even, odd), backwards));
-        store(bins + 8 * i + 1, _mm256_add_epi16(even, odd));
-    }
-    bins[0].strength = 0;
-}
-
-/* Two stages run across the interleaved transforms, and after a transpose two run across their bins. */
-KERNEL void transform(lct_bin *bins, const int16_t *frame, int bits) {
-    vec a[32], b[32], half = _mm256_set1_epi32(1 << (bits - 1)), shift = _mm256_set1_epi32(bits);
-    for (int i = 0; i < 8; i++) {
-        butterfly(a + i, 8, windowed(frame, i, half, shift), windowed(frame, i + 8, half, shift),
-                  windowed(frame, i + 16, half, shift), i ? _mm256_setzero_si256() : windowed(frame, 24, half, shift));
-    }
-    for (int i = 0; i < 8; i++) {
-        const int16_t *w = lct_tables.q15.twiddles_4 + (i & 6);
-        join(b + i, 8, a + 4 * (i & 6) + (i & 1), 2, _mm256_set1_epi32(pair_at(w)), _mm256_set1_epi32(pair_at(w + 8)),
-             _mm256_set1_epi32(pair_at(w + 16)));
-    }
-    for (int i = 0; i < 4; i++) transpose(a + 16 * (i & 1) + (i >> 1), b + 16 * (i >> 1) + (i & 1));
-    for (int i = 0; i < 8; i++) {
-        const int16_t *w = lct_tables.q15.twiddles_16 + 16 * (i & 1);
-        join(b + 4 * (i & 6) + (i & 1), 2, a + i, 8, load(w), load(w + 32), load(w + 64));
-    }
-    for (int i = 0; i < 8; i++) {
-        const int16_t *w = lct_tables.q15.twiddles_64 + 16 * i;
-        join(a + i, 8, b + i, 8, load(w), load(w + 128), load(w + 256));
-    }
-    split(bins, a);
-}
-
-KERNEL void power(lct_bin *bins) {
-    for (int i = 0; i < LCT_BINS; i += 8) store(bins + i, _mm256_madd_epi16(load(bins + i), load(bins + i)));
-}
-
 SHARED void lct_avx2_magnitude(lct_bin *bins) {
     for (int i = 0; i < LCT_BINS; i += 8) {
         vec z = _mm256_abs_epi16(load(bins + i));
         vec sorted = _mm256_blend_epi16(_mm256_max_epi16(z, swap(z)), _mm256_min_epi16(z, swap(z)), 0xaa);
-        store(bins + i, _mm256_max_epi32(_mm256_madd_epi16(sorted, _mm256_set1_epi32(128 | 20 << 16)),
-                                         _mm256_madd_epi16(sorted, _mm256_set1_epi32(108 | 71 << 16))));
+        store(bins + i, _mm256_max_epi32(_mm256_madd_epi16(sorted, all(128 | 20 << 16)),
+                                         _mm256_madd_epi16(sorted, all(108 | 71 << 16))));
     }
 }
 
-/* Writes running totals, carrying on from `carry`; returns the next carry. */
-KERNEL vec run_up(uint32_t *totals, vec v, vec carry) {
-    v = _mm256_add_epi32(v, _mm256_slli_epi64(v, 32));
-    v = _mm256_add_epi32(v, _mm256_blend_epi32(_mm256_shuffle_epi32(v, 0x55), _mm256_setzero_si256(), 0x33));
-    v = _mm256_add_epi32(v, _mm256_shuffle_epi32(_mm256_permute2x128_si256(v, v, 0x08), 0xff));
-    store(totals, _mm256_add_epi32(v, carry));
-    return _mm256_add_epi32(carry, _mm256_permutevar8x32_epi32(v, _mm256_set1_epi32(7)));
+KERNEL void store_halves(uint32_t *to, int distance, vec v) {
+    store_half(to, _mm256_castsi256_si128(v));
+    store_half(to + distance, _mm256_extracti128_si256(v, 1));
 }
 
-KERNEL void sum_bands(uint32_t *sums, const lct_bin *bins, const uint16_t *edges, const int16_t *ramp, int count) {
-    uint32_t whole[LCT_BINS + 1], rising[LCT_BINS + 1];
-    vec whole_carry = _mm256_setzero_si256(), rising_carry = whole_carry;
+/* Running totals within each half of a vector, from sums of two and of four neighbours. */
+typedef struct {
+    vec ones, twos, totals;
+} running;
+
+KERNEL vec run_up(running *last, vec ones) {
+    vec twos = _mm256_add_epi32(ones, _mm256_alignr_epi8(ones, last->ones, 12));
+    vec fours = _mm256_add_epi32(twos, _mm256_alignr_epi8(twos, last->twos, 8));
+    *last = (running){ones, twos, _mm256_add_epi32(last->totals, fours)};
+    return last->totals;
+}
+
+/* One vector from eight that each repeat a value. Broadcasts and blends are quicker than inserts or a gather. */
+KERNEL vec merge(const vec *each) {
+    vec twos[4];
+    LCT_UNROLL(4)
+    for (int i = 0; i < 4; i++) twos[i] = _mm256_blend_epi32(each[2 * i], each[2 * i + 1], 0xaa);
+    return _mm256_blend_epi32(_mm256_blend_epi32(twos[0], twos[1], 0xcc), _mm256_blend_epi32(twos[2], twos[3], 0xcc),
+                              0xf0);
+}
+
+KERNEL vec pick(const uint32_t *values, const uint16_t *at) {
+    vec each[8];
+    LCT_UNROLL(8)
+    for (int i = 0; i < 8; i++) each[i] = repeat(values + at[i]);
+    return merge(each);
+}
+
+/* Each lane's predecessor. The first lane of `last` holds the one before these, and then the one before the next. */
+KERNEL vec delay(vec *last, vec v) {
+    vec before = *last;
+    *last = _mm256_permutevar8x32_epi32(v, _mm256_setr_epi32(7, 0, 1, 2, 3, 4, 5, 6));
+    return _mm256_blend_epi32(*last, before, 1);
+}
+
+enum { HALF = LCT_BINS / 2 };
+
+static inline uint32_t total_at(const uint32_t *totals, int edge) {
+    return totals[edge] + (edge > HALF ? totals[HALF] : 0);
+}
+
+/* A vector's halves take the spectrum's halves, since AVX2 is slow to move values between them. */
+SHARED static void sum_bands(uint32_t *sums, const lct_bin *bins, const uint16_t *edges, const int16_t *ramp, int count,
+                             bool square) {
+    LCT_ALIGNED(32) uint32_t totals[2][8 + LCT_BINS];
+    uint32_t *whole = totals[0] + 7, *rising = totals[1] + 7;
+    running wholes = {{0}, {0}, {0}}, risings = wholes;
     whole[0] = rising[0] = 0;
-    for (int i = 0; i < LCT_BINS; i += 8) {
-        vec strength = load(bins + i), weight = _mm256_cvtepu16_epi32(_mm_loadu_si128((const __m128i *)(ramp + i)));
-        vec high = _mm256_madd_epi16(_mm256_srli_epi32(strength, 16), weight);
-        whole_carry = run_up(whole + i + 1, strength, whole_carry);
-        rising_carry =
-            run_up(rising + i + 1, _mm256_add_epi32(high, _mm256_mulhi_epu16(strength, weight)), rising_carry);
+    LCT_UNROLL(2)
+    for (int i = 0; i < HALF; i += 8) {
+        vec weights = _mm256_set_m128i(load_half(ramp + HALF + i), load_half(ramp + i)), zero = _mm256_setzero_si256();
+        LCT_UNROLL(2)
+        for (int at = i; at < i + 8; at += 4) {
+            vec strength = _mm256_set_m128i(load_half(bins + HALF + at), load_half(bins + at));
+            if (square) strength = _mm256_madd_epi16(strength, strength);
+            vec weight = at == i ? _mm256_unpacklo_epi16(weights, zero) : _mm256_unpackhi_epi16(weights, zero);
+            vec high = _mm256_madd_epi16(_mm256_srli_epi32(strength, 16), weight);
+            store_halves(whole + 1 + at, HALF, run_up(&wholes, strength));
+            store_halves(rising + 1 + at, HALF,
+                         run_up(&risings, _mm256_add_epi32(high, _mm256_mulhi_epu16(strength, weight))));
+        }
     }
-    lct_bands_from_totals(sums, whole, rising, edges, count);
+    vec whole_below = repeat(whole + HALF), rising_below = repeat(rising + HALF);
+    vec last_whole = all((int32_t)total_at(whole, edges[1])), last_rising = all((int32_t)total_at(rising, edges[1]));
+    vec last_below = _mm256_sub_epi32(last_rising, all((int32_t)total_at(rising, edges[0])));
+    for (const uint16_t *at = edges + 2; count >= 8; count -= 8, at += 8, edges += 8, sums += 8) {
+        vec upper = _mm256_cmpgt_epi32(_mm256_cvtepu16_epi32(load_half(at)), all(HALF));
+        vec w = _mm256_add_epi32(pick(whole, at), _mm256_and_si256(upper, whole_below));
+        vec r = _mm256_add_epi32(pick(rising, at), _mm256_and_si256(upper, rising_below));
+        w = _mm256_sub_epi32(w, delay(&last_whole, w));
+        r = _mm256_sub_epi32(r, delay(&last_rising, r));
+        store(sums, _mm256_add_epi32(delay(&last_below, r), _mm256_sub_epi32(_mm256_srli_epi32(w, 1), r)));
+    }
+    if (count) lct_sum_bands(sums, bins, edges, ramp, count, square);
 }
 
-KERNEL void logarithm(int16_t *out, const uint32_t *sums, int count, int scale, int offset) {
+KERNEL vec load_wide(const int16_t *from) { return _mm256_cvtepi16_epi32(load_half(from)); }
+
+KERNEL __m128i saturate(vec v) { return _mm_packs_epi32(_mm256_castsi256_si128(v), _mm256_extracti128_si256(v, 1)); }
+
+/* A float's exponent and first 8 bits are the top bit and the fraction, once x is small enough to convert exactly. */
+SHARED static void logarithm(int16_t *out, const uint32_t *sums, int count, int scale, int offset) {
     int i = 0;
     for (; i + 8 <= count; i += 8) {
-        vec x = _mm256_add_epi32(load(sums + i), _mm256_set1_epi32(1)), top = _mm256_set1_epi32(31);
-        for (int bits = 16; bits; bits >>= 1) {
-            vec small = _mm256_cmpeq_epi32(_mm256_srli_epi32(x, 32 - bits), _mm256_setzero_si256());
-            vec step = _mm256_and_si256(small, _mm256_set1_epi32(bits));
-            x = _mm256_sllv_epi32(x, step);
-            top = _mm256_sub_epi32(top, step);
-        }
-        vec fraction = _mm256_srli_epi32(_mm256_slli_epi32(x, 1), 24);
-        vec arch = _mm256_mullo_epi16(fraction, _mm256_sub_epi32(_mm256_set1_epi32(256), fraction));
-        vec log = _mm256_add_epi32(_mm256_slli_epi32(top, 8), fraction);
-        log = _mm256_add_epi32(log, _mm256_mulhi_epu16(arch, _mm256_set1_epi32(89)));
-        __m128i packed = _mm_packs_epi32(_mm256_castsi256_si128(log), _mm256_extracti128_si256(log, 1));
-        packed = _mm_add_epi16(_mm_mullo_epi16(packed, _mm_set1_epi16((short)scale)), _mm_set1_epi16((short)offset));
-        _mm_storeu_si128((__m128i *)(out + i), packed);
+        vec x = _mm256_add_epi32(load(sums + i), all(1));
+        vec cut = _mm256_and_si256(_mm256_cmpgt_epi32(_mm256_srli_epi32(x, 16), all(0)), all(8));
+        vec line = _mm256_srli_epi32(_mm256_castps_si256(_mm256_cvtepi32_ps(_mm256_srlv_epi32(x, cut))), 15);
+        vec fraction = _mm256_and_si256(line, all(255));
+        vec arch = _mm256_mullo_epi16(fraction, _mm256_sub_epi32(all(256), fraction));
+        vec log = _mm256_add_epi32(line, _mm256_slli_epi32(_mm256_sub_epi32(cut, all(127)), 8));
+        log = _mm256_add_epi32(log, _mm256_mulhi_epu16(arch, all(89)));
+        __m128i scaled = _mm_mullo_epi16(saturate(log), _mm_set1_epi16((short)scale));
+        store_half(out + i, _mm_add_epi16(scaled, _mm_set1_epi16((short)offset)));
     }
-    lct_logarithm(out + i, sums + i, count - i, scale, offset);
+    for (; i < count; i++) out[i] = (int16_t)(lct_log2_inline(sums[i] + 1) * scale + offset);
 }
 
-/* Adds one block's 16 products with x to `low` and `high`. */
-KERNEL void multiply_block(vec *low, vec *high, const lct_matrix *matrix, int row, const int16_t *x) {
+/* The lanes of `set` where this bit of `index` is, and those of `clear` elsewhere. */
+KERNEL vec choose(vec clear, vec set, vec index, int bit) {
+    __m256 mask = _mm256_castsi256_ps(_mm256_slli_epi32(index, 31 - bit));
+    return _mm256_castps_si256(_mm256_blendv_ps(_mm256_castsi256_ps(clear), _mm256_castsi256_ps(set), mask));
+}
+
+/* Of 32 int16, the two that share a lane with each entry. Look-ups in registers beat gathers from memory. */
+KERNEL vec look_up_pairs(vec low, vec high, vec index) {
+    vec lane = _mm256_srli_epi32(index, 1);
+    return choose(_mm256_permutevar8x32_epi32(low, lane), _mm256_permutevar8x32_epi32(high, lane), index, 4);
+}
+
+KERNEL __m128i pick_halves(vec pairs, vec index) {
+    return saturate(_mm256_srai_epi32(choose(_mm256_slli_epi32(pairs, 16), pairs, index, 0), 16));
+}
+
+SHARED static void subtract_noise(int16_t *bands, const int16_t *masker, const int16_t *table, int count) {
+    vec a = load(table), b = load(table + 16), c = load(table + 32), d = load(table + 48);
+    int i = 0;
+    for (; i + 8 <= count; i += 8) {
+        __m128i level = load_half(bands + i), above = _mm_subs_epi16(level, load_half(masker + i));
+        above = _mm_add_epi16(_mm_srai_epi16(above, LCT_NOISE_STEP_BITS), _mm_set1_epi16(LCT_NOISE_ORIGIN));
+        above = _mm_min_epi16(_mm_max_epi16(above, _mm_setzero_si128()), _mm_set1_epi16(LCT_NOISE_STEPS - 1));
+        vec step = _mm256_cvtepu16_epi32(above);
+        vec pairs = choose(look_up_pairs(a, b, step), look_up_pairs(c, d, step), step, 5);
+        store_half(bands + i, _mm_add_epi16(level, pick_halves(pairs, step)));
+    }
+    if (i < count) lct_subtract_noise(bands + i, masker + i, table, count - i);
+}
+
+/* Adds the products of x with `blocks` blocks of rows to twice as many `sums`. */
+KERNEL void multiply(vec *sums, int blocks, const lct_matrix *matrix, int row, const int16_t *x) {
     const int16_t *entry = matrix->blocks + 2 * row * matrix->pairs;
-    for (int pair = 0; pair < matrix->pairs; pair++, entry += 2 * LCT_LANES) {
-        vec both = _mm256_set1_epi32(pair_at(x + 2 * pair));
-        *low = _mm256_add_epi32(*low, _mm256_madd_epi16(both, load(entry)));
-        *high = _mm256_add_epi32(*high, _mm256_madd_epi16(both, load(entry + 16)));
+    const long step = 2 * LCT_LANES * matrix->pairs;
+    for (const int16_t *end = x + 2 * matrix->pairs; x != end; x += 2, entry += 2 * LCT_LANES) {
+        vec both = repeat(x);
+        LCT_UNROLL(8)
+        for (int i = 0; i < 2 * blocks; i++) {
+            sums[i] = _mm256_add_epi32(sums[i], _mm256_madd_epi16(both, load(entry + i / 2 * step + i % 2 * 16)));
+        }
     }
 }
 
-KERNEL void project(int16_t *out, const lct_matrix *matrix, const int16_t *x) {
-    for (int row = 0; row < matrix->rows; row += LCT_LANES) {
-        vec low = _mm256_set1_epi32(1 << (LCT_MATRIX_BITS - 1)), high = low;
-        multiply_block(&low, &high, matrix, row, x);
-        vec packed =
-            _mm256_packs_epi32(_mm256_srai_epi32(low, LCT_MATRIX_BITS), _mm256_srai_epi32(high, LCT_MATRIX_BITS));
-        store(out + row, _mm256_permute4x64_epi64(packed, 0xd8));
+KERNEL vec narrow(vec low, vec high, int bits) {
+    return _mm256_packs_epi32(_mm256_srai_epi32(low, bits), _mm256_srai_epi32(high, bits));
+}
+
+KERNEL void project_blocks(int16_t *out, int blocks, const lct_matrix *matrix, int row, const int16_t *x) {
+    vec half = all(1 << (LCT_MATRIX_BITS - 1)), sums[4] = {half, half, half, half};
+    multiply(sums, blocks, matrix, row, x);
+    LCT_UNROLL(2)
+    for (int i = 0; i < blocks; i++) {
+        vec packed = narrow(sums[2 * i], sums[2 * i + 1], LCT_MATRIX_BITS);
+        store(out + row + i * LCT_LANES, _mm256_permute4x64_epi64(packed, 0xd8));
     }
+}
+
+SHARED static void project(int16_t *out, const lct_matrix *matrix, const int16_t *x) {
+    int row = 0;
+    for (; row + LCT_LANES < matrix->rows; row += 2 * LCT_LANES) project_blocks(out, 2, matrix, row, x);
+    if (row < matrix->rows) project_blocks(out, 1, matrix, row, x);
+}
+
+/* 16 sums of 32 bits, in the order that `narrow` undoes. */
+typedef struct {
+    vec low, high;
+} wide;
+
+KERNEL wide add_taps(wide sums, vec a, int16_t a_tap, vec b, int16_t b_tap) {
+    vec taps = all((int32_t)((uint16_t)a_tap | (uint32_t)(uint16_t)b_tap << 16));
+    return (wide){_mm256_add_epi32(sums.low, _mm256_madd_epi16(_mm256_unpacklo_epi16(a, b), taps)),
+                  _mm256_add_epi32(sums.high, _mm256_madd_epi16(_mm256_unpackhi_epi16(a, b), taps))};
+}
+
+/* 16 statics from `first` on, their deltas and their double deltas. */
+KERNEL void differentiate(vec orders[3], const int16_t *const *rows, int first) {
+    vec r[2 * LCT_CONTEXT + 1];
+    LCT_UNROLL(9)
+    for (int i = 0; i <= 2 * LCT_CONTEXT; i++) r[i] = load(rows[i] + first);
+    wide none = {{0}, {0}}, once = add_taps(add_taps(none, r[5], 1, r[3], -1), r[6], 2, r[2], -2);
+    wide twice = add_taps(add_taps(none, r[8], 4, r[0], 4), r[7], 4, r[1], 4);
+    twice = add_taps(add_taps(add_taps(twice, r[6], 1, r[2], 1), r[5], -4, r[3], -4), r[4], -10, r[4], 0);
+    orders[0] = r[4], orders[1] = narrow(once.low, once.high, 2), orders[2] = narrow(twice.low, twice.high, 4);
+}
+
+/* Makes every order of the first 16 statics and of the last 16, and picks from those. */
+SHARED static void gather(int16_t *out, const int16_t *const *rows, int statics, const uint8_t *source,
+                          const uint8_t *order, int count) {
+    int i = 0;
+    if (statics >= 16 && statics <= 32) {
+        vec low[3], high[3];
+        differentiate(low, rows, 0);
+        differentiate(high, rows, statics - 16);
+        for (; i + 8 <= count; i += 8) {
+            vec from = _mm256_cvtepu8_epi32(_mm_loadl_epi64((const __m128i *)(source + i)));
+            vec wanted = _mm256_cvtepu8_epi32(_mm_loadl_epi64((const __m128i *)(order + i)));
+            from = _mm256_add_epi32(from, _mm256_and_si256(_mm256_cmpgt_epi32(from, all(15)), all(32 - statics)));
+            vec pairs = choose(look_up_pairs(low[0], high[0], from), look_up_pairs(low[1], high[1], from), wanted, 0);
+            store_half(out + i, pick_halves(choose(pairs, look_up_pairs(low[2], high[2], from), wanted, 1), from));
+        }
+    }
+    if (i < count) lct_gather(out + i, rows, statics, source + i, order + i, count - i);
+}
+
+SHARED static void centre(int16_t *features, const int32_t *sums, const int16_t *shares, int count, int32_t plain_q30,
+                          int32_t primed_q30) {
+    int i = 0;
+    for (; i + 8 <= count; i += 8) {
+        /* The sums were just stored in halves, which one whole load would have to wait for. */
+        vec share = load_wide(shares + i), sum = _mm256_set_m128i(load_half(sums + i + 4), load_half(sums + i));
+        vec reciprocal = choose(all(primed_q30), all(plain_q30), share, 8);
+        vec even = _mm256_mul_epi32(sum, reciprocal);
+        vec odd = _mm256_mul_epi32(_mm256_srli_epi64(sum, 32), _mm256_srli_epi64(reciprocal, 32));
+        vec average = _mm256_blend_epi32(_mm256_srli_epi64(even, 30), _mm256_slli_epi64(odd, 2), 0xaa);
+        vec taken = _mm256_srai_epi32(_mm256_mullo_epi32(average, share), 8);
+        store_half(features + i, saturate(_mm256_sub_epi32(load_wide(features + i), taken)));
+    }
+    if (i < count) lct_centre(features + i, sums + i, shares + i, count - i, plain_q30, primed_q30);
+}
+
+SHARED static void weigh(int16_t *features, const int16_t *offset, const int16_t *gain, int count) {
+    int i = 0;
+    for (; i + 8 <= count; i += 8) {
+        vec centred = _mm256_cvtepu16_epi32(_mm_subs_epi16(load_half(features + i), load_half(offset + i)));
+        vec scaled = _mm256_add_epi32(_mm256_madd_epi16(centred, load_wide(gain + i)), all(1 << (LCT_GAIN_BITS - 1)));
+        __m128i x =
+            _mm_min_epi16(saturate(_mm256_srai_epi32(scaled, LCT_GAIN_BITS)), _mm_set1_epi16(LCT_FEATURE_LIMIT));
+        store_half(features + i, _mm_max_epi16(x, _mm_set1_epi16(-LCT_FEATURE_LIMIT)));
+    }
+    if (i < count) lct_weigh(features + i, offset + i, gain + i, count - i);
 }
 
 /* Each lane keeps its own three smallest keys, in order. */
@@ -232,25 +292,64 @@ KERNEL void take_smallest(uint32_t *keys, int count, nbest best) {
     }
 }
 
-KERNEL void search(uint32_t *keys, int count, const lct_matrix *planes, const int32_t *bias, const int16_t *x) {
-    vec none = _mm256_set1_epi32(-1), rows = _mm256_setr_epi32(0, 1, 2, 3, 4, 5, 6, 7);
+KERNEL void search_blocks(uint32_t *keys, int count, int blocks, const lct_matrix *planes, const int32_t *bias,
+                          const int16_t *x) {
+    vec none = all(-1), rows = _mm256_setr_epi32(0, 1, 2, 3, 4, 5, 6, 7);
     nbest best = {none, none, none};
-    for (int row = 0; row < planes->rows; row += LCT_LANES) {
-        vec costs[2] = {load(bias + row), load(bias + row + 8)};
-        multiply_block(costs, costs + 1, planes, row, x);
-        for (int i = 0; i < 2; i++, rows = _mm256_add_epi32(rows, _mm256_set1_epi32(8))) {
-            enter(&best, _mm256_or_si256(_mm256_slli_epi32(costs[i], LCT_INDEX_BITS), rows));
+    for (int row = 0; row < planes->rows; row += blocks * LCT_LANES) {
+        vec costs[8];
+        LCT_UNROLL(8)
+        for (int i = 0; i < 2 * blocks; i++) costs[i] = load(bias + row + 8 * i);
+        multiply(costs, blocks, planes, row, x);
+        LCT_UNROLL(8)
+        for (int i = 0; i < 2 * blocks; i++, rows = _mm256_add_epi32(rows, all(8))) {
+            vec key = _mm256_or_si256(_mm256_slli_epi32(costs[i], LCT_INDEX_BITS), rows);
+            if (count > 1) {
+                enter(&best, key);
+            } else {
+                best.first = _mm256_min_epu32(best.first, key);
+            }
         }
     }
     take_smallest(keys, count, best);
 }
 
+SHARED static void search(uint32_t *keys, int count, const lct_matrix *planes, const int32_t *bias, const int16_t *x) {
+    if (planes->rows % (4 * LCT_LANES) == 0) {
+        search_blocks(keys, count, 4, planes, bias, x);
+    } else {
+        search_blocks(keys, count, 1, planes, bias, x);
+    }
+}
+
+/* Eight pairs of an lct_matrix_row. */
+KERNEL vec load_row(const int16_t *row) {
+    vec each[8];
+    LCT_UNROLL(8)
+    for (int i = 0; i < 8; i++) each[i] = repeat(row + 2 * LCT_LANES * i);
+    return merge(each);
+}
+
+SHARED bool lct_avx2_add_residual(int16_t *sums, const int16_t *x, const int16_t *plane, int share, int width) {
+    vec largest = _mm256_setzero_si256();
+    int i = 0;
+    for (; i + 16 <= width; i += 16, plane += 16 * LCT_LANES) {
+        vec residual = _mm256_add_epi16(load(x + i), _mm256_srai_epi16(load_row(plane), 1));
+        vec sum = _mm256_add_epi16(load(sums + i), _mm256_mullo_epi16(residual, _mm256_set1_epi16((short)share)));
+        store(sums + i, sum);
+        largest = _mm256_max_epi16(largest, _mm256_abs_epi16(sum));
+    }
+    bool full = _mm256_movemask_epi8(_mm256_cmpgt_epi16(largest, _mm256_set1_epi16(LCT_SUM_LIMIT)));
+    return (i < width && lct_add_residual(sums + i, x + i, plane, share, width - i)) || full;
+}
+
+KERNEL vec load_bytes(const int8_t *from) { return _mm256_cvtepi8_epi16(load_half(from)); }
+
 SHARED int32_t lct_avx2_dot(const int8_t *a, const int16_t *b, int count) {
     vec sums = _mm256_setzero_si256();
     int i = 0;
     for (; i + 16 <= count; i += 16) {
-        vec wide = _mm256_cvtepi8_epi16(_mm_loadu_si128((const __m128i *)(a + i)));
-        sums = _mm256_add_epi32(sums, _mm256_madd_epi16(wide, load(b + i)));
+        sums = _mm256_add_epi32(sums, _mm256_madd_epi16(load_bytes(a + i), load(b + i)));
     }
     __m128i sum = _mm_add_epi32(_mm256_castsi256_si128(sums), _mm256_extracti128_si256(sums, 1));
     sum = _mm_add_epi32(sum, _mm_shuffle_epi32(sum, 0x4e));
@@ -258,17 +357,14 @@ SHARED int32_t lct_avx2_dot(const int8_t *a, const int16_t *b, int count) {
 }
 
 KERNEL vec add_scaled(vec total, vec sums, int32_t gain) {
-    vec even = _mm256_mul_epi32(sums, _mm256_set1_epi32(gain));
-    return _mm256_add_epi64(_mm256_add_epi64(total, even),
-                            _mm256_mul_epi32(_mm256_srli_epi64(sums, 32), _mm256_set1_epi32(gain)));
+    vec even = _mm256_mul_epi32(sums, all(gain));
+    return _mm256_add_epi64(_mm256_add_epi64(total, even), _mm256_mul_epi32(_mm256_srli_epi64(sums, 32), all(gain)));
 }
 
 KERNEL int64_t add_lanes(vec total) {
     __m128i half = _mm_add_epi64(_mm256_castsi256_si128(total), _mm256_extracti128_si256(total, 1));
     return _mm_cvtsi128_si64(half) + _mm_extract_epi64(half, 1);
 }
-
-KERNEL vec load_bytes(const int8_t *from) { return _mm256_cvtepi8_epi16(_mm_loadu_si128((const __m128i *)from)); }
 
 SHARED int64_t lct_avx2_dot_rows(const lct_rows *rows, const int8_t *slopes) {
     if (rows->width % 16) return lct_dot_rows(rows, slopes);
@@ -304,19 +400,18 @@ SHARED int64_t lct_avx2_dot_nibbles(const lct_rows *rows, const int8_t *nibbles,
 const lct_kernels lct_avx2_kernels = {.name = "avx2",
                                       .difference = lct_avx2_difference,
                                       .energy = lct_avx2_energy,
-                                      .transform = transform,
-                                      .power = power,
+                                      .transform = lct_avx2_transform,
                                       .magnitude = lct_avx2_magnitude,
                                       .sum_bands = sum_bands,
                                       .logarithm = logarithm,
-                                      .subtract_noise = lct_subtract_noise,
+                                      .subtract_noise = subtract_noise,
                                       .project = project,
-                                      .gather = lct_gather,
-                                      .centre = lct_centre,
-                                      .weigh = lct_weigh,
+                                      .gather = gather,
+                                      .centre = centre,
+                                      .weigh = weigh,
                                       .search = search,
                                       .dot = lct_avx2_dot,
-                                      .add_residual = lct_add_residual,
+                                      .add_residual = lct_avx2_add_residual,
                                       .dot_rows = lct_avx2_dot_rows,
                                       .dot_nibbles = lct_avx2_dot_nibbles,
                                       LCT_WITH_CONVOLVE(lct_avx2_convolve)};

@@ -113,12 +113,6 @@ KERNEL void transform(lct_bin *bins, const int16_t *frame, int bits) {
     split(bins, b);
 }
 
-KERNEL void power(lct_bin *bins) {
-    UNROLLED for (int i = 0; i < LCT_BINS; i += 16) {
-        _mm512_storeu_si512(bins + i, _mm512_madd_epi16(load(bins + i), load(bins + i)));
-    }
-}
-
 /* Writes running totals, carrying on from `carry`; returns the next carry. */
 KERNEL vec run_up(uint32_t *totals, vec v, vec carry) {
     vec zero = _mm512_setzero_si512(), own = v;
@@ -130,11 +124,13 @@ KERNEL vec run_up(uint32_t *totals, vec v, vec carry) {
     return _mm512_add_epi32(carry, _mm512_permutexvar_epi32(all(15), v));
 }
 
-KERNEL void sum_bands(uint32_t *sums, const lct_bin *bins, const uint16_t *edges, const int16_t *ramp, int count) {
+KERNEL void sum_bands(uint32_t *sums, const lct_bin *bins, const uint16_t *edges, const int16_t *ramp, int count,
+                      bool square) {
     __attribute__((aligned(64))) uint32_t whole[LCT_BINS + 16], rising[LCT_BINS + 16];
     vec whole_carry = _mm512_setzero_si512(), rising_carry = whole_carry;
     UNROLLED for (int i = 0; i < LCT_BINS; i += 16) {
         vec strength = load(bins + i), weight = load_wide(ramp + i, 16);
+        if (square) strength = _mm512_madd_epi16(strength, strength);
         vec weighted =
             _mm512_dpwssd_epi32(_mm512_mulhi_epu16(strength, weight), _mm512_srli_epi32(strength, 16), weight);
         whole_carry = run_up(whole + i, strength, whole_carry);
@@ -309,7 +305,6 @@ const lct_kernels lct_avx512_kernels = {.name = "avx512",
                                         .difference = lct_avx2_difference,
                                         .energy = lct_avx2_energy,
                                         .transform = transform,
-                                        .power = power,
                                         .magnitude = lct_avx2_magnitude,
                                         .sum_bands = sum_bands,
                                         .logarithm = logarithm,

@@ -2,149 +2,65 @@
 #include "kernels.h"
 
 #ifdef LCT_DSP
-#include <arm_acle.h>
-#include <string.h>
-
+#include "dsp.h"
 #include "fixed.h"
 #include "nbest.h"
-
-#define INLINE __attribute__((always_inline)) static inline
-
-/* Two int16 in a register: the first of them, or a real part, is the low half. */
-typedef int32_t __attribute__((may_alias)) pair;
-
-typedef struct {
-    pair first, second;
-} two_pairs;
-
-INLINE pair pair_at(const int16_t *unaligned) {
-    int32_t both;
-    memcpy(&both, unaligned, sizeof both);
-    return both;
-}
-
-/* Packing has no intrinsic, and GCC does not find these instructions itself. */
-INLINE pair high_halves(int32_t first, int32_t second) {
-    int32_t both;
-    __asm__("pkhtb %0, %2, %1, asr #16" : "=r"(both) : "r"(first), "r"(second));
-    return both;
-}
-
-INLINE pair low_halves(int32_t first, int32_t second) {
-    int32_t both;
-    __asm__("pkhbt %0, %1, %2, lsl #16" : "=r"(both) : "r"(first), "r"(second));
-    return both;
-}
-
-/* Nor does it find this one, which halves the loads. `from` is aligned. */
-INLINE two_pairs two_at(const pair *from) {
-    typedef int64_t __attribute__((may_alias)) wide;
-    wide two;
-    __asm__ volatile("ldrd %Q0, %R0, %1" : "=r"(two) : "m"(*(const wide *)from));
-    return (two_pairs){(pair)two, (pair)(two >> 32)};
-}
+#include "row_products.h"
 
 static void difference(int16_t *out, const int16_t *pcm, int count) {
-#pragma GCC unroll 8
-    for (int left = count >> 1; left > 0; left--, pcm += 2, out += 2) {
-        int32_t both = __qsub16(pair_at(pcm + 1), pair_at(pcm));
-        memcpy(out, &both, sizeof both);
+    if (count < 16) {
+        lct_difference(out, pcm, count);
+        return;
     }
-    lct_difference(out, pcm, count & 1);
+    for (int i = 0; i < count; i += 16) {
+        const int16_t *from = pcm + lct_min(i, count - 16);
+        int16_t *to = out + (from - pcm);
+        LCT_UNROLL(8)
+        for (int j = 0; j < 16; j += 2) {
+            int32_t both = __qsub16(pair_at(from + j + 1), pair_at(from + j));
+            memcpy(to + j, &both, sizeof both);
+        }
+    }
 }
 
 static uint64_t energy(const int16_t *block) {
     int64_t sum = 0;
-#pragma GCC unroll 8
+    LCT_UNROLL(8)
     for (int i = 0; i < LCT_BLOCK; i += 2) sum = __smlald(pair_at(block + i), pair_at(block + i), sum);
     return (uint64_t)sum;
 }
 
-INLINE pair rotate(pair z, pair twiddle) {
-    return high_halves(__smlad(z, twiddle, 0x8000), __smlsdx(twiddle, z, 0x8000));
-}
+LCT_INLINE int32_t strength(pair bin, bool square) { return square ? __smuad(bin, bin) : bin; }
 
-INLINE void butterfly(pair *out, int stride, pair a, pair b, pair c, pair d) {
-    pair sum = __sadd16(a, c), gap = __ssub16(a, c), odd_sum = __sadd16(b, d), odd_gap = __ssub16(b, d);
-    out[0] = __sadd16(sum, odd_sum);
-    out[stride] = __ssax(gap, odd_gap);
-    out[2 * stride] = __ssub16(sum, odd_sum);
-    out[3 * stride] = __sasx(gap, odd_gap);
-}
-
-INLINE pair windowed(pair x, pair window, int32_t half, int shift) {
-    return low_halves(__smlabb(x, window, half) >> shift, __smlatt(x, window, half) >> shift);
-}
-
-static void first_stage(pair *bins, const pair *x, int shift) {
-    const pair *w = (const pair *)lct_tables.q15.window;
-    int32_t half = 1 << (shift - 1);
-    for (int n = 0; n < 64; n += 4) {
-        pair *out = bins + 4 * ((n & 12) | n >> 4); /* The base-4 digits of n, reversed. */
-        for (const pair *stop = x + 4; x != stop; x++, w++, out += 64) {
-            pair last = n + 192 < LCT_FRAME / 2 ? windowed(x[192], w[192], half, shift) : 0;
-            butterfly(out, 1, windowed(x[0], w[0], half, shift), windowed(x[64], w[64], half, shift),
-                      windowed(x[128], w[128], half, shift), last);
+LCT_INLINE void sum_strengths(uint32_t *sums, const pair *bins, const uint16_t *edges, const int16_t *ramp, int count,
+                              bool square) {
+    const pair *bin = bins + edges[0];
+    int32_t below = 0;
+    for (ramp += edges[0]; bin != bins + edges[1];) below = __smlawb(strength(*bin++, square), *ramp++, below);
+    edges += 2;
+    for (const uint32_t *end = sums + count; sums != end;) {
+        const pair *stop = bins + *edges++;
+        int32_t whole = 0, rising = 0;
+        LCT_OPAQUE(rising);
+        if ((stop - bin) & 1) whole = strength(*bin++, square), rising = __smlawb(whole, *ramp++, rising);
+        while (bin != stop) {
+            two_pairs two = next_two(&bin);
+            int32_t first = strength(two.first, square), second = strength(two.second, square);
+            whole += first + second;
+            rising = __smlawt(second, pair_at(ramp), __smlawb(first, pair_at(ramp), rising));
+            ramp += 2;
         }
-    }
-}
-
-INLINE void join(pair *bins, int length, const int16_t *twiddles) {
-    const pair *w = (const pair *)twiddles;
-    for (pair *first = bins; first != bins + length; first++, w++) {
-        pair w1 = w[0], w2 = w[length], w3 = w[2 * length];
-#pragma GCC unroll 2
-        for (pair *z = first; z < first + LCT_BINS; z += 4 * length) {
-            butterfly(z, length, __shadd16(z[0], 0), rotate(z[length], w1), rotate(z[2 * length], w2),
-                      rotate(z[3 * length], w3));
-        }
-    }
-}
-
-static void split(pair *bins) {
-    const pair *w = (const pair *)lct_tables.q15.twiddles_split;
-    for (pair *low = bins + 1, *high = bins + LCT_BINS - 1; low <= high; low++, high--) {
-        pair a = *low, swapped = (pair)((uint32_t)*high >> 16 | (uint32_t)*high << 16);
-        pair even = __shsax(a, swapped), odd = rotate(__sasx(a, swapped), *w++);
-        *high = __sasx(even, odd);
-        *low = __ssax(even, odd);
-    }
-    bins[0] = 0;
-}
-
-static void transform(lct_bin *bins, const int16_t *frame, int shift) {
-    first_stage((pair *)bins, (const pair *)frame, shift);
-    join((pair *)bins, 4, lct_tables.q15.twiddles_4);
-    join((pair *)bins, 16, lct_tables.q15.twiddles_16);
-    join((pair *)bins, 64, lct_tables.q15.twiddles_64);
-    split((pair *)bins);
-}
-
-static void power(lct_bin *bins) {
-    for (pair *z = (pair *)bins; z != (pair *)bins + LCT_BINS; z += 16) {
-#pragma GCC unroll 8
-        for (int i = 0; i < 16; i += 2) {
-            two_pairs two = two_at(z + i);
-            z[i] = __smuad(two.first, two.first);
-            z[i + 1] = __smuad(two.second, two.second);
-        }
-    }
-}
-
-static void sum_bands(uint32_t *sums, const lct_bin *bins, const uint16_t *edges, const int16_t *ramp, int count) {
-    const lct_bin *bin = bins + edges[0];
-    uint32_t below = 0;
-    ramp += edges[0];
-    for (int band = 0; band <= count; band++) {
-        uint32_t whole = 0, rising = 0;
-#pragma GCC unroll 2
-        for (const lct_bin *stop = bins + edges[band + 1]; bin != stop;) {
-            uint32_t strength = bin++->strength;
-            whole += strength;
-            rising = (uint32_t)__smlawb((int32_t)strength, *ramp++, (int32_t)rising);
-        }
-        if (band) sums[band - 1] = below + (whole >> 1) - rising;
+        *sums++ = (uint32_t)(below + (whole >> 1) - rising);
         below = rising;
+    }
+}
+
+static void sum_bands(uint32_t *sums, const lct_bin *bins, const uint16_t *edges, const int16_t *ramp, int count,
+                      bool square) {
+    if (square) {
+        sum_strengths(sums, (const pair *)bins, edges, ramp, count, true);
+    } else {
+        sum_strengths(sums, (const pair *)bins, edges, ramp, count, false);
     }
 }
 
@@ -208,29 +124,47 @@ static void weigh(int16_t *features, const int16_t *offset, const int16_t *gain,
 
 static void search(uint32_t *keys, int count, const lct_matrix *planes, const int32_t *bias, const int16_t *x) {
     lct_nbest best = LCT_NBEST_EMPTY;
-    for (int row = 0; row < planes->rows; row += 8) {
-        int32_t costs[8];
-        multiply_rows(bias + row, lct_matrix_row(planes, row), x, planes->pairs, costs);
-#pragma GCC unroll 8
-        for (int i = 0; i < 8; i++) lct_nbest_insert(&best, (uint32_t)costs[i], row + i);
+    const int16_t *rows = planes->blocks;
+    for (int row = 0, pairs = planes->pairs; row < planes->rows; row += 8) {
+        pair costs[8];
+        multiply_rows(bias + row, rows, x, pairs, costs);
+        rows += row & 8 ? 2 * LCT_LANES * pairs - 16 : 16;
+        LCT_UNROLL(4)
+        for (int i = 0; i < 8; i += 2) {
+            two_pairs two = two_at(costs + i);
+            lct_nbest_insert(&best, (uint32_t)two.first, row + i);
+            lct_nbest_insert(&best, (uint32_t)two.second, row + i + 1);
+        }
     }
     lct_nbest_store(keys, count, best);
 }
 
-static bool add_residual(int16_t *sums, const int16_t *x, const int16_t *plane, int share, int width) {
+/* Raised by 256, both halves of a residual are positive, and one plain product scales the two. */
+LCT_INLINE pair add_pair(pair sum, pair x, pair plane, int share, uint32_t *excess) {
+    enum { RAISE = 256 * 0x10001 };
     const uint32_t limits = LCT_SUM_LIMIT * 0x10001u;
-    const pair *entry = (const pair *)plane;
+    sum = __ssub16(__sadd16(sum, __sadd16(x, __shadd16(plane, 2 * RAISE)) * share), RAISE * share);
+    *excess |= __uqsub16(__uadd16((uint32_t)sum, limits), 2 * limits);
+    return sum;
+}
+
+static bool add_residual(int16_t *sums, const int16_t *x, const int16_t *plane, int share, int width) {
+    const pair *entry = (const pair *)plane, *sum = (pair *)sums, *end = (pair *)(sums + width);
     uint32_t excess = 0;
-    for (pair *sum = (pair *)sums; sum != (pair *)(sums + width); sum++, x += 2, entry += LCT_LANES) {
-        pair residual = __sadd16(pair_at(x), __shadd16(*entry, 0));
-        *sum = low_halves(__smlabb(residual, share, *sum), __smlatb(residual, share, *sum >> 16));
-        excess |= __uqsub16(__uadd16((uint32_t)*sum, limits), 2 * limits);
+    if (width & 2) {
+        *(pair *)sums = add_pair(*sum++, pair_at(x), *entry, share, &excess);
+        x += 2, entry += LCT_LANES;
+    }
+    for (; sum != end; x += 4, entry += 2 * LCT_LANES) {
+        two_pairs two = next_two(&sum);
+        two.first = add_pair(two.first, pair_at(x), entry[0], share, &excess);
+        store_two((pair *)sum - 2, two.first, add_pair(two.second, pair_at(x + 2), entry[LCT_LANES], share, &excess));
     }
     return excess != 0;
 }
 
 /* Adds the products of four bytes with four values. */
-INLINE int32_t dot_pairs(uint32_t bytes, two_pairs two, int32_t sum) {
+LCT_INLINE int32_t dot_pairs(uint32_t bytes, two_pairs two, int32_t sum) {
     int32_t odd;
     __asm__("sxtb16 %0, %1, ror #8" : "=r"(odd) : "r"(bytes));
     sum = __smlad(__sxtb16((int32_t)bytes), low_halves(two.first, two.second), sum);
@@ -238,7 +172,7 @@ INLINE int32_t dot_pairs(uint32_t bytes, two_pairs two, int32_t sum) {
 }
 
 /* The values are aligned. */
-INLINE int32_t dot_four(uint32_t bytes, const int16_t *values, int32_t sum) {
+LCT_INLINE int32_t dot_four(uint32_t bytes, const int16_t *values, int32_t sum) {
     return dot_pairs(bytes, two_at((const pair *)values), sum);
 }
 
@@ -253,43 +187,37 @@ static int32_t dot(const int8_t *a, const int16_t *b, int count) {
     return sum;
 }
 
+static inline int32_t dot_aligned(const int8_t *a, const int16_t *b, int count) {
+    int32_t sum = 0;
+    for (const int8_t *end = a + count; a != end; a += 4, b += 4) sum = dot_four((uint32_t) * (const pair *)a, b, sum);
+    return sum;
+}
+
 static int64_t dot_rows(const lct_rows *rows, const int8_t *slopes) {
     if (rows->width % 4) return lct_dot_rows(rows, slopes);
-    const int16_t *values = rows->values;
-    int64_t total = 0;
-    for (int row = 0; row < rows->count; row++) {
-        int32_t sum = 0;
-        for (const int8_t *end = slopes + rows->width; slopes != end; slopes += 4, values += 4) {
-            sum = dot_four((uint32_t) * (const pair *)slopes, values, sum);
-        }
-        total += (int64_t)sum * rows->gains[row];
-    }
-    return total;
+    return lct_sum_rows(rows, slopes, dot_aligned);
 }
 
 /* Each nibble is taken as the top of a byte, which is 16 times its value. */
+static inline lct_two_products dot_two_rows(const int8_t *nibbles, const int16_t *values, int width) {
+    int32_t low = 0, high = 0;
+    for (const int8_t *end = nibbles + width; nibbles != end; nibbles += 4, values += 4) {
+        uint32_t bytes = (uint32_t) * (const pair *)nibbles;
+        low = dot_four(bytes << 4 & 0xf0f0f0f0, values, low);
+        high = dot_four(bytes & 0xf0f0f0f0, values + width, high);
+    }
+    return (lct_two_products){low >> 4, high >> 4};
+}
+
 static int64_t dot_nibbles(const lct_rows *rows, const int8_t *nibbles, const uint8_t *scales) {
     if (rows->width % 4) return lct_dot_nibbles(rows, nibbles, scales);
-    int64_t total = 0;
-    for (int row = 0, width = rows->width; row < rows->count; row += 2) {
-        const int16_t *values = rows->values + row * width;
-        int32_t low = 0, high = 0;
-        for (const int8_t *end = nibbles + width; nibbles != end; nibbles += 4, values += 4) {
-            uint32_t bytes = (uint32_t) * (const pair *)nibbles;
-            low = dot_four(bytes << 4 & 0xf0f0f0f0, values, low);
-            high = dot_four(bytes & 0xf0f0f0f0, values + width, high);
-        }
-        total += (int64_t)(low >> 4) * (rows->gains[row] * scales[row]) +
-                 (int64_t)(high >> 4) * (rows->gains[row + 1] * scales[row + 1]);
-    }
-    return total;
+    return lct_sum_nibble_rows(rows, nibbles, scales, dot_two_rows);
 }
 
 const lct_kernels lct_dsp_kernels = {.name = "dsp",
                                      .difference = difference,
                                      .energy = energy,
-                                     .transform = transform,
-                                     .power = power,
+                                     .transform = lct_dsp_transform,
                                      .magnitude = lct_magnitude,
                                      .sum_bands = sum_bands,
                                      .logarithm = lct_logarithm,

@@ -5,20 +5,19 @@
 #include <wasm_simd128.h>
 
 #include "band_totals.h"
-
-#define INLINE __attribute__((always_inline)) static inline
+#include "row_products.h"
 
 typedef v128_t vec;
 
-INLINE vec load(const void *from) { return wasm_v128_load(from); }
+LCT_INLINE vec load(const void *from) { return wasm_v128_load(from); }
 
-INLINE void store(void *to, vec v) { wasm_v128_store(to, v); }
+LCT_INLINE void store(void *to, vec v) { wasm_v128_store(to, v); }
 
-INLINE vec add_products(vec sums, vec a, vec b) { return wasm_i32x4_add(sums, wasm_i32x4_dot_i16x8(a, b)); }
+LCT_INLINE vec add_products(vec sums, vec a, vec b) { return wasm_i32x4_add(sums, wasm_i32x4_dot_i16x8(a, b)); }
 
-INLINE vec swap_halves(vec v) { return wasm_i64x2_shuffle(v, v, 1, 0); }
+LCT_INLINE vec swap_halves(vec v) { return wasm_i64x2_shuffle(v, v, 1, 0); }
 
-INLINE vec swap_neighbours(vec v) { return wasm_i32x4_shuffle(v, v, 1, 0, 3, 2); }
+LCT_INLINE vec swap_neighbours(vec v) { return wasm_i32x4_shuffle(v, v, 1, 0, 3, 2); }
 
 static void difference(int16_t *out, const int16_t *pcm, int count) {
     if (count < 8) {
@@ -42,29 +41,29 @@ static uint64_t energy(const int16_t *block) {
 }
 
 /* Each vector holds four complex numbers. */
-INLINE vec blend(vec re, vec im) { return wasm_i16x8_shuffle(re, im, 0, 9, 2, 11, 4, 13, 6, 15); }
+LCT_INLINE vec blend(vec re, vec im) { return wasm_i16x8_shuffle(re, im, 0, 9, 2, 11, 4, 13, 6, 15); }
 
-INLINE vec swap(vec z) { return wasm_i16x8_shuffle(z, z, 1, 0, 3, 2, 5, 4, 7, 6); }
+LCT_INLINE vec swap(vec z) { return wasm_i16x8_shuffle(z, z, 1, 0, 3, 2, 5, 4, 7, 6); }
 
-INLINE vec conjugate(vec z) { return wasm_i16x8_mul(z, wasm_i16x8_const(1, -1, 1, -1, 1, -1, 1, -1)); }
+LCT_INLINE vec conjugate(vec z) { return wasm_i16x8_mul(z, wasm_i16x8_const(1, -1, 1, -1, 1, -1, 1, -1)); }
 
-INLINE vec backwards(vec z) { return wasm_i32x4_shuffle(z, z, 3, 2, 1, 0); }
+LCT_INLINE vec backwards(vec z) { return wasm_i32x4_shuffle(z, z, 3, 2, 1, 0); }
 
-INLINE vec times_minus_i(vec z) { return conjugate(swap(z)); }
+LCT_INLINE vec times_minus_i(vec z) { return conjugate(swap(z)); }
 
 /* What a point is multiplied by, for each part of the result. */
 typedef struct {
     vec re, im;
 } turn;
 
-INLINE turn load_turn(const int16_t *twiddles) { return (turn){load(twiddles), swap(conjugate(load(twiddles)))}; }
+LCT_INLINE turn load_turn(const int16_t *twiddles) { return (turn){load(twiddles), swap(conjugate(load(twiddles)))}; }
 
-INLINE vec rotate(vec z, turn w) {
+LCT_INLINE vec rotate(vec z, turn w) {
     vec half = wasm_i32x4_splat(0x8000);
     return blend(wasm_u32x4_shr(add_products(half, z, w.re), 16), add_products(half, z, w.im));
 }
 
-INLINE void butterfly(vec out[4], vec a, vec b, vec c, vec d) {
+LCT_INLINE void butterfly(vec out[4], vec a, vec b, vec c, vec d) {
     vec sum = wasm_i16x8_add(a, c), gap = wasm_i16x8_sub(a, c);
     vec odd_sum = wasm_i16x8_add(b, d), odd_gap = times_minus_i(wasm_i16x8_sub(b, d));
     out[0] = wasm_i16x8_add(sum, odd_sum);
@@ -73,7 +72,7 @@ INLINE void butterfly(vec out[4], vec a, vec b, vec c, vec d) {
     out[3] = wasm_i16x8_sub(gap, odd_gap);
 }
 
-INLINE vec windowed(const int16_t *frame, int pair, vec half, uint32_t shift) {
+LCT_INLINE vec windowed(const int16_t *frame, int pair, vec half, uint32_t shift) {
     if (pair >= LCT_FRAME / 2) return wasm_i32x4_splat(0);
     vec x = load(frame + 2 * pair), w = load(lct_tables.q15.window + 2 * pair);
     vec even = wasm_v128_and(w, wasm_i32x4_splat(0xffff));
@@ -97,7 +96,7 @@ static void first_stage(lct_bin *bins, const int16_t *frame, uint32_t shift) {
     }
 }
 
-INLINE void join(lct_bin *bins, int length, const int16_t *twiddles) {
+LCT_INLINE void join(lct_bin *bins, int length, const int16_t *twiddles) {
     for (int k = 0; k < length; k += 4, twiddles += 8) {
         turn w1 = load_turn(twiddles), w2 = load_turn(twiddles + 2 * length), w3 = load_turn(twiddles + 4 * length);
         for (int start = k; start < LCT_BINS; start += 4 * length) {
@@ -130,24 +129,22 @@ static void transform(lct_bin *bins, const int16_t *frame, int shift) {
     split(bins);
 }
 
-static void power(lct_bin *bins) {
-    for (int i = 0; i < LCT_BINS; i += 4) store(bins + i, wasm_i32x4_dot_i16x8(load(bins + i), load(bins + i)));
-}
-
 /* Writes running totals, carrying on from `carry`; returns the next carry. */
-INLINE vec run_up(uint32_t *totals, vec v, vec carry) {
+LCT_INLINE vec run_up(uint32_t *totals, vec v, vec carry) {
     v = wasm_i32x4_add(v, wasm_i64x2_shl(v, 32));
     v = wasm_i32x4_add(v, wasm_i64x2_shuffle(wasm_i64x2_splat(0), wasm_i32x4_shuffle(v, v, 1, 1, 1, 1), 0, 2));
     store(totals, v = wasm_i32x4_add(v, carry));
     return wasm_i32x4_shuffle(v, v, 3, 3, 3, 3);
 }
 
-static void sum_bands(uint32_t *sums, const lct_bin *bins, const uint16_t *edges, const int16_t *ramp, int count) {
+static void sum_bands(uint32_t *sums, const lct_bin *bins, const uint16_t *edges, const int16_t *ramp, int count,
+                      bool square) {
     uint32_t whole[LCT_BINS + 1], rising[LCT_BINS + 1];
     vec whole_carry = wasm_i32x4_splat(0), rising_carry = whole_carry;
     whole[0] = rising[0] = 0;
     for (int i = 0; i < LCT_BINS; i += 4) {
         vec strength = load(bins + i), weight = wasm_u32x4_load16x4(ramp + i);
+        if (square) strength = wasm_i32x4_dot_i16x8(strength, strength);
         vec low = wasm_u32x4_shr(wasm_i32x4_mul(wasm_v128_and(strength, wasm_i32x4_splat(0xffff)), weight), 16);
         whole_carry = run_up(whole + i + 1, strength, whole_carry);
         rising_carry = run_up(rising + i + 1, add_products(low, wasm_u32x4_shr(strength, 16), weight), rising_carry);
@@ -174,7 +171,7 @@ static void logarithm(int16_t *out, const uint32_t *sums, int count, int scale, 
 }
 
 /* Adds one block's 16 products with x to `sums`. */
-INLINE void multiply_block(vec sums[4], const lct_matrix *matrix, int row, const int16_t *x) {
+LCT_INLINE void multiply_block(vec sums[4], const lct_matrix *matrix, int row, const int16_t *x) {
     const int16_t *entry = matrix->blocks + 2 * row * matrix->pairs;
     for (const int16_t *end = x + 2 * matrix->pairs; x != end; x += 2, entry += 2 * LCT_LANES) {
         vec both = wasm_v128_load32_splat(x);
@@ -182,7 +179,7 @@ INLINE void multiply_block(vec sums[4], const lct_matrix *matrix, int row, const
     }
 }
 
-INLINE vec narrow(vec low, vec high, uint32_t bits) {
+LCT_INLINE vec narrow(vec low, vec high, uint32_t bits) {
     return wasm_i16x8_narrow_i32x4(wasm_i32x4_shr(low, bits), wasm_i32x4_shr(high, bits));
 }
 
@@ -231,7 +228,7 @@ static void search(uint32_t *keys, int count, const lct_matrix *planes, const in
     }
 }
 
-INLINE int32_t add_lanes(vec sums) {
+LCT_INLINE int32_t add_lanes(vec sums) {
     sums = wasm_i32x4_add(sums, swap_halves(sums));
     return wasm_i32x4_extract_lane(wasm_i32x4_add(sums, swap_neighbours(sums)), 0);
 }
@@ -244,35 +241,28 @@ static inline int32_t dot(const int8_t *a, const int16_t *b, int count) {
 
 static int64_t dot_rows(const lct_rows *rows, const int8_t *slopes) {
     if (rows->width % 8) return lct_dot_rows(rows, slopes);
-    int64_t total = 0;
-    for (int row = 0, at = 0; row < rows->count; row++, at += rows->width) {
-        total += (int64_t)dot(slopes + at, rows->values + at, rows->width) * rows->gains[row];
+    return lct_sum_rows(rows, slopes, dot);
+}
+
+static inline lct_two_products dot_two_rows(const int8_t *nibbles, const int16_t *values, int width) {
+    vec low = wasm_i32x4_splat(0), high = low;
+    for (int i = 0; i < width; i += 8) {
+        vec both = wasm_i16x8_load8x8(nibbles + i);
+        low = add_products(low, wasm_i16x8_shr(wasm_i16x8_shl(both, 12), 12), load(values + i));
+        high = add_products(high, wasm_i16x8_shr(both, 4), load(values + width + i));
     }
-    return total;
+    return (lct_two_products){add_lanes(low), add_lanes(high)};
 }
 
 static int64_t dot_nibbles(const lct_rows *rows, const int8_t *nibbles, const uint8_t *scales) {
     if (rows->width % 8) return lct_dot_nibbles(rows, nibbles, scales);
-    int64_t total = 0;
-    for (int row = 0, width = rows->width; row < rows->count; row += 2, nibbles += width) {
-        const int16_t *values = rows->values + row * width;
-        vec low = wasm_i32x4_splat(0), high = low;
-        for (int i = 0; i < width; i += 8) {
-            vec both = wasm_i16x8_load8x8(nibbles + i);
-            low = add_products(low, wasm_i16x8_shr(wasm_i16x8_shl(both, 12), 12), load(values + i));
-            high = add_products(high, wasm_i16x8_shr(both, 4), load(values + width + i));
-        }
-        total += (int64_t)add_lanes(low) * (rows->gains[row] * scales[row]) +
-                 (int64_t)add_lanes(high) * (rows->gains[row + 1] * scales[row + 1]);
-    }
-    return total;
+    return lct_sum_nibble_rows(rows, nibbles, scales, dot_two_rows);
 }
 
 const lct_kernels lct_wasm_kernels = {.name = "wasm",
                                       .difference = difference,
                                       .energy = energy,
                                       .transform = transform,
-                                      .power = power,
                                       .magnitude = lct_magnitude,
                                       .sum_bands = sum_bands,
                                       .logarithm = logarithm,

@@ -25,7 +25,7 @@ static void centre(const lct_mean *mean, const lct_mean_settings *settings, cons
                    int16_t *features) {
     int32_t plain_q30 = settings->any_whole ? lct_divide(1 << 30, mean->frames) : 0,
             primed_q30 = lct_divide(1 << 30, mean->frames + settings->prior_frames);
-    kernels->centre(features, mean->sums, settings->share, settings->count, plain_q30, primed_q30);
+    kernels->centre(features, mean->sums, settings->share, settings->centred, plain_q30, primed_q30);
 }
 
 static int16_t *next_slot(lct_mean *mean, const lct_mean_settings *settings) {
@@ -42,7 +42,7 @@ bool lct_mean_push(lct_mean *mean, const lct_mean_settings *settings, const lct_
         for (int i = 0; i < count; i++) sums[i] >>= 1;
         mean->frames >>= 1;
     }
-    for (int i = 0; i < count; i++) sums[i] += features[i];
+    for (int i = 0, centred = settings->centred; i < centred; i++) sums[i] += features[i];
     mean->frames++;
 
     if (mean->waiting < settings->look_ahead) {

@@ -11,7 +11,8 @@ typedef struct {
     const int16_t *prior, *share;
     int count, memory, look_ahead;
     int16_t prior_frames;
-    bool any_whole; /* Whether a feature loses all of its mean. */
+    uint8_t centred; /* The features after so many keep their mean. A multiple of 8, for the kernels, or all. */
+    bool any_whole;  /* Whether a feature loses all of its mean. */
 } lct_mean_settings;
 
 typedef struct {

@@ -2,17 +2,18 @@
 #ifndef LCT_NBEST_H
 #define LCT_NBEST_H
 
+#include "compiler.h"
 #include "constants.h"
 
 typedef struct {
     uint32_t first, second, third;
 } lct_nbest;
 
-#define LCT_NBEST_EMPTY \
-    { UINT32_MAX, UINT32_MAX, UINT32_MAX }
+#define LCT_NBEST_EMPTY {UINT32_MAX, UINT32_MAX, UINT32_MAX}
 
 static inline void lct_nbest_insert(lct_nbest *best, uint32_t cost, int row) {
     if (cost << LCT_INDEX_BITS >= best->third) return; /* As most do, before their key is made. */
+    LCT_OPAQUE(cost);
     uint32_t key = cost << LCT_INDEX_BITS | (uint32_t)row;
     if (key >= best->third) return;
     best->third = key < best->second ? best->second : key;

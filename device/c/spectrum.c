@@ -1,7 +1,5 @@
 #include "spectrum.h"
 
-#include <string.h>
-
 #include "fixed.h"
 
 enum { BLOCKS = LCT_FRAME / LCT_BLOCK, OVERLAP = LCT_FRAME - LCT_HOP };
@@ -11,10 +9,17 @@ void lct_framer_reset(lct_framer *framer) {
     framer->started = false;
 }
 
+/* Assigning these copies several words at a time, where a small C library's memcpy may go byte by byte. */
+typedef union {
+    int16_t samples[OVERLAP / 10];
+    uint32_t alignment;
+} stretch;
+
 static void slide(lct_framer *framer) {
     int16_t *frame = framer->room.frame.samples;
-    memcpy(frame, frame + LCT_HOP, LCT_HOP * sizeof *frame);
-    memcpy(frame + LCT_HOP, frame + 2 * LCT_HOP, (OVERLAP - LCT_HOP) * sizeof *frame);
+    stretch *to = (stretch *)frame;
+    const stretch *from = (const stretch *)(frame + LCT_HOP), *end = (const stretch *)(frame + LCT_FRAME);
+    while (from != end) *to++ = *from++;
     for (int block = 0; block < OVERLAP / LCT_BLOCK; block++) {
         framer->energies[block] = framer->energies[block + LCT_HOP / LCT_BLOCK];
     }
@@ -37,9 +42,8 @@ bool lct_next_frame(lct_framer *framer, const lct_kernels *kernels, lct_pcm *pcm
     pcm->next += count;
     pcm->left -= (size_t)count;
 
-    for (int block = 0, end = LCT_BLOCK; end <= framer->filled; block++, end += LCT_BLOCK) {
-        if (end > from) framer->energies[block] = kernels->energy(frame + end - LCT_BLOCK);
-    }
+    for (unsigned block = (unsigned)from / LCT_BLOCK; (int)(block + 1) * LCT_BLOCK <= framer->filled; block++)
+        framer->energies[block] = kernels->energy(frame + block * LCT_BLOCK);
     return framer->filled == LCT_FRAME;
 }
 

@@ -98,14 +98,12 @@ void batch_search(uint32_t *keys, int count, const int16_t *planes, const int32_
     const lct_kernels *kernels = lct_kernel_set(rank);
     lct_matrix matrix = {planes, codewords, (columns + 1) / 2};
 #ifdef LCT_X86
-    if (count == 1 && kernels == &lct_avx512_kernels) {
-        size_t done = bulk_search(keys, &matrix, bias, features, frames, columns);
+    if (count == 1 && kernels != &lct_portable_kernels) {
+        size_t done = kernels == &lct_avx2_kernels ? bulk_search_avx2(keys, &matrix, bias, features, frames, columns)
+                                                   : bulk_search_avx512(keys, &matrix, bias, features, frames, columns);
         keys += done, features += done * columns, frames -= done;
     }
 #endif
-    int16_t x[LCT_MAX_FEATURES] = {0};
-    for (; frames--; features += columns, keys += count) {
-        for (int i = 0; i < columns; i++) x[i] = features[i];
-        kernels->search(keys, count, &matrix, bias, x);
-    }
+    for (; frames--; features += columns, keys += count)
+        search_frame(keys, count, kernels, &matrix, bias, features, columns);
 }

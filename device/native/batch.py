@@ -29,7 +29,7 @@ def _on_cache_line(values: NDArray[np.int16]) -> NDArray[np.int16]:
 
 
 def kernel_sets() -> list[str]:
-    """The kernel sets that this processor runs, fastest first. A set's rank is its place here."""
+    """The kernel sets that this processor runs, fastest or LOCUTOR_KERNELS first. A rank is a place here."""
     return [ffi.string(name).decode() for name in takewhile(bool, map(lib.batch_kernel_name, count_up()))]
 
 

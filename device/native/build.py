@@ -23,5 +23,6 @@ ffi.set_source(
     sources=[str(path) for folder in (RUNTIME, BINDING) for path in sorted(folder.glob("*.c"))],
     depends=[str(path) for folder in (RUNTIME, BINDING) for path in sorted(folder.glob("*.h"))],
     include_dirs=[str(RUNTIME), str(BINDING)],
+    define_macros=[("LCT_KERNELS_FROM_ENVIRONMENT", None)],
     extra_compile_args=[] if sys.platform == "win32" else ["-O3", "-fno-wrapv", "-fvisibility=hidden"],
 )

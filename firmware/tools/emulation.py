@@ -14,6 +14,8 @@ TOOLS = {
     "m4": ("arm-none-eabi-gcc", "qemu-system-arm"),
     "m0": ("arm-none-eabi-gcc", "qemu-system-arm"),
     "armv5": ("arm-linux-gnueabi-gcc", "qemu-arm"),
+    "armv6": ("arm-linux-gnueabi-gcc", "qemu-arm"),
+    "armv7": ("arm-linux-gnueabi-gcc", "qemu-arm"),
     "aarch64": ("aarch64-linux-gnu-gcc", "qemu-aarch64"),
     "rv32": ("riscv64-unknown-elf-gcc", "qemu-system-riscv32"),
     "rp2040": ("arm-none-eabi-gcc", "node"),

@@ -164,6 +164,7 @@ def test_the_c_links_for_android(library, build, need, tmp_path, target):
 
     assert re.search(r"Machine: +(.*)", described)[1] == ABIS[target]
     assert set(re.findall(r"LOAD .* (\w+)$", described, re.M)) == {"0x4000"}
+    assert ("lct_neon_kernels" in run("readelf", "--wide", "--syms", shared)) == target.startswith("a")
     imported = set(re.findall(r" UND (\w+)", described)) - set(re.findall(r"(\w+)\(", LIBC))
     assert [name for name in imported if not re.fullmatch(COMPILERS_OWN, name)] == []
     declared = re.findall(r"external fun (\w+)", next(library.rglob("Native.kt")).read_text())

@@ -1,11 +1,11 @@
-/* Holds this target's kernels to the portable ones, on random input of every size and loudness. */
+/* Holds each of this processor's sets of kernels to the portable ones, on random input of every size and loudness. */
 #include <stdio.h>
 #include <string.h>
 
 #include "board.h"
 #include "spectrum.h"
 
-enum { ROUNDS = 300, ROWS = 48, PAIRS = 11 };
+enum { ROUNDS = 500, ROWS = 64, PAIRS = 11 };
 
 static const lct_kernels *sets[2];
 static uint32_t seed = 1;
@@ -29,46 +29,86 @@ static union {
     uint32_t words[LCT_BINS];
     uint64_t total;
     lct_bin bins[LCT_BINS];
-} out, expected;
+} out, before, expected;
 
-/* Runs a statement with each set as `k`, from the same `out`, and compares the first `size` bytes after it.
- */
+/* Shared, to fit a Cortex-M0's RAM. */
+static int32_t blocks[ROWS * PAIRS], bytes[ROWS * PAIRS], bias[ROWS];
+
+/* Runs a statement with each set as `k`, from the same `out`, and compares the first `size` bytes after it. */
 #define COMPARE(size, statement)                                                      \
     do {                                                                              \
-        static uint32_t before[LCT_BINS];                                             \
         const lct_kernels *k = sets[0];                                               \
-        memcpy(before, &out, sizeof out);                                             \
+        before = out;                                                                 \
         statement;                                                                    \
         expected = out;                                                               \
-        memcpy(&out, before, sizeof out);                                             \
+        out = before;                                                                 \
         k = sets[1];                                                                  \
         statement;                                                                    \
         if (memcmp(&out, &expected, (size_t)(size)) && !failures++) puts(#statement); \
     } while (0)
 
 static void check_spectrum(void) {
-    static int16_t pcm[LCT_FRAME + 2], ramp[LCT_BINS];
+    int16_t *pcm = (int16_t *)blocks, *ramp = (int16_t *)bytes;
     static uint16_t edges[LCT_MAX_BANDS + 2];
     static lct_framer framer;
-    static lct_bin bins[LCT_BINS];
+    lct_bin *bins = (lct_bin *)blocks + LCT_BINS;
     int length = (int)below(LCT_FRAME), odd = (int)below(2), bands = 1 + (int)below(LCT_MAX_BANDS);
     fill(pcm, LCT_FRAME + 2, (int)below(15));
     COMPARE(sizeof out, k->difference(out.shorts + length % 2, pcm + odd, length));
     COMPARE(8, out.total = k->energy(pcm + odd));
 
+    if (below(4) == 0) { /* A click holds all of a frame's energy, and so is raised the most. */
+        memset(pcm + 1, 0, LCT_FRAME * sizeof *pcm);
+        pcm[0] = 0, pcm[LCT_FRAME / 2] = (int16_t)(1 + below(1u << below(16)) % INT16_MAX);
+    }
     lct_framer_reset(&framer);
     lct_next_frame(&framer, sets[0], &(lct_pcm){pcm, LCT_FRAME});
     COMPARE(sizeof out, lct_spectrum(out.bins, &framer, k));
-    COMPARE(sizeof out, (odd ? k->power : k->magnitude)(out.bins));
+    bool square = below(2);
+    if (!square) COMPARE(sizeof out, k->magnitude(out.bins));
 
-    memcpy(bins, out.bins, sizeof bins);
+    memcpy(bins, out.bins, sizeof out);
     for (int i = 0; i < LCT_BINS; i++) ramp[i] = (int16_t)below(32768);
     for (int i = 0, edge = 0; i < bands + 2; i++) edges[i] = (uint16_t)(edge += (int)below(1 + 256u / (bands + 2u)));
-    COMPARE(4 * bands, k->sum_bands(out.words, bins, edges, ramp, bands));
+    COMPARE(4 * bands, k->sum_bands(out.words, bins, edges, ramp, bands, square));
+}
+
+static void check_levels(void) {
+    int16_t *masker = (int16_t *)blocks, *table = (int16_t *)bytes;
+    int count = 1 + (int)below(LCT_MAX_BANDS), scale = 1 + (int)below(2), offset = -512 * (int)below(14);
+    for (int i = 0; i < count; i++)
+        blocks[i] = (int32_t)(((below(1 << 24) << 7 | below(128)) | (below(2) ? 0x7fffff00 : 0)) >> below(32));
+    COMPARE(sizeof out, k->logarithm(out.shorts, (uint32_t *)blocks, count, scale, offset));
+    int shift = 1 + (int)below(7);
+    fill(out.shorts, count, shift);
+    fill(masker, count, below(2) ? shift : 0);
+    fill(table, LCT_NOISE_STEPS, 3);
+    COMPARE(sizeof out, k->subtract_noise(out.shorts, masker, table, count));
+}
+
+static void check_features(void) {
+    static uint8_t source[LCT_MAX_CANDIDATES], order[LCT_MAX_CANDIDATES];
+    const int16_t *rows[2 * LCT_CONTEXT + 1];
+    int statics = 1 + (int)below(below(2) ? 33 : LCT_MAX_STATICS), count = 1 + (int)below(LCT_MAX_CANDIDATES);
+    fill((int16_t *)blocks, (2 * LCT_CONTEXT + 1) * statics, (int)below(8));
+    for (int i = 0, oldest = (int)below(9); i < 9; i++) rows[i] = (int16_t *)blocks + (oldest + i) % 9 * statics;
+    for (int i = 0; i < count; i++) { /* Mostly in runs, as models have them. */
+        bool follows = i && below(4) && source[i - 1] + 1 < statics;
+        source[i] = (uint8_t)(follows ? source[i - 1] + 1u : below((uint32_t)statics));
+        order[i] = (uint8_t)(follows ? order[i - 1] : below(3));
+    }
+    COMPARE(sizeof out, k->gather(out.shorts, rows, statics, source, order, count));
+
+    int16_t *shares = (int16_t *)bytes;
+    int32_t frames = 1 + (int32_t)below(1u << below(16)), prior = (int32_t)below(257);
+    for (int i = 0; i < count; i++) {
+        blocks[i] = ((int32_t)below(65535) - 32767) * frames;
+        shares[i] = (int16_t)(below(2) ? below(LCT_WHOLE_SHARE) : below(2) * LCT_WHOLE_SHARE);
+    }
+    COMPARE(sizeof out, k->centre(out.shorts, blocks, shares, count, (1 << 30) / frames, (1 << 30) / (frames + prior)));
 }
 
 static void check_products(void) {
-    static int32_t blocks[ROWS * PAIRS], bias[ROWS];
     static int16_t x[2 * PAIRS + 1];
     int odd = (int)below(2), count = below(2) ? 3 : 1;
     lct_matrix matrix = {(int16_t *)blocks, 1 + (int)below(ROWS), 1 + (int)below(PAIRS)};
@@ -86,7 +126,7 @@ static void check_products(void) {
 }
 
 static void check_slopes(void) {
-    static int32_t values[ROWS * PAIRS], bytes[ROWS * PAIRS], gains[ROWS];
+    int32_t *values = blocks, *gains = bias;
     static int16_t x[2 * PAIRS + 1];
     int width = 2 + 2 * (int)below(PAIRS), odd = (int)below(2), share = 1 + (int)below(LCT_SHARES);
     lct_rows rows = {(int16_t *)values, gains, 2 + 2 * (int)below(ROWS / 2), width};
@@ -106,8 +146,9 @@ static void check_slopes(void) {
 
 static void check_convolution(void) {
     enum { SITES = 2 * LCT_SITE_GROUP, CHANNELS = 2 * LCT_LANES, TAPS = 3, LENGTH = 24 };
-    static int16_t weights[CHANNELS * TAPS * LENGTH / 2], input[64];
-    static int32_t bias[CHANNELS], shift[CHANNELS];
+    static int16_t input[64];
+    int16_t *weights = (int16_t *)blocks;
+    int32_t *shift = bytes;
     lct_filter filter = {(int8_t *)weights,
                          bias,
                          shift,
@@ -116,13 +157,14 @@ static void check_convolution(void) {
                          8 * (1 + (int)below(LENGTH / 8)),
                          LENGTH + (int)below(9)};
     lct_site sites[SITES];
-    uint8_t *bytes = (uint8_t *)input;
-    fill(weights, sizeof weights / 2, 0);
+    uint8_t *activations = (uint8_t *)input;
+    fill(weights, CHANNELS * TAPS * LENGTH / 2, 0);
     fill(input, sizeof input / 2, 0);
-    for (size_t i = 0; i < sizeof input; i++) bytes[i] &= LCT_ACTIVATION_LIMIT;
+    for (size_t i = 0; i < sizeof input; i++) activations[i] &= LCT_ACTIVATION_LIMIT;
     for (int i = 0; i < CHANNELS; i++) bias[i] = (int32_t)below(1 << 16) - (1 << 15), shift[i] = (int32_t)below(14);
     for (int i = 0; i < SITES; i++) {
-        sites[i] = (lct_site){bytes + below(32), below(2) ? bytes + below(32) : NULL, (uint8_t *)&out + i * CHANNELS};
+        sites[i] = (lct_site){activations + below(32), below(2) ? activations + below(32) : NULL,
+                              (uint8_t *)&out + i * CHANNELS};
     }
     int count = LCT_SITE_GROUP * (int)below(3);
     COMPARE(sizeof out, k->convolve(&filter, sites, count));
@@ -131,13 +173,16 @@ static void check_convolution(void) {
 int run(const void *region, size_t region_size) {
     (void)region, (void)region_size;
     sets[0] = &lct_portable_kernels;
-    sets[1] = lct_kernel_set(0);
-    for (int round = 0; round < ROUNDS; round++) {
-        check_spectrum();
-        check_products();
-        check_slopes();
-        check_convolution();
+    for (int rank = 0; (sets[1] = lct_kernel_set(rank)) != NULL && sets[1] != sets[0]; rank++) {
+        for (int round = 0; round < ROUNDS; round++) {
+            check_spectrum();
+            check_levels();
+            check_features();
+            check_products();
+            check_slopes();
+            check_convolution();
+        }
+        printf("%s: %d failures\n", sets[1]->name, failures);
     }
-    printf("%s: %d failures\n", sets[1]->name, failures);
     return failures != 0;
 }

@@ -9,11 +9,28 @@ from vectors import Action, Step, write_vectors
 
 from locutor.audio import find_audio, load
 from locutor.device import Model
+from locutor.device.native.batch import kernel_sets
+
+SIMD_KERNELS = [
+    ("m0", "", ["thumb"]),
+    ("m4", "", ["dsp"]),
+    ("armv6", "", ["dsp"]),
+    ("armv6", "-cpu cortex-a7", ["neon", "dsp"]),  # A newer Raspberry Pi, with the same program.
+    ("armv7", "", ["neon"]),
+    ("aarch64", "", ["neon"]),
+    ("wasm", "", ["wasm"]),
+]
 
 
-@pytest.mark.parametrize(("target", "kernels"), [("m4", "dsp"), ("aarch64", "neon"), ("wasm", "wasm")])
-def test_simd_kernels_equal_the_portable_ones(build, target, kernels):
-    assert build(target).run(Path(__file__).with_name("kernels"), FIRMWARE / "Makefile") == f"{kernels}: 0 failures\n"
+@pytest.mark.parametrize(("target", "flags", "sets"), SIMD_KERNELS)
+def test_simd_kernels_equal_the_portable_ones(build, target, flags, sets):
+    printed = build(target).run(Path(__file__).with_name("kernels"), FIRMWARE / "Makefile", f"QEMU_FLAGS={flags}")
+    assert printed == "".join(f"{name}: 0 failures\n" for name in sets)
+
+
+def test_each_of_this_processors_sets_equals_the_portable_one(build):
+    printed = build("host").run(Path(__file__).with_name("kernels"), FIRMWARE / "Makefile")
+    assert printed.endswith("".join(f"{name}: 0 failures\n" for name in kernel_sets()[:-1]))
 
 
 @pytest.mark.speech
@@ -30,7 +47,8 @@ def test_real_speech_gives_the_hosts_bits(build, speech, target, tmp_path):
         clips += [(action, heard(f"{kind}/{name}")) for name in people[2:]]
     stops = np.cumsum([len(clip) for _, clip in clips]).tolist()
     steps = [Step(action, stop - len(clip), stop) for (action, clip), stop in zip(clips, stops, strict=True)]
-    names = {"m0": ["tiny"], "aarch64": ["tiny", "robust", "phone"], "wasm": ["phone"]}.get(target, ["tiny", "robust"])
+    every = ["tiny", "robust", "phone"]
+    names = {"m0": ["tiny"], "armv7": every, "aarch64": every, "wasm": ["phone"]}.get(target, ["tiny", "robust"])
     models = [*map(Model.built_in, names)]
     (tmp_path / "real.bin").write_bytes(write_vectors(np.concatenate([clip for _, clip in clips]), models, steps))
 

@@ -16,5 +16,6 @@ ffi.set_source(
     sources=[str(HERE / "lvq.c"), *(str(path) for name in KERNELS for path in sorted(RUNTIME.glob(name)))],
     depends=[str(path) for folder in (RUNTIME, HERE) for path in sorted(folder.glob("*.h"))],
     include_dirs=[str(RUNTIME), str(HERE)],
+    define_macros=[("LCT_KERNELS_FROM_ENVIRONMENT", None)],
     extra_compile_args=[] if sys.platform == "win32" else ["-O3", "-fno-wrapv", "-fvisibility=hidden"],
 )

@@ -5,9 +5,6 @@
 
 #include "lvq.h"
 
-/* Keeps every cost |c|^2 - 2 c.x positive, as the search's keys need. */
-enum { COST_FLOOR = LCT_MAX_FEATURES * LCT_FEATURE_LIMIT * LCT_FEATURE_LIMIT };
-
 typedef struct {
     LCT_ALIGNED(64) int16_t blocks[LCT_MAX_CODEWORDS * LCT_MAX_FEATURES];
     int32_t bias[LCT_MAX_CODEWORDS];
@@ -15,7 +12,7 @@ typedef struct {
 
 static inline void publish(searchable *book, int row, const int32_t *codeword_q16, int pairs) {
     int16_t *entry = book->blocks + 2 * ((row & -LCT_LANES) * pairs + (row & (LCT_LANES - 1)));
-    int32_t cost = COST_FLOOR;
+    int32_t cost = LCT_COST_OFFSET;
     for (int pair = 0; pair < pairs; pair++, entry += 2 * LCT_LANES) {
         int32_t left = (codeword_q16[2 * pair] + 0x8000) >> 16, right = (codeword_q16[2 * pair + 1] + 0x8000) >> 16;
         entry[0] = (int16_t)(-2 * left);

@@ -7,7 +7,7 @@
 #define AVX512 __attribute__((target("avx512bw,avx512vnni")))
 
 /* Each block of codewords is loaded once for FRAMES frames, and one instruction takes four columns. */
-enum { FRAMES = 8, LEAST_FRAMES = 512 };
+enum { FRAMES = 8 };
 
 typedef struct {
     _Alignas(64) int8_t halves[LCT_MAX_CODEWORDS * LCT_MAX_FEATURES]; /* (blocks, quads, 16, 4) */
@@ -56,11 +56,11 @@ AVX512 __attribute__((always_inline)) static inline void search(uint32_t *keys, 
     for (int f = 0; f < FRAMES; f++) keys[f] = _mm512_reduce_min_epu32(best[f]);
 }
 
-AVX512 size_t bulk_search(uint32_t *keys, const lct_matrix *planes, const int32_t *bias, const int8_t *features,
-                          size_t frames, int columns) {
+AVX512 size_t bulk_search_avx512(uint32_t *keys, const lct_matrix *planes, const int32_t *bias, const int8_t *features,
+                                 size_t frames, int columns) {
     const int quads = (columns + 3) / 4;
     packed book;
-    if (frames < LEAST_FRAMES || !pack(&book, planes, bias, columns, quads)) return 0;
+    if (frames < BULK_LEAST_FRAMES || !pack(&book, planes, bias, columns, quads)) return 0;
     frames -= frames % FRAMES;
     for (size_t first = 0; first < frames; first += FRAMES, features += FRAMES * columns) {
         if (quads == 4) { /* The paper's size: a constant unrolls the inner loop. */
