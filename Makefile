@@ -12,13 +12,17 @@ WARNINGS := -std=c99 -O2 -Wall -Wextra -Wpedantic -Wshadow -Wvla -Wstrict-protot
 # Modules are compiled when first imported, which is quicker than pip compiling them all.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test models peers test-android test-installs lint install clean
+.PHONY: demo test models peers test-slow test-android test-installs lint install clean
 
 demo: install
 	$(BIN)/locutor demo
 
 test: install $(VENV)/with-test
 	$(BIN)/pytest --numprocesses auto $(TESTS)
+
+# The rest of the manual's accuracy figures, which need LOCUTOR_SPEECH, ffmpeg and sox, and the longest trainings.
+test-slow: install $(VENV)/with-test
+	$(BIN)/pytest --numprocesses auto --maxschedchunk 1 -m slow
 
 # Needs kotlinc, ktlint, a JDK, CMake, clang and lld. KOTLIN_ENV is a command that puts any of them on the PATH.
 test-android: install $(VENV)/with-test

@@ -44,7 +44,12 @@ def prepare(name, words):
     add("--kernels", metavar="SET", help="use this set of kernels, such as avx2, and hold the peers to it")
     if hasattr(module, "add_arguments"):
         module.add_arguments(parser)
-    return module, parser.parse_intermixed_args(words, Arguments())
+    args = parser.parse_intermixed_args(words, Arguments())
+    given = {key for key, value in vars(args).items() if value != parser.get_default(key)}
+    # Only a choice of models shows in the labels, so other settings would pass for the defaults.
+    if args.write and GROUP_OF[name] == "accuracy" and given - {"write", "speech_folder", "models"}:
+        parser.error("--write needs the default settings, for which the manual gives its figures")
+    return module, args
 
 
 def run(name, words):

@@ -17,14 +17,13 @@ def add_arguments(parser):
 
 def run(args):
     home = args.speech / args.home
-
-    def cell(play, condition):
-        voices = read_voices(home / CONDITIONS[condition])
-        trials = play(voices, read_condition(home, condition), homes_in_turn(len(voices), 5))
-        return trials.naming(5).cell(f"{trials.ranking()}, ")
-
-    rows = [
-        [label if label in TITLES.values() else f"Locutor {label}", *(cell(play, each) for each in CONDITIONS)]
-        for label, play in systems(args.models, args.speech).items()
-    ]
-    yield Table("conditions", ["System", *CONDITIONS], rows)
+    ranking, naming = [], []
+    for label, play in systems(args.models, args.speech).items():
+        row, trials = label if label in TITLES.values() else f"Locutor {label}", []
+        for condition, enrolment in CONDITIONS.items():
+            voices = read_voices(home / enrolment)
+            trials.append(play(voices, read_condition(home, condition), homes_in_turn(len(voices), 5)))
+        ranking.append([row, *(each.ranking() for each in trials)])
+        naming.append([row, *(each.naming(5).cell() for each in trials)])
+    yield Table("conditions", ["System", *CONDITIONS], ranking)
+    yield Table("conditions-homes", ["System", *CONDITIONS], naming)

@@ -200,7 +200,7 @@ def add_arguments(parser):
 
 
 def run(args):
-    alone = {}
+    alone, third_names = {}, []
     for base in args.models:
         task, label = Task.read(args.speech, args.speech / args.home, base), model_label(base)
         rows = [[name, *summary(task, scene)] for name, scene in SCENES.items()]
@@ -209,6 +209,7 @@ def run(args):
         for name, own in sounds.items():
             minutes, named = unattended(task, own)
             alone.setdefault(name, [minutes]).append(named)
-        alone.setdefault("Two people in one clip, given a third name", [""]).append(f"{two_in_one_clip(task):.1f}")
+        third_names.append([label, f"{two_in_one_clip(task):.1f}"])
     header = ["Sound", "Minutes", *(f"Named by {model_label(base)}, %" for base in args.models)]
     yield Table("unattended", header, [[name, *cells] for name, cells in alone.items()])
+    yield Table("two-in-one-clip", ["Model", "A third name, %"], third_names)

@@ -29,13 +29,18 @@ def compare(model, clips, path):
     return f"{100 * np.mean(same):.1f}%", "{:.2f} / {:.2f}".format(*np.percentile(gaps, [50, 99]))
 
 
+def agreement(bases, speech):
+    """For models by their labels."""
+    voices, clips = (read_voices(speech / "home" / part) for part in ("enrol", "clean"))
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "home.tflite")
+        rows = [[label, *compare(enroll_all(base, voices), clips, path)] for label, base in bases.items()]
+    return Table("tflite", ["Model", "Same decision", "Score gap in bits, median / 99th percentile"], rows)
+
+
 def add_arguments(parser):
     add_models(parser, "robust", "phone", "tiny")
 
 
 def run(args):
-    voices, clips = (read_voices(args.speech / "home" / part) for part in ("enrol", "clean"))
-    with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder, "home.tflite")
-        rows = [[model_label(base), *compare(enroll_all(base, voices), clips, path)] for base in args.models]
-    yield Table("tflite", ["Model", "Same decision", "Score gap in bits, median / 99th percentile"], rows)
+    yield agreement({model_label(base): base for base in args.models}, args.speech)

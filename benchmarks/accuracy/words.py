@@ -184,7 +184,9 @@ def run(args):
     channels = Channels(list(noise.values()), list(rooms.values())) if args.recorded else None
     trials = [(trained(host, train, seed, channels), labelled(test)) for seed, (train, test) in enumerate(splits)]
     errors, words = [f"{word_error(answers(*trial)):.1f}" for trial in trials], trials[0][0].words
-    yield f"Word errors: {', '.join(errors)}. Flash: {words.flash_bytes:,} bytes. RAM: {words.ram_bytes:,} bytes."
+    yield f"Word errors: {', '.join(errors)}."
+    sizes = [len(words.vocabulary.names), f"{words.flash_bytes:,}", f"{words.ram_bytes:,}"]
+    yield Table("words-size", ["Words", "Flash, bytes", "RAM, bytes"], [sizes])
     home = speech / ("dev/home" if args.dev else "home")
     noises = read_voices(home / "nonspeech")
     yield Table("words", *commands(trials, noises, rooms), trained=True)

@@ -40,6 +40,10 @@ def places(names, labels):
     return np.array([place.get(label, NOBODY) for label in labels])
 
 
+def _percent(value):
+    return "" if np.isnan(value) else f"{value:.1f}"
+
+
 class Ranking(NamedTuple):
     """In percent, with everyone enrolled and no guests."""
 
@@ -66,15 +70,15 @@ class Naming(NamedTuple):
         return Naming(*np.array([*figures.values()], float), guest_rate)
 
     def guest_cell(self, before=""):
-        text = f"{before}{self.guests:.1f}"
+        text = before + _percent(self.guests)
         return GuestCell(text, self.guests, self.guest_rate) if self.guest_rate else text
 
-    def cell(self, before="", decimals=0):
-        return self.guest_cell(f"{before}{self.owners:.{decimals}f} / ")
+    def cell(self, decimals=0):
+        return self.guest_cell(f"{self.owners:.{decimals}f} / ")
 
     def columns(self):
         """Those of `NAMING_COLUMNS`."""
-        return [*("" if np.isnan(x) else f"{x:.1f}" for x in (self.owners, self.misnamed)), self.guest_cell()]
+        return [_percent(self.owners), _percent(self.misnamed), self.guest_cell()]
 
 
 NAMING_COLUMNS = ("Owners named", "Misnamed", "Guests named")

@@ -18,6 +18,7 @@ from locutor.trainer.run import Run
 from locutor.trainer.words.design import WordDesign
 from locutor.trainer.words.train import label, train_words
 
+SEEDS = 5
 PAPER = WordDesign(
     streams=(" ".join(f"c{index}" for index in range(1, 13)),),
     standardised=False,
@@ -44,17 +45,18 @@ def measure(design, train, test, seed):
     return 100 * np.mean(errors), distortion(streams.codebooks[0], frames)
 
 
-def add_arguments(parser):
-    parser.add_argument("--seeds", type=int, default=5)
-
-
 def run(args):
     train, test = (read_voices(args.speech / "words" / part) for part in ("train", "test"))
     rows = []
     for codewords, method in product((32, 64), ("lvq", "lbg", "ga-lvq")):
         design = replace(PAPER, codewords=codewords, codebook=method)
-        errors, distortions = np.transpose([measure(design, train, labelled(test), seed) for seed in range(args.seeds)])
+        errors, distortions = np.transpose([measure(design, train, labelled(test), seed) for seed in range(SEEDS)])
         error = f"{errors.mean():.1f} ± {errors.std(ddof=1) / len(errors) ** 0.5:.1f}"
         rows.append([codewords, method.upper().replace("-", "+"), error, f"{distortions.mean():.0f}"])
-    header = ["Codewords", "Designer", "Word error, %, with its standard error", "Distortion on the test clips"]
+    header = [
+        "Codewords",
+        "Designer",
+        "Word error, %, with its standard error over five seeds",
+        "Distortion on the test clips",
+    ]
     yield Table("words-codebooks", header, rows, labels=2)

@@ -5,10 +5,9 @@ from pathlib import Path
 import numpy as np
 import pytest
 import soundfile
-from scipy.signal import fftconvolve
 
 from locutor.audio import RATE, find_audio, load
-from locutor.device import Model, Recognizer
+from locutor.device import Model
 from locutor.trainer.run import Run
 from locutor.trainer.words.examples import read_words
 
@@ -89,28 +88,3 @@ def test_what_cannot_work_is_refused_in_one_line(locutor, household, words):
         assert (outcome.code, len(outcome.errors)) == (1, 1)
         assert cause in outcome.errors[0]
     assert Path("notes.txt").read_text() == "mine"
-
-
-@pytest.mark.speech
-def test_unseen_speakers_commands(locutor, speech, tmp_path):
-    model = tmp_path / "words.lct"
-    assert locutor("train-words", speech / "words/train", "-o", model).code == 0
-    assert Model.load(model).words.flash_bytes <= 48_000
-    commands, read = (
-        json.loads(locutor("evaluate", model, "--words", speech / part, "--json").lines[0])
-        for part in ("words/test", "home/clean")
-    )
-    assert commands["word_error"] <= 5
-    assert read["other_words_rejected"] >= 98
-
-    recognizer, random = Recognizer.open(model), np.random.default_rng(0)
-
-    def word_in(sound):
-        return recognizer.identify(np.int16(sound * (10_000 / np.abs(sound).max()))).word
-
-    hallway, paths = 1.0 * load(speech / "rooms/hallway-h042.wav"), find_audio(speech / "words/test")
-    assert np.mean([word_in(fftconvolve(load(path), hallway)) != path.parent.name for path in paths]) <= 0.265
-    music = np.concatenate([load(path) for path in find_audio(speech / "music")])
-    bursts = [np.pad(music[start : start + RATE // 2], RATE // 2) for start in range(RATE, 100 * RATE, RATE // 2)]
-    for sounds in ([random.normal(burst, 3) for burst in bursts], map(load, find_audio(speech / "home/nonspeech"))):
-        assert np.mean([word_in(1.0 * sound) is not None for sound in sounds]) <= 0.02

@@ -1,4 +1,4 @@
-"""Turns in a living room. Synthetic voices prove the mechanisms; benchmarks/listening.py measures real speech."""
+"""Turns in a living room. Synthetic voices prove the mechanisms; the `listening` benchmark measures real speech."""
 
 from itertools import pairwise
 

@@ -11,7 +11,7 @@ import soundfile
 import tflite
 from ai_edge_litert.interpreter import Interpreter
 
-from locutor.audio import RATE, find_audio, load
+from locutor.audio import RATE
 from locutor.cli.main import main
 from locutor.device import Model, ModelError, Recognizer, Status
 from locutor.export.tflite import LONGEST_SECONDS
@@ -100,18 +100,6 @@ def interpret(request, need, tmp_path):
 
 def test_the_graph_agrees_with_the_runtime(home, exported, clips, interpret):
     assert_agree(home, clips, interpret(exported, clips))
-
-
-@pytest.mark.speech
-def test_decisions_agree_on_real_speech(speech, interpret, tmp_path):
-    recognizer = Recognizer.new()
-    for person in sorted((speech / "home/enrol").iterdir())[::3]:
-        recognizer.enroll(person.name, *map(load, find_audio(person)))
-    (tmp_path / "home.tflite").write_bytes(to_tflite(recognizer.model))
-    clips, names = [*map(load, find_audio(speech / "home/clean"))], [*recognizer.speakers, None]
-    said = [names[answer["speaker"][0]] for answer in interpret(tmp_path / "home.tflite", clips)]
-    assert set(said) == set(names)
-    assert np.mean([name == recognizer.identify(clip).speaker for name, clip in zip(said, clips, strict=True)]) >= 0.98
 
 
 def test_only_built_in_operators_and_aligned_constants(exported):

@@ -7,10 +7,9 @@ import soundfile
 
 from locutor.audio import RATE, find_clips
 from locutor.cli.main import main
-from locutor.device import Model, Recognizer
+from locutor.device import Model
 from locutor.trainer import paper, run
 from locutor.trainer.corpus import Corpus
-from locutor.trainer.evaluation import evaluate
 from locutor.trainer.train import enroll_everyone
 
 QUICK = ["--recipe", "paper", "--effort", "quick", "--guest-rate", "100%"]
@@ -116,16 +115,6 @@ def test_too_little_to_search_on_gets_one_line(small_corpus, capsys, names, prob
         shutil.copy(find_clips(small_corpus)[0].path, f"data/{name}.wav")
     assert train("data", "m.lct") == 1
     assert problem in capsys.readouterr().err.splitlines()[-1]
-
-
-@pytest.mark.speech
-def test_the_paper_recipe_names_real_speakers(speech):
-    assert (
-        train(speech / "paper/train", "m.lct", "--validation", speech / "paper/validation", "--guest-rate", "5%") == 0
-    )
-    figures = evaluate(Recognizer.open("m.lct"), find_clips(speech / "paper/test")).figures()
-    assert figures["error"] <= 4.5
-    assert figures["owners_named"] >= 45
 
 
 @pytest.mark.parametrize("search", [["--from-scratch"], ["--recipe", "paper"], ["--codewords", "32"]])
