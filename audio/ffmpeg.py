@@ -165,12 +165,15 @@ def _packet_seconds(packet: "av.Packet[Any]", bit_rate: int | None) -> float:
 def _blocks(frames: Iterable[Any], codec: AudioCodecContext, size: int | None) -> Iterator[Block]:
     """All in the track's first rate and channels, which change in files that were joined, and in damaged frames."""
     rate, layout, lossy = codec.sample_rate, codec.layout, not codec.codec.lossless
+    # 16-bit samples stay as they are, so that a file which needs no conversion is decoded only once.
+    whole = not lossy and codec.format is not None and codec.format.packed.name == "s16"
+    sample_format, dtype = ("s16", np.int16) if whole else ("flt", np.float32)
     for form, run in groupby(frames, _form):
         if form is None:
             for seconds in run:
-                yield Block(np.zeros((round(seconds * rate), layout.nb_channels), np.float32), rate, seconds)
+                yield Block(np.zeros((round(seconds * rate), layout.nb_channels), dtype), rate, seconds)
             continue
-        resampler = av.AudioResampler("flt", layout, rate, frame_size=size)
+        resampler = av.AudioResampler(sample_format, layout, rate, frame_size=size)
         try:
             for frame in chain.from_iterable(map(resampler.resample, chain(run, [None]))):
                 samples = frame.to_ndarray().reshape(frame.samples, -1)

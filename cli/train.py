@@ -19,8 +19,7 @@ from locutor.export.summary import feature_names
 from locutor.trainer import report
 from locutor.trainer.checkpoints import checkpoints_for
 from locutor.trainer.corpus import Corpus
-from locutor.trainer.ga_lvq import Method
-from locutor.trainer.options import Effort, Options
+from locutor.trainer.options import Effort, Method, Options
 from locutor.trainer.run import Run, Workers, on_all_cores
 from locutor.trainer.train import RECIPES, train
 from locutor.trainer.trials import validate

@@ -17,7 +17,7 @@ from locutor.device import Model
 from locutor.device.errors import LocutorError
 from locutor.trainer.channel import Channels
 from locutor.trainer.corpus import load_sounds
-from locutor.trainer.ga_lvq import Method
+from locutor.trainer.options import Method
 from locutor.trainer.run import Run
 from locutor.trainer.words.design import WordDesign
 from locutor.trainer.words.examples import read_words

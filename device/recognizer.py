@@ -169,8 +169,9 @@ class Recognizer:
         def merged() -> bytes:
             nonlocal model
             if target.exists() and target.stat().st_size:
-                theirs = Model.from_bytes(target.read_bytes())
-                model = self._changes.merge(model, theirs, self._saved if target == self._path else None, self.runtime)
+                data, origin = target.read_bytes(), self._saved if target == self._path else None
+                theirs = origin if origin and data == origin.to_bytes() else Model.from_bytes(data)
+                model = self._changes.merge(model, theirs, origin, self.runtime)
             return model.to_bytes()
 
         try:

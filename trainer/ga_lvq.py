@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 from functools import partial
-from typing import Literal
 
 import numpy as np
 from numpy.random import Generator
@@ -14,9 +13,8 @@ from locutor.device.constants import FEATURE_LIMIT
 from locutor.trainer.codebook import Codebook, Frames, distortion, lbg, lloyd
 from locutor.trainer.genetic import Genes, Operators, evolve
 from locutor.trainer.lvq import lvq
+from locutor.trainer.options import Method
 from locutor.trainer.run import Run
-
-Method = Literal["ga-lvq", "lvq", "lbg"]
 
 ALPHA = 0.05
 BEST_TO_MEAN = 2  # after scaling, the best individual expects this many times the mean's children

@@ -6,8 +6,8 @@ from typing import Literal, Protocol
 from locutor.device.constants import LANES, MAX_CODEWORDS, MAX_FEATURES
 from locutor.device.errors import LocutorError
 from locutor.device.model import Model, Notes
-from locutor.trainer.ga_lvq import Method
 
+Method = Literal["ga-lvq", "lvq", "lbg"]  # of designing a codebook
 Effort = Literal["quick", "normal", "full"]
 
 

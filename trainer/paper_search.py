@@ -7,9 +7,10 @@ from numpy.typing import NDArray
 
 from locutor.trainer.codebook import Codebook, lbg, lloyd, to_int8
 from locutor.trainer.feature_search import SearchPlan, select_features, weight_features
-from locutor.trainer.ga_lvq import CodebookPlan, Method, design_codebook
+from locutor.trainer.ga_lvq import CodebookPlan, design_codebook
 from locutor.trainer.genetic import Fitness
 from locutor.trainer.label_task import Histograms, LabelTask, log_posterior, recognition_rate
+from locutor.trainer.options import Method
 from locutor.trainer.run import Run
 
 Columns = NDArray[np.intp]

@@ -1,6 +1,6 @@
 """A corpus -> a model with its speakers enrolled."""
 
-from collections.abc import Callable
+from pkgutil import resolve_name
 
 from threadpoolctl import threadpool_limits
 
@@ -10,16 +10,14 @@ from locutor.device.recognizer import BUILT_IN_MODELS
 from locutor.trainer import budget
 from locutor.trainer.corpus import Corpus, read
 from locutor.trainer.options import Options, Recipe
-from locutor.trainer.paper import PaperRecipe
-from locutor.trainer.phone.recipe import PhoneRecipe
-from locutor.trainer.robust.recipe import RobustRecipe
 from locutor.trainer.run import Run
 
-RECIPES: dict[str, Callable[[Corpus, Options, Run], Recipe]] = {
-    "robust": RobustRecipe,
-    "tiny": RobustRecipe,
-    "phone": PhoneRecipe,
-    "paper": PaperRecipe,
+# By name, since their libraries take a second to import, and a family that builds on a built-in model needs none.
+RECIPES = {
+    "robust": "locutor.trainer.robust.recipe:RobustRecipe",
+    "tiny": "locutor.trainer.robust.recipe:RobustRecipe",
+    "phone": "locutor.trainer.phone.recipe:PhoneRecipe",
+    "paper": "locutor.trainer.paper:PaperRecipe",
 }
 ENOUGH_SPEAKERS = 100  # to learn how voices differ, and how rarely a guest passes
 LEAST_SPEAKERS = 16
@@ -29,15 +27,13 @@ def train(corpus: Corpus, options: Options, run: Run) -> Model:
     """The same corpus, options and seed give the same bytes. Inputs that it left out are in `run.skipped`."""
     if options.recipe not in RECIPES:
         raise LocutorError(f"there is no recipe called {options.recipe}: choose {' or '.join(RECIPES)}")
-    # The searches fill the cores themselves, and BLAS rounds differently on each number of threads.
-    with threadpool_limits(1):
-        built_in = _built_in(corpus, options, run)
-        model = built_in or _search(corpus, options, run)
-        if options.guest_rate is not None:
-            model = model.with_guest_rate(options.guest_rate)
-        # A rule that was learnt from a handful of voices cannot judge what is a mistake.
-        unchecked = not built_in and len(corpus.speakers) < LEAST_SPEAKERS
-        return enroll_everyone(model, corpus, run, unchecked) if options.enroll else model
+    built_in = _built_in(corpus, options, run)
+    model = built_in or _search(corpus, options, run)
+    if options.guest_rate is not None:
+        model = model.with_guest_rate(options.guest_rate)
+    # A rule that was learnt from a handful of voices cannot judge what is a mistake.
+    unchecked = not built_in and len(corpus.speakers) < LEAST_SPEAKERS
+    return enroll_everyone(model, corpus, run, unchecked) if options.enroll else model
 
 
 def enroll_everyone(model: Model, corpus: Corpus, run: Run, force: bool = False) -> Model:
@@ -92,7 +88,11 @@ def _search(corpus: Corpus, options: Options, run: Run) -> Model:
             f"{single} of {speakers} speakers have no other recording (subfolder) to validate on,"
             " so their part of the validation is optimistic."
         )
-    recipe = RECIPES[options.recipe](corpus, options, run)
-    if options.has_budget:
-        return budget.train_to_fit(recipe, corpus, options, run)
-    return recipe.train(options.features or recipe.features, options.codewords or recipe.codewords)
+    make_recipe = resolve_name(RECIPES[options.recipe])
+    # The searches fill the cores themselves, and BLAS rounds differently on each number of threads.
+    # The limit reaches only the libraries that are loaded by now.
+    with threadpool_limits(1):
+        recipe: Recipe = make_recipe(corpus, options, run)
+        if options.has_budget:
+            return budget.train_to_fit(recipe, corpus, options, run)
+        return recipe.train(options.features or recipe.features, options.codewords or recipe.codewords)

@@ -1,5 +1,6 @@
 """Single stages of the C runtime over whole arrays. Each call releases the GIL."""
 
+from functools import cache
 from itertools import count as count_up
 from itertools import takewhile
 from typing import Any
@@ -18,7 +19,13 @@ _CACHE_LINE = 64
 
 def pointer(values: NDArray[Any]) -> Any:
     """A contiguous array as a C array, which keeps it alive."""
-    return ffi.from_buffer(f"{values.dtype.name}_t[]", values)
+    return ffi.from_buffer(_array_type(values.dtype), values)
+
+
+@cache
+def _array_type(dtype: np.dtype[Any]) -> Any:
+    """NumPy takes longer to spell a type's name than most of these calls take."""
+    return ffi.typeof(f"{dtype.name}_t[]")
 
 
 def _on_cache_line(values: NDArray[np.int16]) -> NDArray[np.int16]:

@@ -62,6 +62,13 @@ def test_standard_input_and_a_light_start():
     assert not {b"av", b"scipy", b"soxr", b"locutor.trainer"} & set(modules.split())
 
 
+def test_training_a_family_needs_none_of_the_searches_libraries():
+    script = "import sys; from locutor.cli.main import main; main(); print(*sys.modules)"
+    modules = subprocess.check_output([sys.executable, "-c", script, "train", "train", "-o", "new.lct"]).split()
+    assert Path("new.lct").exists()
+    assert not {b"pygad", b"scipy"} & set(modules)
+
+
 def test_guest_rate(locutor):
     def named(rate):
         lines = locutor("identify", "home.lct", "test", "--json", "--guest-rate", rate).lines

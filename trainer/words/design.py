@@ -6,7 +6,8 @@ from dataclasses import dataclass, replace
 from locutor.device.front_end import FrontEnd
 from locutor.export.words import Filler
 from locutor.trainer import front_end as design
-from locutor.trainer.ga_lvq import CodebookPlan, Method
+from locutor.trainer.ga_lvq import CodebookPlan
+from locutor.trainer.options import Method
 from locutor.trainer.words.network import NetworkDesign
 
 # Many small codebooks beat a few large ones: each table is learnt from as much speech, with fewer entries.
