@@ -17,8 +17,9 @@ unexport PYTHONDONTWRITEBYTECODE
 demo: install
 	$(BIN)/locutor demo
 
+# A file stays with one worker, so that its fixtures are made once.
 test: install $(VENV)/with-test
-	$(BIN)/pytest --numprocesses auto $(TESTS)
+	$(BIN)/pytest --numprocesses auto --dist loadfile $(TESTS)
 
 # The rest of the manual's accuracy figures, which need LOCUTOR_SPEECH, ffmpeg and sox, and the longest trainings.
 test-slow: install $(VENV)/with-test

@@ -24,8 +24,8 @@ CONFINEMENT = {
     "mpeg,mpegts,nistsphere,ogg,oma,qcp,rm,tta,voc,w64,wav,wv",
     "protocol_whitelist": "none",
 }
-# Answer from the first packets, and pass over a WAV's length, which a live recorder can only make up.
-LIVE = {"formatprobesize": "8192", "probesize": "4096", "max_probe_packets": "1", "ignore_length": "1"}
+LIVE = {"formatprobesize": "8192", "probesize": "4096", "max_probe_packets": "1"}  # to answer from the first packets
+LIVE_WAV = LIVE | {"ignore_length": "1"}  # A recorder can only make it up. PyAV warns of this option in other formats.
 STATE_THEIR_LENGTH = {"flac", "matroska", "mov", "ogg", "tta", "wv"}  # of the others, FFmpeg may guess it
 JITTER_SECONDS = 0.2  # timestamps and lengths may be out by this much with nothing lost
 LONGEST_GAP_SECONDS = 60  # a longer leap is a damaged or restarted clock
@@ -58,9 +58,9 @@ def file_blocks(file: io.FileIO, start: float, end: float, block_frames: int) ->
             yield Block(np.zeros((0, codec.layout.nb_channels), np.float32), codec.sample_rate, missing)
 
 
-def live_blocks(pipe: io.RawIOBase) -> Iterator[Block]:
+def live_blocks(pipe: io.RawIOBase, is_wav: bool) -> Iterator[Block]:
     """A block for each packet, as soon as it arrives."""
-    with _open(pipe, **LIVE) as container:
+    with _open(pipe, **(LIVE_WAV if is_wav else LIVE)) as container:
         yield from _blocks(_frames(container), _track(container).codec_context, None)
 
 

@@ -38,7 +38,7 @@ def piped(source: io.BufferedReader) -> Iterator[NDArray[np.int16]]:
         start = source.read(START_BYTES)
         whole = _Rewound(start, source)
         if _STREAMS.match(start) or decodes(start):
-            recording = usable(finite(_in_background(live_blocks(whole))), NAME)
+            recording = usable(finite(_in_background(live_blocks(whole, is_wav=start[8:12] == b"WAVE"))), NAME)
             first = next(recording)
             yield from to_pcm(_mixed(first, recording), first.rate)
         elif _FILES.match(start):

@@ -1,6 +1,9 @@
 import re
 
+import pytest
 
+
+@pytest.mark.slow
 def test_the_demo_searches_names_and_checks_the_c(locutor, need, tmp_path, monkeypatch):
     need("cc")
     monkeypatch.chdir(tmp_path)

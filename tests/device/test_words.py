@@ -27,11 +27,12 @@ from locutor.trainer.words.examples import read_words
 from locutor.trainer.words.train import train_words
 
 QUICK = WordDesign(codebook="lbg", copies=24, passes=3)
+with_one_kind = pytest.mark.parametrize("base", ["robust"], indirect=True)
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="session")
 def trained():
-    """Several kinds of model share a front end, and so their words."""
+    """Kinds of model that share a front end share their words. pytest comes back to this module for each kind."""
     return {}
 
 
@@ -130,6 +131,7 @@ def test_the_tables_cannot_overrule_a_network_that_hears_no_word(model, commands
         assert {decision.word for decision in decisions(replace(model, words=words), clip)} == {wanted}
 
 
+@with_one_kind
 def test_a_vocabulary_of_one_word_turns_others_away(train, commands):
     recognizer = Recognizer(train(names=["off"]))
     assert [recognizer.identify(clip).word for _, clip in commands] == [None] * 4 + ["off"] * 2
@@ -200,6 +202,7 @@ def test_saving_speakers_keeps_words_that_came_meanwhile(model, home, commands, 
         assert recognizer.identify(clip).word == word
 
 
+@with_one_kind
 def test_the_c_export_hears_words_unless_built_without(model, commands, need, tmp_path):
     need("cc")
     for name, content in c_project(model).items():

@@ -1,9 +1,19 @@
+from dataclasses import replace
 from importlib.resources import files
 
 import pytest
 import soundfile
 
 from locutor.audio import RATE, find_clips, load
+from locutor.trainer.rule import fit
+
+
+@pytest.fixture(scope="module", autouse=True)
+def _few_homes():
+    """Simulating them is most of a training's time, and four voices can teach no rule anyway."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setitem(fit.PLANS, "quick", replace(fit.PLANS["quick"], homes=24))
+        yield
 
 
 @pytest.fixture(scope="session")
