@@ -1,7 +1,4 @@
-"""The Android export on this computer's JVM, and in brackets as a multiple of Python's time on the same C.
-
-Needs kotlinc, a JDK and clang.
-"""
+"""The Android export on this computer's JVM, beside Python on the same C. Needs kotlinc, a JDK and clang."""
 
 import shutil
 import subprocess
@@ -57,5 +54,6 @@ def run(args):
             (folder / "home.lct").write_bytes(home.model.to_bytes())
             times = map(float, subprocess.check_output([*java, folder / "home.lct", folder / "speech.raw"]).split())
             for (label, python), kotlin in zip(race(jobs(home, speech), rounds=20).items(), times, strict=True):
-                rows.setdefault(label, [label]).append(f"{1000 * kotlin:.1f} ms ({kotlin / python:.2f})")
-    yield Table("kotlin-speed", ["Job", *(f"{count:,} people" for count in PEOPLE)], [*rows.values()])
+                rows.setdefault(label, [label]).extend([f"{1000 * kotlin:.1f}", f"{kotlin / python:.2f}"])
+    header = [name for count in PEOPLE for name in (f"{count:,} people, ms", f"Times Python's for {count:,}")]
+    yield Table("kotlin-speed", ["Job", *header], [*rows.values()])
