@@ -48,7 +48,8 @@ def _round_trip(setting: Setting, bit_rate: int, heard: Signal) -> Signal:
     decoder.extradata = encoder.extradata
 
     scale = PEAK / max(np.abs(heard).max(), 1)
-    whole = av.AudioFrame.from_ndarray(soxr.resample(heard * scale, RATE, setting.rate)[None], "flt", "mono")
+    padded = np.pad(heard * scale, (0, max(RATE // 10 - len(heard), 0)))  # A decoder gives nothing for a scrap.
+    whole = av.AudioFrame.from_ndarray(soxr.resample(padded, RATE, setting.rate)[None], "flt", "mono")
     whole.sample_rate, decoded = setting.rate, av.AudioFifo()
     for packet in (*encoder.encode(whole), *encoder.encode(None)):
         for frame in decoder.decode(packet):
