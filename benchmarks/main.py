@@ -20,7 +20,7 @@ from benchmarks.common.tables import Table
 from locutor.device import LocutorError
 
 GROUPS = {
-    group: [module.name.replace("_", "-") for module in iter_modules([ROOT / "benchmarks" / group])]
+    group: [module.name.replace("_", "-") for module in iter_modules([str(ROOT / "benchmarks" / group)])]
     for group in ("accuracy", "speed", "experiments")
 }
 GROUP_OF = {name: group for group, names in GROUPS.items() for name in names}
