@@ -29,6 +29,12 @@ KERNEL vec repeat(const void *from) {
     return all(word);
 }
 
+KERNEL int32_t add_lanes(vec v) {
+    __m128i sum = _mm_add_epi32(_mm256_castsi256_si128(v), _mm256_extracti128_si256(v, 1));
+    sum = _mm_add_epi32(sum, _mm_shuffle_epi32(sum, 0x4e));
+    return _mm_cvtsi128_si32(_mm_add_epi32(sum, _mm_shuffle_epi32(sum, 0xb1)));
+}
+
 /* Exchanges the 16-bit halves of each lane. */
 KERNEL vec swap(vec z) {
     return _mm256_shuffle_epi8(z, _mm256_broadcastsi128_si256(_mm_set_epi64x(0x0d0c0f0e09080b0a, 0x0504070601000302)));

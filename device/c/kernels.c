@@ -143,6 +143,12 @@ int32_t lct_dot(const int8_t *a, const int16_t *b, int count) {
     return sum;
 }
 
+int32_t lct_apply_filter(const int16_t *samples, const int16_t *filter, int taps) {
+    int32_t sum = 0;
+    for (int i = 0; i < taps; i++) sum += samples[i] * filter[i];
+    return sum;
+}
+
 bool lct_add_residual(int16_t *sums, const int16_t *x, const int16_t *plane, int share, int width) {
     bool full = false;
     for (int i = 0; i < width; i += 2, plane += 2 * LCT_LANES) {
@@ -184,6 +190,7 @@ const lct_kernels lct_portable_kernels = {.name = "portable",
                                           .weigh = lct_weigh,
                                           .search = lct_search,
                                           .dot = lct_dot,
+                                          .apply_filter = lct_apply_filter,
                                           .add_residual = lct_add_residual,
                                           .dot_rows = lct_dot_rows,
                                           .dot_nibbles = lct_dot_nibbles,

@@ -85,6 +85,8 @@ typedef struct lct_kernels {
     void (*search)(uint32_t *keys, int count, const lct_matrix *planes, const int32_t *bias, const int16_t *x);
     /* `count` is a multiple of 8, and the sum must fit. */
     int32_t (*dot)(const int8_t *a, const int16_t *b, int count);
+    /* One output of the resampler. `taps` is a positive multiple of 16, and the sum must fit. */
+    int32_t (*apply_filter)(const int16_t *samples, const int16_t *filter, int taps);
     /* sums += share * (x + plane / 2), for an lct_matrix_row. Says whether any is now beyond LCT_SUM_LIMIT. */
     bool (*add_residual)(int16_t *sums, const int16_t *x, const int16_t *plane, int share, int width);
     /* The sum over rows of gain * (row . slopes' row). */
@@ -116,6 +118,7 @@ void lct_centre(int16_t *features, const int32_t *sums, const int16_t *shares, i
 void lct_weigh(int16_t *features, const int16_t *offset, const int16_t *gain, int count);
 void lct_search(uint32_t *keys, int count, const lct_matrix *planes, const int32_t *bias, const int16_t *x);
 int32_t lct_dot(const int8_t *a, const int16_t *b, int count);
+int32_t lct_apply_filter(const int16_t *samples, const int16_t *filter, int taps);
 bool lct_add_residual(int16_t *sums, const int16_t *x, const int16_t *plane, int share, int width);
 int64_t lct_dot_rows(const lct_rows *rows, const int8_t *slopes);
 int64_t lct_dot_nibbles(const lct_rows *rows, const int8_t *nibbles, const uint8_t *scales);

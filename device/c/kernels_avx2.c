@@ -351,9 +351,15 @@ SHARED int32_t lct_avx2_dot(const int8_t *a, const int16_t *b, int count) {
     for (; i + 16 <= count; i += 16) {
         sums = _mm256_add_epi32(sums, _mm256_madd_epi16(load_bytes(a + i), load(b + i)));
     }
-    __m128i sum = _mm_add_epi32(_mm256_castsi256_si128(sums), _mm256_extracti128_si256(sums, 1));
-    sum = _mm_add_epi32(sum, _mm_shuffle_epi32(sum, 0x4e));
-    return _mm_cvtsi128_si32(sum) + _mm_extract_epi32(sum, 1) + (i < count ? lct_dot(a + i, b + i, count - i) : 0);
+    return add_lanes(sums) + (i < count ? lct_dot(a + i, b + i, count - i) : 0);
+}
+
+SHARED int32_t lct_avx2_apply_filter(const int16_t *samples, const int16_t *filter, int taps) {
+    vec sums = _mm256_setzero_si256();
+    LCT_UNROLL(4)
+    for (long i = 0; i < taps; i += 16)
+        sums = _mm256_add_epi32(sums, _mm256_madd_epi16(load(samples + i), load(filter + i)));
+    return add_lanes(sums);
 }
 
 KERNEL vec add_scaled(vec total, vec sums, int32_t gain) {
@@ -361,7 +367,7 @@ KERNEL vec add_scaled(vec total, vec sums, int32_t gain) {
     return _mm256_add_epi64(_mm256_add_epi64(total, even), _mm256_mul_epi32(_mm256_srli_epi64(sums, 32), all(gain)));
 }
 
-KERNEL int64_t add_lanes(vec total) {
+KERNEL int64_t add_wide_lanes(vec total) {
     __m128i half = _mm_add_epi64(_mm256_castsi256_si128(total), _mm256_extracti128_si256(total, 1));
     return _mm_cvtsi128_si64(half) + _mm_extract_epi64(half, 1);
 }
@@ -376,7 +382,7 @@ SHARED int64_t lct_avx2_dot_rows(const lct_rows *rows, const int8_t *slopes) {
         }
         total = add_scaled(total, sums, rows->gains[row]);
     }
-    return add_lanes(total);
+    return add_wide_lanes(total);
 }
 
 SHARED int64_t lct_avx2_dot_nibbles(const lct_rows *rows, const int8_t *nibbles, const uint8_t *scales) {
@@ -394,7 +400,7 @@ SHARED int64_t lct_avx2_dot_nibbles(const lct_rows *rows, const int8_t *nibbles,
         total = add_scaled(total, low, rows->gains[row] * scales[row]);
         total = add_scaled(total, high, rows->gains[row + 1] * scales[row + 1]);
     }
-    return add_lanes(total);
+    return add_wide_lanes(total);
 }
 
 const lct_kernels lct_avx2_kernels = {.name = "avx2",
@@ -411,6 +417,7 @@ const lct_kernels lct_avx2_kernels = {.name = "avx2",
                                       .weigh = weigh,
                                       .search = search,
                                       .dot = lct_avx2_dot,
+                                      .apply_filter = lct_avx2_apply_filter,
                                       .add_residual = lct_avx2_add_residual,
                                       .dot_rows = lct_avx2_dot_rows,
                                       .dot_nibbles = lct_avx2_dot_nibbles,

@@ -187,6 +187,15 @@ static int32_t dot(const int8_t *a, const int16_t *b, int count) {
     return sum;
 }
 
+static int32_t apply_filter(const int16_t *samples, const int16_t *filter, int taps) {
+    int32_t sum = 0;
+    for (const int16_t *end = samples + taps; samples != end; samples += 8, filter += 8) {
+        LCT_UNROLL(4)
+        for (int i = 0; i < 8; i += 2) sum = __smlad(pair_at(samples + i), pair_at(filter + i), sum);
+    }
+    return sum;
+}
+
 static inline int32_t dot_aligned(const int8_t *a, const int16_t *b, int count) {
     int32_t sum = 0;
     for (const int8_t *end = a + count; a != end; a += 4, b += 4) sum = dot_four((uint32_t) * (const pair *)a, b, sum);
@@ -228,6 +237,7 @@ const lct_kernels lct_dsp_kernels = {.name = "dsp",
                                      .weigh = weigh,
                                      .search = search,
                                      .dot = dot,
+                                     .apply_filter = apply_filter,
                                      .add_residual = add_residual,
                                      .dot_rows = dot_rows,
                                      .dot_nibbles = dot_nibbles,

@@ -162,6 +162,19 @@ static inline int32_t dot(const int8_t *a, const int16_t *b, int count) {
     return add_lanes(sums);
 }
 
+static int32_t apply_filter(const int16_t *samples, const int16_t *filter, int taps) {
+    int32x4_t low = vdupq_n_s32(0), high = low;
+    for (const int16_t *end = samples + taps; samples != end;) {
+        LCT_UNROLL(2)
+        for (int i = 0; i < 2; i++, samples += 8, filter += 8) {
+            int16x8_t x = vld1q_s16(samples), by = vld1q_s16(filter);
+            low = vmlal_s16(low, vget_low_s16(x), vget_low_s16(by));
+            high = vmlal_s16(high, vget_high_s16(x), vget_high_s16(by));
+        }
+    }
+    return add_lanes(vaddq_s32(low, high));
+}
+
 static int64_t dot_rows(const lct_rows *rows, const int8_t *slopes) {
     if (rows->width % 8) return lct_dot_rows(rows, slopes);
     return lct_sum_rows(rows, slopes, dot);
@@ -196,6 +209,7 @@ const lct_kernels lct_neon_kernels = {.name = "neon",
                                       .weigh = weigh,
                                       .search = search,
                                       .dot = dot,
+                                      .apply_filter = apply_filter,
                                       .add_residual = add_residual,
                                       .dot_rows = dot_rows,
                                       .dot_nibbles = dot_nibbles,

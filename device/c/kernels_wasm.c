@@ -239,6 +239,16 @@ static inline int32_t dot(const int8_t *a, const int16_t *b, int count) {
     return add_lanes(sums);
 }
 
+static int32_t apply_filter(const int16_t *samples, const int16_t *filter, int taps) {
+    vec sums = wasm_i32x4_splat(0);
+    for (const int16_t *end = samples + taps; samples != end; samples += 16, filter += 16) {
+        vec first = wasm_i32x4_dot_i16x8(load(samples), load(filter));
+        vec second = wasm_i32x4_dot_i16x8(load(samples + 8), load(filter + 8));
+        sums = wasm_i32x4_add(sums, wasm_i32x4_add(first, second));
+    }
+    return add_lanes(sums);
+}
+
 static int64_t dot_rows(const lct_rows *rows, const int8_t *slopes) {
     if (rows->width % 8) return lct_dot_rows(rows, slopes);
     return lct_sum_rows(rows, slopes, dot);
@@ -273,6 +283,7 @@ const lct_kernels lct_wasm_kernels = {.name = "wasm",
                                       .weigh = weigh,
                                       .search = search,
                                       .dot = dot,
+                                      .apply_filter = apply_filter,
                                       .add_residual = lct_add_residual,
                                       .dot_rows = dot_rows,
                                       .dot_nibbles = dot_nibbles,

@@ -56,33 +56,15 @@ static bool from_floats(int16_t *pcm, const float *samples, int count) {
     return !wrong;
 }
 
-#ifdef LCT_WASM /* Clang does not find this instruction by itself, and a browser's audio is seldom at 16 kHz. */
-#include <wasm_simd128.h>
-
-static int32_t dot(const int16_t *samples, const int16_t *filter, int taps) {
-    v128_t sums = wasm_i32x4_splat(0);
-    for (const int16_t *end = samples + taps; samples != end; samples += 16, filter += 16) {
-        v128_t first = wasm_i32x4_dot_i16x8(wasm_v128_load(samples), wasm_v128_load(filter));
-        v128_t second = wasm_i32x4_dot_i16x8(wasm_v128_load(samples + 8), wasm_v128_load(filter + 8));
-        sums = wasm_i32x4_add(sums, wasm_i32x4_add(first, second));
-    }
-    return sums[0] + sums[1] + sums[2] + sums[3];
-}
-#else
-static int32_t dot(const int16_t *samples, const int16_t *filter, int taps) {
-    int32_t sum = 0;
-    for (int i = 0; i < (taps & ~15); i++) sum += samples[i] * filter[i]; /* The mask lets -O2 vectorise. */
-    return sum;
-}
-#endif
-
 static void filter_held(locutor_resampler *resampler) {
+    const lct_kernels *kernels = lct_kernel_set(0);
     int32_t taps = resampler->taps, at = 0, fraction = resampler->fraction, made = 0;
     while (at + taps <= resampler->held) {
         uint32_t phase_q15 = (uint32_t)(fraction * resampler->phases) * 256 / (LCT_SAMPLE_RATE / 128);
         const int16_t *samples = resampler->input + at, *filter = resampler->filters + (phase_q15 >> 15) * taps;
-        int64_t sum = dot(samples, filter, taps);
-        if (phase_q15 & 0x7fff) sum += (dot(samples, filter + taps, taps) - sum) * (phase_q15 & 0x7fff) >> 15;
+        int64_t sum = kernels->apply_filter(samples, filter, taps);
+        if (phase_q15 & 0x7fff)
+            sum += (kernels->apply_filter(samples, filter + taps, taps) - sum) * (phase_q15 & 0x7fff) >> 15;
         resampler->output[made++] = lct_saturate(lct_round_shift((int32_t)sum, 14));
         at += lct_divide(fraction += resampler->rate, LCT_SAMPLE_RATE);
         fraction %= LCT_SAMPLE_RATE;

@@ -51,7 +51,7 @@ static bool pack(packed *book, const lct_matrix *planes, const int32_t *bias, in
 KERNEL __m128i fold(vec v) { return _mm_add_epi32(_mm256_castsi256_si128(v), _mm256_extracti128_si256(v, 1)); }
 
 /* The sum of each vector's lanes, in the first two. */
-KERNEL __m128i add_lanes(vec a, vec b) {
+KERNEL __m128i add_lanes_of_two(vec a, vec b) {
     __m128i both = fold(_mm256_hadd_epi32(a, b));
     return _mm_hadd_epi32(both, both);
 }
@@ -70,7 +70,7 @@ KERNEL void prepare(frame *x, const int8_t *from, int columns) {
         sum = _mm256_add_epi32(sum, _mm256_madd_epi16(wide, _mm256_set1_epi16(1)));
         largest = _mm_max_epi16(largest, _mm_maddubs_epi16(_mm_abs_epi8(bytes), _mm_set1_epi8(1)));
     }
-    __m128i totals = add_lanes(norm, sum);
+    __m128i totals = add_lanes_of_two(norm, sum);
     x->norm = _mm_cvtsi128_si32(totals);
     x->start = (int32_t)(0x10001u * (uint16_t)((x->norm + 1) / 2 - 128 * _mm_extract_epi32(totals, 1)));
     x->saturates = _mm_movemask_epi8(_mm_cmpgt_epi16(largest, _mm_set1_epi16(INT16_MAX / UINT8_MAX)));
@@ -94,7 +94,7 @@ KERNEL bool settle(uint32_t *key, const packed *book, const frame *x, vec distan
             squares[n] = _mm256_add_epi32(squares[n], _mm256_madd_epi16(gap, gap));
         }
     }
-    __m128i both = add_lanes(squares[0], squares[1]);
+    __m128i both = add_lanes_of_two(squares[0], squares[1]);
     int32_t first = _mm_cvtsi128_si32(both), second = _mm_extract_epi32(both, 1);
     int32_t distance = second < first ? second : first;
     *key = (uint32_t)(LCT_COST_OFFSET + distance - x->norm) << LCT_INDEX_BITS | (uint32_t)(row + (second < first));

@@ -123,6 +123,10 @@ static void check_products(void) {
     COMPARE(sizeof out, k->weigh(out.shorts + odd, (int16_t *)bias, (int16_t *)blocks, features));
     int length = 8 * (int)below(ROWS / 4);
     COMPARE(4, out.words[0] = (uint32_t)k->dot((int8_t *)blocks, (int16_t *)bias, length));
+    fill((int16_t *)bytes, 400, 0);
+    fill((int16_t *)blocks, 400, 9);
+    int taps = 16 * (1 + (int)below(24));
+    COMPARE(4, out.words[0] = (uint32_t)k->apply_filter((int16_t *)bytes + odd, (int16_t *)blocks + taps % 3, taps));
 }
 
 static void check_slopes(void) {
