@@ -28,10 +28,11 @@ def _array_type(dtype: np.dtype[Any]) -> Any:
     return ffi.typeof(f"{dtype.name}_t[]")
 
 
-def _on_cache_line(values: NDArray[np.int16]) -> NDArray[np.int16]:
-    room = np.empty(values.size + _CACHE_LINE, np.int16)
-    aligned = room[-room.ctypes.data % _CACHE_LINE // 2 :][: values.size]
-    aligned[:] = values.ravel()
+def on_cache_line(data: bytes, at: int = 0) -> NDArray[np.uint8]:
+    """A copy whose byte `at` starts a cache line. The search is slower on planes whose vectors straddle two."""
+    room = np.empty(len(data) + _CACHE_LINE, np.uint8)
+    aligned = room[-(room.ctypes.data + at) % _CACHE_LINE :][: len(data)]
+    aligned[:] = np.frombuffer(data, np.uint8)
     return aligned
 
 
@@ -83,6 +84,6 @@ def search(
     planes: NDArray[np.int16], bias: NDArray[np.int32], features: NDArray[np.int8], count: int, rank: int = 0
 ) -> NDArray[np.uint32]:
     keys = np.empty((len(features), count), np.uint32)
-    codebook = pointer(_on_cache_line(planes)), pointer(bias), len(bias)
+    codebook = pointer(on_cache_line(planes.tobytes()).view(np.int16)), pointer(bias), len(bias)
     lib.batch_search(pointer(keys), count, *codebook, pointer(features), *features.shape, rank)
     return keys

@@ -12,6 +12,7 @@ from locutor.device.engine import Decision, RawEvent
 from locutor.device.errors import ModelError
 from locutor.device.model import Model
 from locutor.device.native._runtime import ffi, lib
+from locutor.device.native.batch import on_cache_line, pointer
 from locutor.device.speakers import Speaker
 
 _STATUSES = list(Status)
@@ -29,7 +30,8 @@ def _record(speaker: Speaker) -> Any:
 
 class NativeEngine:
     def __init__(self, model: Model, kernel_rank: int = 0) -> None:
-        self._model = replace(model, speakers=()).to_bytes()
+        base = replace(model, speakers=()).to_bytes()
+        self._model = pointer(on_cache_line(base, base.index(model.codebook.planes.tobytes())))
         self._memory = ffi.new("uint64_t[]", model.ram_bytes(pointer_size=ffi.sizeof("void *")) // 8 + 1)
         opened = ffi.new("locutor **")
         check(lib.locutor_open(opened, self._memory, ffi.sizeof(self._memory), self._model, len(self._model)))
