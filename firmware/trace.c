@@ -27,10 +27,10 @@ int run(const void *region, size_t region_size) {
         puts(voice->statistics.frames > heard ? "frame harness" : "silence harness");
     }
     locutor_result result;
-    locutor_end_utterance(voice);
     trace_mark();
+    locutor_end_utterance(voice);
     locutor_identify(voice, &result, NULL);
     trace_mark();
-    puts("decision");
+    puts("answer");
     return 0;
 }

@@ -11,6 +11,7 @@ from benchmarks.common.speech import add_models
 from benchmarks.common.tables import Table, model_label
 from locutor.device import Recognizer
 
+HEADINGS = {"frame": "a frame of speech", "clip": "a clip of 1 s"}
 PORTABLE = ("CFLAGS=-O2 -DLOCUTOR_PORTABLE",)
 # The firmware's target, more of its settings, and QEMU's flags.
 CASES = {
@@ -30,14 +31,15 @@ def add_arguments(parser):
 
 
 def run(args):
+    models = {model_label(base): Recognizer.new(base).model for base in args.models}
+    # An encoder works on many frames at once, so its model has no typical frame.
+    columns = [(name, what) for name in models for what in HEADINGS if what == "clip" or not models[name].encoder]
     with tempfile.TemporaryDirectory() as scratch:
         folder, rows = Path(scratch), []
-        homes = [
-            write_home(Recognizer.new(base).model, folder / str(n), args.voices, seconds=1.5)
-            for n, base in enumerate(args.models)
-        ]
+        homes = {name: write_home(models[name], folder / str(n), args.voices, 1) for n, name in enumerate(models)}
         for labels, (target, settings, flags) in CASES.items():
             build = Build(target, folder / f"{target}-{len(settings)}", settings)
-            rows.append([*labels, *(f"{cost:,}" for home in homes for cost in count(build, *home, flags).values())])
-    headings = [f"{model_label(base)}, a {what}" for base in args.models for what in ("frame", "decision")]
-    yield Table("arm-instructions", ["Built for", "Kernels", *headings], rows, labels=2)
+            costs = {name: count(build, *home, flags) for name, home in homes.items()}
+            rows.append([*labels, *(f"{costs[name][what]:,}" for name, what in columns)])
+    header = ["Built for", "Kernels", *(f"{name}, {HEADINGS[what]}" for name, what in columns)]
+    yield Table("arm-instructions", header, rows, labels=2)

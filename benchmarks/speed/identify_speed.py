@@ -7,7 +7,7 @@ import numpy as np
 
 from benchmarks.common.speech import add_models, crowd, enroll_all, labelled, read_voices
 from benchmarks.common.tables import Table
-from benchmarks.common.timing import on_each, race
+from benchmarks.common.timing import on_each, race, seconds_of
 from benchmarks.peers import make_peer, to_floats
 from benchmarks.peers.mfcc import librosa_mfcc
 from locutor.audio import RATE
@@ -17,6 +17,11 @@ from locutor.device.runtimes import kernels_in_use
 
 def add_arguments(parser):
     add_models(parser, "robust", "tiny")
+
+
+def best_of_two(job):
+    """In a row. During the others' turns a virtual machine may take back librosa's memory, which doubles its time."""
+    return min(seconds_of(job), seconds_of(job))
 
 
 def run(args):
@@ -36,7 +41,7 @@ def run(args):
         for name, model in models.items():
             for runtime in ("c", "numpy"):
                 rivals[f"{name}, {runtime}"] = on_each(Recognizer(crowd(model, speakers), runtime).identify, clips)
-        best = race(rivals, rounds=5)
+        best = race(rivals, rounds=5, cost=best_of_two)
         mfcc, network = best.pop("librosa"), best.pop("resemblyzer", None)
         for name, ours in best.items():
             ratios = f"{seconds * len(clips) / ours:,.0f}", f"{mfcc / ours:.2f}"

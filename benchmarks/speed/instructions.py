@@ -14,7 +14,7 @@ from costs import DEMO_VOICES, measure
 from emulation import Build
 
 from benchmarks import ROOT
-from benchmarks.common.tables import Table
+from benchmarks.common.tables import Table, model_label
 from locutor.audio import find_audio, load
 from locutor.device import Recognizer
 from locutor.trainer.front_end import cepstral_matrix
@@ -26,6 +26,25 @@ CMSIS_SOURCES = """
     absmax_q15 divide_q15 scale_q15 mult_q15 cmplx_mag_q15 sqrt_q31 dot_prod_q15 scale_q31 vlog_q31 offset_q31
     shift_q15 shift_q31 mat_vec_mult_q15 abs_q15 common_tables const_structs
 """.split()  # noqa: SIM905
+LABELS = {
+    "frame": "A 10 ms frame of speech, all stages",
+    "cmsis": "CMSIS-DSP's `arm_mfcc_q15` alone",
+    "ratio": "Ratio",
+    "worst_frame": "The worst frame",
+    "ending": "Ending an utterance",
+    "decision": "A decision",
+    "listen": "`locutor_listen` on 10 ms of two people and a pause: the mean",
+    "worst_listen": "Its worst call, at a change of speaker",
+    "enrolment": "An enrolment, added to an earlier one",
+    "opening": "Opening the model and setting the speakers",
+    "state": "State, bytes",
+    "stack": "Deepest stack, bytes",
+    "ram": "RAM, bytes",
+    "clip_ram": "RAM with `LOCUTOR_NO_LISTENING`",
+    "code": "Code and constants, bytes",
+    "clip_code": "Code with `LOCUTOR_NO_LISTENING`",
+    "store_code": "The store's code, bytes",
+}
 
 
 def fetch_cmsis():
@@ -71,9 +90,8 @@ def run(args):
             costs = measure(target, Recognizer.new(model).model, build.folder, args.voices)
             if target not in baselines:
                 baselines[target] = count_cmsis(build, load(find_audio(args.voices)[0]))
-            columns[case] = {name: f"{value:,}" for name, value in costs.items()} | {
-                "arm_mfcc_q15": f"{baselines[target]:,}",
-                "frame / arm_mfcc_q15": f"{costs['frame'] / baselines[target]:.2f}",
-            }
-    rows = [[row, *(column[row] for column in columns.values())] for row in columns[args.cases[0]]]
+            cells = {name: f"{value:,}" for name, value in (costs | {"cmsis": baselines[target]}).items()}
+            cells["ratio"] = f"{costs['frame'] / baselines[target]:.2f}"
+            columns[f"{target.upper()}, {model_label(model)}"] = cells
+    rows = [[label, *(column[row] for column in columns.values())] for row, label in LABELS.items()]
     yield Table("instructions", ["", *columns], rows)

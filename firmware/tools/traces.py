@@ -8,14 +8,14 @@ from emulation import Build
 
 
 def count(build: Build, model: Path, audio: Path, *flags: str) -> dict[str, int]:
-    """The mean for a frame of speech, and a decision. `flags` are QEMU's."""
+    """The mean for a frame of speech, and the whole clip with its answer. `flags` are QEMU's."""
     log = build.folder / "trace.log"
     tracing = f"QEMU_FLAGS=-d in_asm,exec,nochain -D {log} {' '.join(flags)}"
     kinds = np.array(build.run("trace", model, tracing, console=f"{audio}\n").split())
     with log.open() as lines:
         costs = np.array([*_between_marks(lines)][1:])
     log.unlink()
-    return {kind: round(costs[kinds == kind].mean()) for kind in ("frame", "decision")}
+    return {"frame": round(costs[kinds == "frame"].mean()), "clip": int(costs[kinds != "harness"].sum())}
 
 
 def _between_marks(log: Iterable[str]) -> Iterator[int]:

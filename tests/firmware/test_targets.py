@@ -4,7 +4,9 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from costs import DEMO_VOICES, write_home
 from emulation import FIRMWARE, TOOLS
+from traces import count
 from vectors import Action, Step, write_vectors
 
 from locutor.audio import find_audio, load
@@ -33,13 +35,19 @@ def test_each_of_this_processors_sets_equals_the_portable_one(build):
     assert printed.endswith("".join(f"{name}: 0 failures\n" for name in kernel_sets()[:-1]))
 
 
+def test_a_raspberry_pi_finds_its_neon_and_saves_a_fifth_of_the_instructions(build, tmp_path):
+    home = write_home(Model.built_in("tiny"), tmp_path, DEMO_VOICES, seconds=0.6)
+    without, with_neon = (count(build("armv6"), *home, f"-cpu {cpu}") for cpu in ("arm1176", "cortex-a7"))
+    assert 0 < with_neon["frame"] < 0.8 * without["frame"]
+
+
 @pytest.mark.speech
 @pytest.mark.parametrize("target", [target for target in TOOLS if target not in ("host", "rp2040")])
 def test_real_speech_gives_the_hosts_bits(build, speech, target, tmp_path):
     home = speech / "dev/home"
 
-    def heard(folder, count=1):
-        return np.concatenate([load(path) for path in find_audio(home / folder)[:count]])
+    def heard(folder, clips=1):
+        return np.concatenate([load(path) for path in find_audio(home / folder)[:clips]])
 
     people = sorted(path.name for path in (home / "enrol").iterdir())[:4]
     clips = [(Action.ENROL, heard(f"enrol/{name}", 3)) for name in people[:3]]
