@@ -101,10 +101,10 @@ class Channels:
         if self.noises and random.random() < 0.5:
             return excerpt(self.noises[random.choice(len(self.noises))], size, random)
         changes = 1 + round(size / RATE * random.uniform(2, 30))
-        return hiss(size, random, bumps=30) * gain_curve(random.normal(0, 9, changes), size)
+        return hiss(size, random, bumps=30) * gain_curve(random.normal(0, random.uniform(2, 10), changes), size)
 
     def _ambience(self, random: Generator) -> Signal:
-        noise = hiss(NOISE_SAMPLES, random) / gain(random.uniform(*self.hiss_snr_db))
+        noise = hiss(NOISE_SAMPLES, random, bumps=round(2 ** random.uniform(2.5, 6))) / gain(random.uniform(*self.hiss_snr_db))
         for make, odds in ((self.clatter, self.clatter_odds), (hum, self.hum_odds)):
             if random.random() < odds:
                 sound = make(NOISE_SAMPLES, random)
@@ -115,7 +115,12 @@ class Channels:
         if self.rooms and random.random() < 0.5:
             return self.rooms[random.choice(len(self.rooms))][:ECHO_SAMPLES].astype(np.float32)
         decay_db = 60 * ECHO_SAMPLES / RATE / random.uniform(*self.reverberation_seconds)
-        response = random.standard_normal(ECHO_SAMPLES, np.float32) * gain_curve([0, -decay_db], ECHO_SAMPLES)
+        # Two colours that decay at different rates, since walls absorb some frequencies sooner.
+        late, early = (
+            hiss(ECHO_SAMPLES, random, steepest_db=12) * gain_curve([0, -decay_db * haste], ECHO_SAMPLES)
+            for haste in (1, random.uniform(1, 4))
+        )
+        response = late + early
         response[0] = np.linalg.norm(response) / gain(random.uniform(*self.echo_to_direct_db))
         return response
 

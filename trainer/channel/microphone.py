@@ -13,9 +13,10 @@ _WINDOW = signal.get_window(("kaiser", 9), TAPS).astype(np.float32)
 
 
 def timbre(random: Generator, most_db: float) -> Signal:
-    """From a gentle tilt to many sharp resonances."""
+    """From a gentle tilt to ripples and sharp resonances."""
     broad = colour(len(HERTZ), random, most_db, int(random.integers(4, 10)))
-    return broad * colour(len(HERTZ), random, most_db * random.random() ** 2, int(random.integers(12, 48)))
+    ripple = colour(len(HERTZ), random, most_db * random.random() ** 2, int(random.integers(12, 48)))
+    return broad * ripple * _resonances(random, 2 * most_db)
 
 
 def high_pass(random: Generator) -> Signal:
@@ -30,6 +31,14 @@ def as_taps(response: Signal) -> Signal:
     """A linear-phase filter, which delays by half of its length."""
     taps: Signal = fft.fftshift(fft.irfft(response)) * _WINDOW
     return taps
+
+
+def _resonances(random: Generator, most_db: float) -> Signal:
+    """The peaks and notches of a diaphragm and its housing, which mostly lie high."""
+    count = random.poisson(2)
+    centres, quality = RATE / 2 * random.uniform(0.2, 1, count) ** 2, 2 ** random.uniform(1, 4, count)
+    shapes = 1 / (1 + (2 * quality * (HERTZ[:, None] / centres - 1)) ** 2)
+    return (10 ** (shapes @ random.uniform(-most_db, most_db, count) / 20)).astype(np.float32)
 
 
 def _roll_off(octaves_beyond: Signal, random: Generator, least_db_per_octave: float = 8) -> Signal:

@@ -25,10 +25,14 @@ KINDS = {
     AS_RECORDED: None,
     "microphone": replace(_QUIET, colour_db=10, high_pass_odds=0.8, low_pass_odds=0.1),
     "narrow band": replace(_QUIET, low_pass_odds=1),
+    "top cut": replace(_QUIET, low_pass_odds=1, low_pass_hertz=(5500, 7800)),
     "room": _ECHOING,
     "noise": _NOISY,
     "noisy room": replace(
         _ECHOING, hiss_snr_db=(10, 35), clatter_odds=0.5, hum_odds=0.1, colour_db=9, high_pass_odds=0.5
+    ),
+    "machine": replace(
+        _ECHOING, hiss_snr_db=(18, 45), clatter_odds=1, clatter_snr_db=(12, 26), colour_db=9, high_pass_odds=0.5
     ),
     "noise suppressor": replace(_QUIET, suppressor_odds=1, hiss_snr_db=(15, 60), room_odds=0.3),
     "real filter": replace(_QUIET, real_filter_odds=1, hiss_snr_db=(20, 80)),

@@ -21,6 +21,7 @@ WORSE_LATER, OTHER_CHANNEL = CHANGES = "worse later", "another channel"
 CHILDREN_ODDS, CHILDREN_PACE = 0.15, (1.1, 1.5)  # Sped up, adults have a child's pitch and formants.
 ENROLMENT_SECONDS = (6, 70)
 HOME_SECONDS = 600  # Of all enrolments together, at most.
+SENTENCE_SECONDS, LONGEST_PAUSE = 3, 1
 CLIP_SECONDS = ((0.7, 2), (2, 4), (4, 16))
 # A corpus's speakers each have their own microphone and accent, and a real home's do not. Drawing people in families of
 # like voices makes up for that.
@@ -67,14 +68,14 @@ class Simulator:
         (kind, channel), (_, other) = (draw_channel(self.population, random) for _ in range(2))
         family_size = int(random.choice(FAMILY_SIZES))
         pace = random.uniform(*CHILDREN_PACE) if random.random() < CHILDREN_ODDS else 1
-        pause, seconds = int(random.choice([0, 0, RATE // 2])), _log_uniform(ENROLMENT_SECONDS, random)
+        pause, seconds = draw_pause(random), _log_uniform(ENROLMENT_SECONDS, random)
         residents = self._people(size, family_size, random)
         seconds = min(seconds, HOME_SECONDS / size)
         said = [_speak(self.population.residents[index], seconds, pace, random) for index in residents]
         noise = _at_pace(non_speech(self.population.kinds[ANYTHING] or ANYWHERE, random), pace)
 
         def through(samples: Samples, *channels: Channel | None) -> Samples:
-            heard = np.pad(samples, pause) if any(channels) else samples
+            heard = with_pauses(samples, pause) if any(channels) else samples
             for each in filter(None, channels):
                 heard = each.apply(heard, random)
             return heard
@@ -108,6 +109,17 @@ class Simulator:
 def draw_channel(population: Population, random: Generator) -> tuple[str, Channel | None]:
     name, kind = list(population.kinds.items())[random.integers(len(population.kinds))]
     return (name, kind.draw(random)) if kind else (AS_RECORDED, None)
+
+
+def draw_pause(random: Generator) -> int:
+    """In samples. Half of all homes have none, like a corpus."""
+    return max(round(RATE * random.uniform(-LONGEST_PAUSE, LONGEST_PAUSE)), 0)
+
+
+def with_pauses(samples: Samples, pause: int) -> Samples:
+    """Around each sentence. In them the room is heard alone, and what passes the gate is the same for everyone."""
+    sentences = np.array_split(samples, max(len(samples) // (SENTENCE_SECONDS * RATE), 1))
+    return np.concatenate([np.pad(sentence, pause) for sentence in sentences])
 
 
 def excerpt(samples: Samples, seconds: float, random: Generator) -> Samples:
