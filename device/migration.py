@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from locutor.device.blocks import to_blocks
 from locutor.device.constants import COUNT_LIMIT, CURVE_POINTS, LANES, MAX_CODEWORDS, MAX_HIDDEN, OCTAVE
-from locutor.device.rule import MILLION, Probe, Rule
+from locutor.device.rule import MILLION, Input, Probe, Rule
 from locutor.device.schema import Record, array, number, require
 from locutor.device.slopes import Slopes
 
@@ -106,7 +106,9 @@ def _for_slopes(rule: Rule, old: _Rule, slopes: Slopes) -> Rule:
     """
     probes = _Probes.from_body(slopes.unknown_fields)
     require(probes.weights.shape[1] == slopes.shape[0], "the probes do not fit the directions")
-    poor, _, non_speech, noisy = np.c_[probes.weights / 2**11, np.zeros((4, slopes.nuisance + 1)), probes.bias / 2**15]
+    poor, _, non_speech, noisy = np.c_[
+        probes.weights / 2**11, np.zeros((4, slopes.nuisance + len(Input) - 1)), probes.bias / 2**15
+    ]
     bits = max(old.clip_gain[_TYPICAL_CLIP] / 2**6, 0)  # For a cosine of 1.
     half = np.eye(1, len(poor), len(poor) - 1)[0] / 2
     rows = np.zeros((LANES, len(poor)))

@@ -10,11 +10,11 @@ from functools import cached_property
 from pathlib import Path
 
 from locutor.device.codebook import Codebook
-from locutor.device.constants import FORMAT_VERSION, MAGIC, MAX_SPEAKERS
+from locutor.device.constants import FORMAT_VERSION, LISTENER_STATE_SIZE, MAGIC, MAX_SPEAKERS
 from locutor.device.encoder import Embedder, Encoder, Layer
 from locutor.device.errors import LocutorError, ModelError
 from locutor.device.front_end import Bands, Features, FrontEnd
-from locutor.device.rule import MILLION, Rule
+from locutor.device.rule import MILLION, Input, Rule
 from locutor.device.schema import R, Record, require, split_sections, text
 from locutor.device.slopes import Slopes
 from locutor.device.speakers import History, Speaker, Tables
@@ -22,7 +22,7 @@ from locutor.device.words import Vocabulary, WordNetwork, Words
 
 _HEADER = struct.Struct("<4sIII")  # Magic, version, file size, CRC of the rest.
 STATE_BYTES, STATE_POINTERS = 1040, 46  # LOCUTOR_STATE_SIZE.
-_LISTENER_BYTES = 208  # LISTENER_STATE_SIZE in listen.c.
+
 _BUILT_IN = Path(__file__).with_name("models")
 
 
@@ -92,8 +92,8 @@ class Model:
 
     @property
     def probe_inputs(self) -> int:
-        """A value for each codeword and each nuisance direction, the shortness, and a 1."""
-        return self.codebook.size + (self.slopes.nuisance if self.slopes else 0) + 2
+        """One for each codeword and each nuisance direction, and then the last few."""
+        return self.codebook.size + (self.slopes.nuisance if self.slopes else 0) + len(Input)
 
     def with_guest_rate(self, rate: float) -> "Model":
         if not 1 / MILLION <= rate <= 1:
@@ -118,7 +118,7 @@ class Model:
         int16_arrays = [*[self.front_end.bands.count] * 4, self.probe_inputs + 1, sums]
         arrays = 4 * (sum((length + 1) // 2 for length in int16_arrays) + codewords + gains)
         stages = sum(stage.ram_bytes for stage in (self.front_end.features, self.encoder, self.words) if stage)
-        listener = _LISTENER_BYTES + 4 * codewords + 2 * sums if listening else 0
+        listener = LISTENER_STATE_SIZE + 4 * codewords + 2 * sums if listening else 0
         return STATE_BYTES + STATE_POINTERS * pointer_size + arrays + stages + listener
 
     def to_bytes(self) -> bytes:

@@ -14,6 +14,15 @@ from locutor.device.schema import Record, array, number
 MILLION = 1_000_000
 
 
+class Input(IntEnum):
+    """The probes' last inputs, counted from the end, as in model.h."""
+
+    COMMON_MODE = -4  # A sixteenth of the length of the sum of the supervector's rows.
+    REMAINDER = -3  # Half the length of what the centre and the nuisance directions leave of the supervector.
+    SHORTNESS = -2
+    ONE = -1
+
+
 class Probe(IntEnum):
     """The first rows of `Rule.probes`, as in probes.h. Each is positive if it is so."""
 

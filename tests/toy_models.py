@@ -11,7 +11,7 @@ from locutor.device import Model, stages
 from locutor.device.encoder import Encoder
 from locutor.device.front_end import FrontEnd
 from locutor.device.model import Notes
-from locutor.device.rule import Probe
+from locutor.device.rule import Input, Probe
 from locutor.export import quantize
 from locutor.export.encoder import quantize_embedder, quantize_layer
 from locutor.trainer import front_end as design
@@ -44,7 +44,7 @@ def with_random_slopes(model):
     rng, shape = np.random.default_rng(0), (model.codebook.size, 13)
     directions = np.linalg.qr(rng.normal(size=(np.prod(shape), 7)))[0].T.reshape(-1, *shape)
     slopes = quantize.quantize_slopes(directions[0] / 5, directions[1:], 8)
-    probes = rng.normal(0, 0.2, (16, shape[0] + 8))
+    probes = rng.normal(0, 0.2, (16, shape[0] + slopes.nuisance + len(Input)))
     probes[Probe.NON_SPEECH, -1] = -0.6
     network = quantize.Network(probes, rng.normal(0, 0.3, (16, 48)), rng.normal(0, 0.3, (2, 16)))
     weights = {"non_speech_weight": 2, "odds_offset": -1, "guest_weight": 0.8, "rival_weight": 0.2, "rival_margin": 1}

@@ -22,9 +22,11 @@ typedef struct {
     int32_t dimensions; /* Of the encoder's embedding, or 0. */
 } lct_model;
 
-/* A value for each codeword and each nuisance direction, the shortness, and a 1. */
+/* The probes' inputs: one for each codeword and each nuisance direction, and then these. */
+enum { LCT_COMMON_MODE, LCT_REMAINDER, LCT_SHORTNESS, LCT_ONE, LCT_LAST_INPUTS };
+
 static inline int lct_probe_inputs(const lct_model *model) {
-    return model->tables.codewords + model->slopes.nuisance + 2;
+    return model->tables.codewords + model->slopes.nuisance + LCT_LAST_INPUTS;
 }
 
 locutor_error lct_model_read(lct_model *model, const void *bytes, size_t size);

@@ -1,5 +1,4 @@
-/* What speech shows of its channel: linear measures of the square roots of the codewords' shares of the frames,
- * of its coordinates along the nuisance directions, and of its shortness. Each is in Q10. */
+/* What speech shows of its channel: linear measures, in Q10, of the inputs that model.h lists. */
 #ifndef LCT_PROBES_H
 #define LCT_PROBES_H
 
@@ -13,10 +12,15 @@ typedef struct {
     int16_t q10[LCT_MAX_PROBES];
 } lct_probes;
 
-/* Puts the coordinates of what the recogniser has heard into its scratch, after a value for each codeword. */
-lct_supervector lct_clip_supervector(locutor *voice);
+/* The scratch holds the inputs. */
+static inline int16_t *lct_nuisance_inputs(const locutor *voice) {
+    return voice->scratch + voice->model.tables.codewords;
+}
 
-/* Of what the recogniser has heard, after lct_clip_supervector. Both overwrite the scratch. */
+/* Writes the inputs for what the recogniser has heard, but for the codewords', and returns its supervector. */
+lct_supervector lct_describe_clip(locutor *voice);
+
+/* Of what the recogniser has heard, after lct_describe_clip. Both overwrite the scratch. */
 void lct_probe_clip(lct_probes *probes, const locutor *voice);
 void lct_probe_speaker(lct_probes *probes, const locutor *voice, const locutor_speaker *speaker);
 

@@ -19,7 +19,7 @@ static uint32_t narrow_counts(locutor *voice) {
 
 void lct_query_prepare(lct_query *query, locutor *voice) {
     query->count_total = narrow_counts(voice);
-    query->vector = lct_clip_supervector(voice);
+    query->vector = lct_describe_clip(voice);
     query->embedding = voice->encoder ? lct_encoder_embed(voice->encoder, voice->kernels) : NULL;
 }
 
@@ -35,7 +35,7 @@ static int32_t cosine_q15(const locutor *voice, const lct_query *query, const lc
     const lct_speaker_numbers *numbers = speaker->numbers;
     int32_t along_nuisance = 0;
     for (int i = 0; i < model->slopes.nuisance; i++)
-        along_nuisance += voice->scratch[model->tables.codewords + i] * speaker->nuisance[i] >> 15;
+        along_nuisance += lct_nuisance_inputs(voice)[i] * speaker->nuisance[i] >> 15;
     int64_t sum = voice->kernels->dot_rows(&query->vector.rows, speaker->slopes);
     int32_t product = lct_product_q15(&query->vector, sum, numbers->unit) - numbers->along_centre;
     product += lct_saturate(along_nuisance) * model->rule->channel_weight >> 12;

@@ -51,10 +51,22 @@ int32_t lct_product_q15(const lct_supervector *vector, int64_t sum, int32_t unit
     return lct_saturate((int32_t)(((sum >> 14) * vector->inverse_norm_q15 >> 15) * unit_q30 >> 30));
 }
 
-int32_t lct_coordinate_q15(const lct_supervector *vector, const lct_slope_settings *settings,
-                           const lct_kernels *kernels, int direction) {
+static int16_t coordinate_q15(const lct_supervector *vector, const lct_slope_settings *settings,
+                              const lct_kernels *kernels, int direction) {
     int first = direction * vector->rows.count;
     int64_t sum = kernels->dot_nibbles(&vector->rows, settings->nibbles + first / 2 * vector->rows.width,
                                        settings->scales + first);
     return lct_saturate(lct_product_q15(vector, sum, settings->units[direction]) - settings->along_centre[direction]);
+}
+
+lct_parts lct_decompose(const lct_supervector *vector, const lct_slope_settings *settings, const lct_kernels *kernels,
+                        int16_t *nuisance_q15) {
+    int32_t along_centre = coordinate_q15(vector, settings, kernels, 0);
+    int32_t squared_q15 = (1 << 15) - 2 * along_centre - settings->along_centre[0];
+    for (int i = 0; i < settings->nuisance; i++) {
+        nuisance_q15[i] = coordinate_q15(vector, settings, kernels, i + 1);
+        squared_q15 -= nuisance_q15[i] * nuisance_q15[i] >> 15;
+    }
+    return (lct_parts){along_centre,
+                       (lct_log2((uint32_t)lct_clamp(squared_q15, 1 << 9, 1 << 16)) - 15 * LCT_OCTAVE) >> 1};
 }

@@ -34,8 +34,13 @@ lct_supervector lct_supervector_of(const lct_statistics *statistics, const lct_s
 /* The vector times some integers whose unit is given, from a kernel's sum over its rows. */
 int32_t lct_product_q15(const lct_supervector *vector, int64_t sum, int32_t unit_q30);
 
-/* The vector less the centre, times a direction. */
-int32_t lct_coordinate_q15(const lct_supervector *vector, const lct_slope_settings *settings,
-                           const lct_kernels *kernels, int direction);
+typedef struct {
+    int32_t along_centre_q15; /* The vector less the centre, times the centre. */
+    int32_t log_remainder;    /* log2 of the length of what the centre and the nuisance directions leave. */
+} lct_parts;
+
+/* Writes the vector less the centre, times each nuisance direction. */
+lct_parts lct_decompose(const lct_supervector *vector, const lct_slope_settings *settings, const lct_kernels *kernels,
+                        int16_t *nuisance_q15);
 
 #endif

@@ -43,13 +43,8 @@ void lct_recall_sums(locutor *voice, const lct_speaker *earlier) {
 static void measure_nuisance(const locutor *voice, const lct_supervector *vector, lct_speaker_numbers *numbers,
                              int16_t *nuisance) {
     const lct_slope_settings *slopes = &voice->model.slopes;
-    int32_t along_centre = lct_coordinate_q15(vector, slopes, voice->kernels, 0);
-    int32_t length_squared_q15 = (1 << 15) - 2 * along_centre - slopes->along_centre[0];
-    for (int i = 0; i < slopes->nuisance; i++) {
-        nuisance[i] = (int16_t)lct_coordinate_q15(vector, slopes, voice->kernels, i + 1);
-        length_squared_q15 -= nuisance[i] * nuisance[i] >> 15;
-    }
-    int32_t log_length = (lct_log2((uint32_t)lct_clamp(length_squared_q15, 1 << 9, 1 << 16)) - 15 * LCT_OCTAVE) >> 1;
+    lct_parts parts = lct_decompose(vector, slopes, voice->kernels, nuisance);
+    int32_t along_centre = parts.along_centre_q15, log_length = parts.log_remainder;
     int32_t extra_q14 = slopes->overshoot * lct_exp2(14 * LCT_OCTAVE + log_length) >> 15;
     for (int i = 0; i < slopes->nuisance; i++) {
         nuisance[i] = lct_saturate(nuisance[i] + (nuisance[i] * extra_q14 >> 14));

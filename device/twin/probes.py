@@ -1,4 +1,4 @@
-"""What speech shows of its channel: linear measures of its codewords' shares and its nuisance coordinates."""
+"""What speech shows of its channel: linear measures of the inputs that `Model.probe_inputs` counts."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -8,7 +8,7 @@ from locutor.device.model import Model
 from locutor.device.rule import Probe, Rule
 from locutor.device.speakers import Speaker
 from locutor.device.twin.fixed import Ints, exp2, log2, product, round_shift, saturate
-from locutor.device.twin.slopes import Supervector
+from locutor.device.twin.slopes import Supervector, log_energy
 from locutor.device.twin.statistics import Statistics
 
 
@@ -16,24 +16,39 @@ def clip_supervector(model: Model, statistics: Statistics) -> Supervector | None
     return Supervector(model.slopes, statistics.counts, statistics.sums) if model.slopes else None
 
 
-def _roots_q15(log_shares: Ints) -> Ints:
-    return exp2(15 * OCTAVE + (np.minimum(log_shares, -1) >> 1))
+def _fraction_q15(log: Ints) -> Ints:
+    return exp2(15 * OCTAVE + np.minimum(log, -1))
 
 
-def _ending(frames: int) -> Ints:
-    return np.array([_roots_q15(log2(SHORTEST) - log2(frames)), 32767])
+def _log_common_mode(sum_of_rows: Ints, unit_q30: int) -> Ints:
+    """A filter moves every codeword's residuals the same way, and a voice moves each its own."""
+    log_length: Ints = (log_energy(sum_of_rows[None].astype(np.int64))[0] >> 1) + log2(max(unit_q30, 1)) - 30 * OCTAVE
+    return log_length
+
+
+def _last_inputs(frames: int, log_lengths: tuple[Ints, Ints] | None) -> Ints:
+    lengths = _fraction_q15(np.array(log_lengths) - [4 * OCTAVE, OCTAVE]) if log_lengths else (0, 0)
+    return np.array([*lengths, _fraction_q15((log2(SHORTEST) - log2(frames)) >> 1), 32767])
 
 
 def clip_inputs(statistics: Statistics, vector: Supervector | None) -> Ints:
-    """Q15. The square root of each codeword's share of the frames, the nuisance coordinates, shortness, a 1."""
-    counts = statistics.counts
-    roots = _roots_q15(log2(np.maximum(counts, 1)) - log2(statistics.frames * SHARES)) * (counts > 0)
-    return np.concatenate([roots, vector.coordinates_q15[1:] if vector else roots[:0], _ending(statistics.frames)])
+    """Q15. The square root of each codeword's share of the frames, the nuisance coordinates, and each `Input`."""
+    counts, frames = statistics.counts, statistics.frames
+    roots = _fraction_q15((log2(np.maximum(counts, 1)) - log2(frames * SHARES)) >> 1) * (counts > 0)
+    if not vector:
+        return np.concatenate([roots, _last_inputs(frames, None)])
+    common_mode = _log_common_mode(saturate((vector.rows_q29 >> 10).sum(0) >> 12), vector.inverse_norm_q15 << 8)
+    last = _last_inputs(frames, (common_mode, vector.log_remainder))
+    return np.concatenate([roots, vector.coordinates_q15[1:], last])
 
 
 def speaker_inputs(model: Model, speaker: Speaker) -> Ints:
-    roots = _roots_q15((speaker.table.astype(np.int32) << TABLE_STEP_BITS) + model.tables.background)
-    return np.concatenate([roots, speaker.nuisance, _ending(speaker.frames)])
+    roots = _fraction_q15(((speaker.table.astype(np.int32) << TABLE_STEP_BITS) + model.tables.background) >> 1)
+    log_lengths = None
+    if model.slopes:
+        common_mode = _log_common_mode(speaker.slopes.reshape(model.slopes.shape).sum(0, np.int16), speaker.unit)
+        log_lengths = common_mode, 11 * OCTAVE - log2(max(speaker.inverse_length, 1))
+    return np.concatenate([roots, speaker.nuisance, _last_inputs(speaker.frames, log_lengths)])
 
 
 def project(matrix: NDArray[np.float64], inputs: Ints) -> Ints:

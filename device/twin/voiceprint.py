@@ -7,7 +7,7 @@ import numpy as np
 from locutor.device.constants import OCTAVE
 from locutor.device.slopes import Slopes
 from locutor.device.speakers import Speaker
-from locutor.device.twin.fixed import Ints, clamp, exp2, log2, round_shift, saturate, top_bit
+from locutor.device.twin.fixed import Ints, exp2, round_shift, saturate, top_bit
 from locutor.device.twin.slopes import Supervector, log_energy
 
 _LENGTH_STEP_BITS, _LONGEST = 6, 36 * OCTAVE
@@ -37,8 +37,7 @@ def with_slopes(speaker: Speaker, settings: Slopes, counts: Ints, sums: Ints) ->
     vector, used = Supervector(settings, counts, sums), settings.nuisance + 1
     along = settings.along_centre[:used].astype(np.int64)
     along_centre, nuisance = vector.coordinates_q15[0], vector.coordinates_q15[1:]
-    length_squared_q15 = 2**15 - 2 * along_centre - along[0] - (nuisance * nuisance >> 15).sum()
-    log_length = (log2(clamp(length_squared_q15, 2**9, 2**16)) - 15 * OCTAVE) >> 1
+    log_length = vector.log_remainder
     extra_q14 = settings.overshoot * exp2(14 * OCTAVE + log_length) >> 15
     nuisance = saturate(nuisance + (nuisance * extra_q14 >> 14))
 

@@ -21,18 +21,23 @@ def compare(scorer: Scorer, statistics: Statistics, embedding: Tensor | None, fr
     added = rule.background_weight / 2**12 * 2 ** (model.tables.background / OCTAVE)
     table_step = (1 << TABLE_STEP_BITS) / OCTAVE / (1 + added.sum())
     plain = (shares + added).dot_rows(scorer.tables.astype(np.int8)) * (table_step * rule.table_weight / 2**12)
-    inputs = [(shares.sqrt(), model.codebook.size)]
+    inputs, lengths = [(shares.sqrt(), model.codebook.size)], [frames.like([[0]])] * 2
     if slopes := model.slopes:
-        vector, used = _vector(slopes, statistics), slice(1, slopes.nuisance + 1)
+        rows, used = _supervector(slopes, statistics), slice(slopes.nuisance + 1)
+        vector = rows.reshape(1, -1)
         products = _products(vector, scorer.slopes, scorer.units, scorer.along_centre)
+        along = _products(vector, slopes.directions, slopes.units[used], slopes.along_centre[used])
+        squared = along[:, :1] * -2 + (1 - slopes.along_centre[0] / 2**15)
         if slopes.nuisance:
-            along = _products(vector, slopes.directions[used], slopes.units[used], slopes.along_centre[used])
-            inputs.append((along, slopes.nuisance))
-            products += along.dot_rows(scorer.nuisance / 2**15) * (rule.channel_weight / 2**12)
+            inputs.append((nuisance := along[:, 1:], slopes.nuisance))
+            products += nuisance.dot_rows(scorer.nuisance / 2**15) * (rule.channel_weight / 2**12)
+            squared -= (nuisance * nuisance).sum(1)
         plain += products * (scorer.inverse_lengths / 2**11)
-    inputs.append(((frames.like(SHORTEST) / frames.maximum(SHORTEST)).sqrt(), 1))
+        common_mode = rows.sum(0)
+        lengths = [((common_mode * common_mode).sum(1).sqrt() / 16).minimum(1), squared.clip(2**-6, 2).sqrt() / 2]
     if embedding:
         plain += embedding.dot_rows(scorer.embeddings.astype(np.int16)) * (rule.embedding_weight / 2**26)
+    inputs += [(part, 1) for part in (*lengths, (frames.like(SHORTEST) / frames.maximum(SHORTEST)).sqrt())]
 
     nearness = (frames.like(1) - (frames.log2() - np.arange(CURVE_POINTS)).apply("ABS")).maximum(0)
     gain, offset = ((nearness * curve).sum(1) for curve in (rule.clip_gain / 2**6, rule.clip_offset / OCTAVE))
@@ -40,12 +45,12 @@ def compare(scorer: Scorer, statistics: Statistics, embedding: Tensor | None, fr
     return normalised.limit(2**15 / OCTAVE), inputs
 
 
-def _vector(settings: Slopes, statistics: Statistics) -> Tensor:
-    """The utterance as (1, codewords * features), at unit length."""
+def _supervector(settings: Slopes, statistics: Statistics) -> Tensor:
+    """The utterance as (codewords, features), at unit length."""
     counts, sums = statistics.counts, statistics.residual_sums()
     weights = counts / (counts + settings.relevance)
     energies = (sums * sums).sum(1) + _FAINTEST_ENERGY
-    return (sums * (weights / weights.sum(0) / energies).sqrt()).reshape(1, -1)
+    return sums * (weights / weights.sum(0) / energies).sqrt()
 
 
 def _products(

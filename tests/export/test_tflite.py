@@ -14,6 +14,8 @@ from ai_edge_litert.interpreter import Interpreter
 from locutor.audio import RATE
 from locutor.cli.main import main
 from locutor.device import Model, ModelError, Recognizer, Status
+from locutor.device.constants import OCTAVE
+from locutor.device.twin.rule import threshold
 from locutor.export.tflite import LONGEST_SECONDS
 from locutor.export.tflite.flatbuffer import Port, serialize
 from locutor.export.tflite.graph import Graph, Tensor
@@ -67,10 +69,14 @@ def floats(clip):
 
 def assert_agree(home, clips, answers):
     recognizer, statuses = Recognizer(home), set()
+    limit = threshold(home.rule, home.rule.guests_per_million, len(home.names)) / OCTAVE
     for clip, answer in zip(clips, answers, strict=True):
         expected, (place,), (status,) = recognizer.identify(clip), answer["speaker"], answer["status"]
         assert bytes(answer["names"]).decode().split("\n") == list(home.names)
-        assert list(Status)[status] == expected.status
+        if list(Status)[status] != expected.status:  # Only a score at the threshold may fall on its other side.
+            assert {list(Status)[status], expected.status} == {Status.MATCH, Status.UNKNOWN}
+            assert max(expected.scores.values()) == pytest.approx(limit, abs=TOLERANCE / 4)
+            continue
         assert (place >= 0) == (expected.speaker is not None)
         if expected.speaker:  # Floats may break a tie the other way.
             assert expected.scores[home.names[place]] > expected.scores[expected.speaker] - 0.05

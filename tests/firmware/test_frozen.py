@@ -11,9 +11,9 @@ from vectors import FROZEN
 from locutor.device import Model
 
 KB = 1024
-CODE = {"clip_code": 21 * KB, "code": 24 * KB}
+CODE = {"clip_code": 22 * KB, "code": 25 * KB}
 BUDGETS = {
-    ("m4", "robust"): {"frame": 25_000, "decision": 700_000, "clip_ram": 20 * KB, "ram": 32 * KB} | CODE,
+    ("m4", "robust"): {"frame": 25_000, "decision": 800_000, "clip_ram": 20 * KB, "ram": 32 * KB} | CODE,
     ("m0", "tiny"): {"frame": 72_000, "decision": 500_000, "clip_ram": 6 * KB, "ram": 10 * KB} | CODE,
 }
 

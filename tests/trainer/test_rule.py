@@ -5,13 +5,13 @@ import pytest
 
 from locutor.device import Model
 from locutor.device.constants import SHORTEST
-from locutor.device.rule import MILLION, Probe
+from locutor.device.rule import MILLION, Input, Probe
 from locutor.device.twin.decision import normalise
 from locutor.device.twin.probes import probe
 from locutor.device.twin.rule import interpolate, threshold
 from locutor.trainer.feature_search import SearchPlan
 from locutor.trainer.rule.fit import fit_to_homes
-from locutor.trainer.rule.measuring import NOISE, SHORTNESS, Measured, Side, Term
+from locutor.trainer.rule.measuring import NOISE, Measured, Side, Term
 from locutor.trainer.run import Run
 
 MODEL = Model.built_in("tiny")
@@ -25,7 +25,7 @@ def made_up_home(random, shared):
     def side(count, frames):
         inputs = np.c_[random.normal(0, 0.02, (count, MODEL.probe_inputs - 1)), np.ones(count)]
         inputs[:, 0] += strength / 2
-        inputs[:, SHORTNESS] = (SHORTEST / frames) ** 0.5
+        inputs[:, Input.SHORTNESS] = (SHORTEST / frames) ** 0.5
         return Side(np.full(count, frames), inputs.astype(np.float32))
 
     clips, terms = side(CLIPS + 1, 256), np.zeros((CLIPS + 1, PEOPLE, len(Term)), np.float32)

@@ -104,7 +104,9 @@ class Channels:
         return hiss(size, random, bumps=30) * gain_curve(random.normal(0, random.uniform(2, 10), changes), size)
 
     def _ambience(self, random: Generator) -> Signal:
-        noise = hiss(NOISE_SAMPLES, random, bumps=round(2 ** random.uniform(2.5, 6))) / gain(random.uniform(*self.hiss_snr_db))
+        noise = hiss(NOISE_SAMPLES, random, bumps=round(2 ** random.uniform(2.5, 6))) / gain(
+            random.uniform(*self.hiss_snr_db)
+        )
         for make, odds in ((self.clatter, self.clatter_odds), (hum, self.hum_odds)):
             if random.random() < odds:
                 sound = make(NOISE_SAMPLES, random)

@@ -6,13 +6,12 @@ import numpy as np
 from numpy.random import Generator
 from numpy.typing import NDArray
 
-from locutor.audio import RATE
 from locutor.device.arrays import Float32Array
 from locutor.device.front_end import FrontEnd
 from locutor.device.stages import extract
 from locutor.trainer.corpus import UTTERANCE_SECONDS
 from locutor.trainer.homes.population import Population, draw_people
-from locutor.trainer.homes.simulation import draw_channel, excerpt
+from locutor.trainer.homes.simulation import draw_channel, draw_pause, excerpt, with_pauses
 from locutor.trainer.robust.vectors import leading_directions
 
 Features = NDArray[np.int16]
@@ -24,12 +23,12 @@ CHANNELS_PER_DIRECTION = 4
 
 def before_and_after(population: Population, front_end: FrontEnd, random: Generator) -> list[tuple[Features, Features]]:
     """An utterance each from a few speakers: as recorded, and through one channel that they share."""
-    (_, channel), pause = draw_channel(population, random), random.choice([0, 0, RATE // 2])
+    (_, channel), pause = draw_channel(population, random), draw_pause(random)
     people, pairs = population.background, []
     for index in draw_people(np.arange(len(people)), population.background_seconds, SPEAKERS, random):
         recordings = people[index].recordings
         before = excerpt(recordings[random.integers(len(recordings))], UTTERANCE_SECONDS, random)
-        after = channel.apply(np.pad(before, pause), random) if channel else before
+        after = channel.apply(with_pauses(before, pause), random) if channel else before
         pairs.append((extract(front_end, before), extract(front_end, after)))
     return [pair for pair in pairs if min(map(len, pair)) >= LEAST_FRAMES]
 

@@ -8,10 +8,10 @@ from scipy.optimize import minimize
 from scipy.special import expit
 
 from locutor.device.arrays import Float32Array
-from locutor.device.rule import Probe
+from locutor.device.rule import Input, Probe
 from locutor.export.quantize import PROBE_LIMIT
 from locutor.trainer.homes.kinds import REAL_CODEC
-from locutor.trainer.rule.measuring import NOISE, SHORTNESS, Measured
+from locutor.trainer.rule.measuring import NOISE, Measured
 
 NOISY_BELOW_DB, QUIET_ABOVE_DB = 22, 40
 NARROW_BELOW_HERTZ, WIDE_ABOVE_HERTZ = 4500, 7000
@@ -50,7 +50,7 @@ def _detector(yes: Float32Array, no: Float32Array, false_alarms: float) -> Float
     shares = np.where(truth, 0.5 / len(yes), 0.5 / len(no))
     centre = np.r_[shares @ inputs[:, :-1], 0].astype(np.float32)
     inputs -= centre
-    inputs[:, SHORTNESS] = 0  # The examples' lengths are the simulation's doing.
+    inputs[:, Input.SHORTNESS] = 0  # The examples' lengths are the simulation's doing.
 
     def loss(weights: NDArray[np.float64]) -> tuple[float, NDArray[np.float64]]:
         odds = inputs @ weights.astype(np.float32)

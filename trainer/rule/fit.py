@@ -91,7 +91,7 @@ def fit_to_homes(model: Model, homes: Sequence[Measured], folds: NDArray[np.intp
     def fit_without(fold: int) -> Network:
         known, random = list(compress(homes, folds != fold)), run.random("guests")
         pairs = Pairs.of(known, compress(normalised, folds != fold), random)
-        network = fit_guests(pairs, _blank_network(model), random)
+        network = fit_guests(pairs, len({home.founder for home in homes}), _blank_network(model), random)
         for row, probe in fit_detectors(known).items():
             network.probes[row] = probe
         bar.update()

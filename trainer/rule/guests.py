@@ -13,17 +13,18 @@ from numpy.random import Generator
 from numpy.typing import NDArray
 
 from locutor.device.arrays import Float32Array
-from locutor.device.rule import Probe
+from locutor.device.rule import Input, Probe
 from locutor.export.quantize import Network
-from locutor.trainer.rule.measuring import NOISE, SHORTNESS, Measured
+from locutor.trainer.rule.measuring import NOISE, Measured
 
 MOST_PAIRS = 120  # Of each home. Its channel says no more through more of them.
 # Each quantile that is fitted, where it lies in spreads, and its weight. The tail is what lets guests in.
 QUANTILES, DISTANCES, WEIGHTS = np.array([(0.5, 0.85, 0.97), (0, 0.67, 1.2), (1, 2, 4)], np.float32)
-BATCH, EPOCHS, LEAST_STEPS = 384, 16, 300
-LEARNING_RATE, WEIGHT_DECAY = 6e-3, 0.3
-# After the detectors come two probes that only pass an input on, and three hidden units do the same for them.
-_ONE_PROBE, _SHORTNESS_PROBE, _FIRST_LEARNT_PROBE = range(len(Probe), len(Probe) + 3)
+BATCH, LEAST_STEPS = 768, 300
+VOICES_PER_EPOCH = 60  # With more epochs it would learn the voices.
+LEARNING_RATE, WEIGHT_DECAY = 1e-2, 0.3
+# After the detectors come probes that only pass the last inputs on. Three hidden units do so for two of them.
+_FIRST_LEARNT_PROBE = len(Probe) + len(Input)
 ONE_UNIT, CLIP_SHORTNESS_UNIT, ENROLMENT_SHORTNESS_UNIT, _FIRST_LEARNT_UNIT = range(4)
 
 
@@ -57,10 +58,10 @@ class Pairs:
         """
         chosen = random.integers(len(self.similarity), size=BATCH)
         rows, place, side = self.rows[chosen].T, np.arange(BATCH), random.integers(2, size=BATCH)
-        shortness = self.inputs[rows, SHORTNESS]
+        shortness = self.inputs[rows, Input.SHORTNESS]
         rows[side, place] = random.integers(*self.runs[chosen, side].T)
         inputs = self.inputs[rows]
-        inputs[..., SHORTNESS] = shortness
+        inputs[..., Input.SHORTNESS] = shortness
         return inputs, self.similarity[chosen]
 
 
@@ -71,13 +72,13 @@ def predict(network: Network, clips: Float32Array, speakers: Float32Array) -> tu
     return mean, log_spread
 
 
-def fit_guests(pairs: Pairs, blank: Network, random: Generator) -> Network:
+def fit_guests(pairs: Pairs, voices: int, blank: Network, random: Generator) -> Network:
     """By AdamW. The detectors' probes stay 0."""
     whitening = _whitening(pairs.inputs)
     pairs = Pairs(pairs.inputs @ whitening, pairs.similarity, pairs.rows, pairs.runs)
     network, learnt = _start(blank, np.linalg.inv(whitening), random)
     moments = [np.zeros((2, *layer.shape), np.float32) for layer in network]
-    steps = max(EPOCHS * len(pairs.similarity) // BATCH, LEAST_STEPS)
+    steps = max(voices * len(pairs.similarity) // (VOICES_PER_EPOCH * BATCH), LEAST_STEPS)
     for step in range(steps):
         rate = LEARNING_RATE * min(10 * (step + 1) / steps, (1 + math.cos(math.pi * step / steps)) / 2)
         gradients = _gradients(network, *pairs.draw(random))
@@ -90,8 +91,9 @@ def fit_guests(pairs: Pairs, blank: Network, random: Generator) -> Network:
 
 def _whitening(inputs: Float32Array) -> Float32Array:
     """The matrix that centres inputs by way of the last, which is 1, and gives them a spread of about 1."""
-    spread = np.r_[np.full(inputs.shape[1] - 2, np.sqrt(inputs[:, :-2].var(0).mean())), inputs[:, SHORTNESS].std()]
-    matrix = np.diag(np.r_[1 / (spread + 1e-3), 1])
+    variances = inputs[:, :-1].var(0)
+    variances[: 1 - len(Input)] = variances[: 1 - len(Input)].mean()  # Rare codewords stay faint.
+    matrix = np.diag(np.r_[np.where(variances > 0, 1 / (np.sqrt(variances) + 1e-3), 1), 1])
     matrix[-1, :-1] = -inputs[:, :-1].mean(0) @ matrix[:-1, :-1]
     return matrix.astype(np.float32)
 
@@ -105,8 +107,11 @@ def _start(blank: Network, colouring: Float32Array, random: Generator) -> tuple[
     start = Network(
         *(free * random.normal(0, 0.3 / len(free.T) ** 0.5, free.shape).astype(np.float32) for free in learnt)
     )
-    start.probes[[_ONE_PROBE, _SHORTNESS_PROBE]] = colouring[:, [-1, SHORTNESS]].T
-    start.hidden[range(_FIRST_LEARNT_UNIT), [_ONE_PROBE, _SHORTNESS_PROBE, len(probes) + _SHORTNESS_PROBE]] = 1
+    start.probes[len(Probe) : _FIRST_LEARNT_PROBE] = np.eye(len(colouring))[list(Input)]
+    one, shortness = _FIRST_LEARNT_PROBE + Input.ONE, _FIRST_LEARNT_PROBE + Input.SHORTNESS
+    start.hidden[ONE_UNIT, one] = 1
+    for unit, side in ((CLIP_SHORTNESS_UNIT, 0), (ENROLMENT_SHORTNESS_UNIT, len(probes))):
+        start.hidden[unit, [side + shortness, one]] = colouring[[Input.SHORTNESS, Input.ONE], Input.SHORTNESS]
     return start, learnt
 
 

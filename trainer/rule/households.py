@@ -8,12 +8,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from locutor.device.arrays import Float32Array
-from locutor.device.rule import Probe
+from locutor.device.rule import Input, Probe
 from locutor.export.quantize import Network
 from locutor.trainer.homes.kinds import ANYTHING
 from locutor.trainer.homes.simulation import CHANGES, FAMILY_SIZES
 from locutor.trainer.rule.guests import predict
-from locutor.trainer.rule.measuring import NOISE, SHORTNESS, Measured
+from locutor.trainer.rule.measuring import NOISE, Measured
 
 SIZES = (1, 2, 4, 8, 16, 32)  # The points of a curve.
 LEAST_HOMES = 12  # For a kind of home to be measured by itself.
@@ -100,8 +100,8 @@ def _take_turns(size: int, home: Measured, known: Predictions) -> Float32Array:
         known.mean[clip, best],
         known.log_spread[clip, best],
         known.non_speech[clip],
-        home.clips.inputs[clip, SHORTNESS],
-        home.speakers.inputs[best, SHORTNESS],
+        home.clips.inputs[clip, Input.SHORTNESS],
+        home.speakers.inputs[best, Input.SHORTNESS],
         speaker,
         enrolled,
         speaker == best,

@@ -26,7 +26,6 @@ from locutor.trainer.homes.simulation import CHANGES, Home
 from locutor.trainer.run import on_all_cores
 
 NOISE = -1  # In place of a clip's speaker.
-SHORTNESS = -2  # Its place among the probes' inputs.
 SIMILARITY_SECONDS = 10
 LONG_CLIPS = 2  # A corpus has no speech to spare for them, so in each home this many enrolments are clips too.
 

@@ -22,8 +22,6 @@ KNOTS = (0, 1, 2, 5)  # The octaves of the number of speakers at which weights a
 BOUNDS = np.repeat(
     [(0.2, 2.2), (0, 2), (-0.5, 1.5), (0.2, 1.2), (0, 2), (-2, 1), (-4, 2)], [len(KNOTS)] * 3 + [1] * 4, 0
 )
-# Simulated homes get this much of the guest rate. With all of it, real channels let too many tuning speakers in.
-HEADROOM = 0.8
 NOISES_PER_OWNER = 10  # A room makes far more noises than its people make requests.
 MEASURABLE_TRIALS = 200
 ENOUGH_OTHER_RECORDINGS = 500  # Trials, for the odds to rest on them alone.
@@ -58,18 +56,15 @@ class Weights:
         costs = rival * excess + self.non_speech * trials.non_speech.clip(0)
         return np.asarray((trials.similarity - guest * trials.mean) * gain - costs)
 
-    def limits(self, households: Households, guest_rate: float) -> dict[str, float]:
-        return _limits(self.scores(households.guests, households.size), households, guest_rate)
-
 
 def fit_thresholds(settings: Calibration, sizes: Sequence[Households], plan: SearchPlan, run: Run) -> Calibration:
     """`settings` has its network. Its spread comes back scaled, so that scores are log odds."""
     rate = settings.guest_rate
     weights = Weights.of(tune("decision", partial(_owners_named, sizes, rate), BOUNDS, plan, run), len(sizes))
-    limits = np.array([max(weights.limits(households, rate).values()) for households in sizes])
-    for households, limit in zip(sizes, limits, strict=True):
-        _report(weights, households, rate, limit, run)
     guests = [weights.scores(households.guests, households.size) for households in sizes]
+    limits = np.array([max(_limits(*each, rate).values()) for each in zip(guests, sizes, strict=True)])
+    for households in sizes:
+        _report(weights, households, rate, run)
     margins = _rate_margins(
         np.concatenate([scores - limit for scores, limit in zip(guests, limits, strict=True)]), rate
     )
@@ -90,7 +85,7 @@ def fit_thresholds(settings: Calibration, sizes: Sequence[Households], plan: Sea
         non_speech_weight=slope * weights.non_speech,
         odds_offset=intercept,
         threshold=slope * (np.interp(OCTAVES, OCTAVES[: len(sizes)], limits) + beyond) + intercept,
-        rate_margin=slope * np.interp(OCTAVES - np.log2(HEADROOM), OCTAVES, margins),
+        rate_margin=slope * margins,
     )
 
 
@@ -124,12 +119,12 @@ def _owners_named(sizes: Sequence[Households], guest_rate: float, values: Floats
     return float(np.average(shares, weights=np.sqrt([len(households.guests.mean) for households in sizes])))
 
 
-def _report(weights: Weights, households: Households, guest_rate: float, limit: float, run: Run) -> None:
-    limits = weights.limits(households, guest_rate)
-    owners, guests = (weights.scores(each, households.size) > limit for each in (households.owners, households.guests))
+def _report(weights: Weights, households: Households, guest_rate: float, run: Run) -> None:
+    owners, guests = (weights.scores(each, households.size) for each in (households.owners, households.guests))
+    worst, limit = max(_limits(guests, households, guest_rate).items(), key=lambda kind: kind[1])
     run.say(
-        f"Simulated homes of {households.size}: {_share(owners, households):.0%} of owners named, and"
-        f" {guests.mean():.1%} of guests. The worst kind is {max(limits, key=limits.__getitem__)}."
+        f"Simulated homes of {households.size}: {_share(owners > limit, households):.0%} of owners named, and"
+        f" {np.mean(guests > limit):.1%} of guests. The worst kind is {worst}."
     )
 
 
