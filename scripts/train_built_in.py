@@ -6,6 +6,7 @@ That of `phone` needs homes of its own, of people whom its encoder never heard.
 
 import argparse
 import subprocess
+from dataclasses import replace
 from pathlib import Path
 
 from threadpoolctl import threadpool_limits
@@ -23,6 +24,7 @@ from locutor.trainer.run import Run
 
 CODEBOOK_RECIPES = "robust", "tiny"
 FORMAT_1_COMMIT = "235267a"
+HOMES = 4000
 CREDITS = (
     "LibriSpeech (Panayotov et al. 2015), Speech Commands (Warden 2018), Arabic Speech Commands (Ghandoura et al. 2021)"
     " and MIT Impulse Response Survey (Traer and McDermott 2016), CC BY 4.0; ESC-10 (Piczak 2015), CC BY 3.0;"
@@ -64,7 +66,7 @@ def main() -> None:
             *(shaped(recipe, corpus, population) for recipe in CODEBOOK_RECIPES),
             *map(of_format_1, CODEBOOK_RECIPES),
         ]
-        fitted = with_fitted_rules(models, population, PLANS["normal"], run)
+        fitted = with_fitted_rules(models, population, replace(PLANS["normal"], homes=HOMES), run)
         (REFITTED.parent / "phone.lct").write_bytes(phone(corpus, args.new_encoder).to_bytes())
     for model in fitted[: len(CODEBOOK_RECIPES)]:
         (REFITTED.parent / f"{model.notes.recipe}.lct").write_bytes(model.to_bytes())

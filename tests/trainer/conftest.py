@@ -1,10 +1,10 @@
-from dataclasses import replace
 from importlib.resources import files
 
 import pytest
 import soundfile
 
 from locutor.audio import RATE, find_clips, load
+from locutor.trainer.feature_search import SearchPlan
 from locutor.trainer.rule import fit
 
 
@@ -12,7 +12,7 @@ from locutor.trainer.rule import fit
 def _few_homes():
     """Simulating them is most of a training's time, and four voices can teach no rule anyway."""
     with pytest.MonkeyPatch.context() as patch:
-        patch.setitem(fit.PLANS, "quick", replace(fit.PLANS["quick"], homes=24))
+        patch.setitem(fit.PLANS, "quick", fit.RulePlan(24, SearchPlan(12, 8, averaged=True)))
         yield
 
 

@@ -15,6 +15,7 @@ from locutor.device import Model, stages
 from locutor.device.errors import LocutorError
 from locutor.device.front_end import FrontEnd
 from locutor.trainer.corpus import Corpus
+from locutor.trainer.feature_search import SearchPlan
 from locutor.trainer.front_end import without_mean
 from locutor.trainer.options import Options
 from locutor.trainer.phone import design, learning, recipe
@@ -102,7 +103,7 @@ def test_the_recipe_fits_its_rule_on_voices_that_the_encoder_never_heard(corpus,
 
     monkeypatch.setattr(recipe.PhoneRecipe, "with_rule", watched)
     monkeypatch.setitem(design.SCHEDULES, "quick", Schedule(steps=3, groups=1, fresh=1, replayed=2))
-    monkeypatch.setitem(fit.PLANS, "quick", replace(fit.PLANS["quick"], homes=12))
+    monkeypatch.setitem(fit.PLANS, "quick", fit.RulePlan(12, SearchPlan(12, 8, averaged=True)))
     assert train(corpus, tmp_path / "own.lct", "--from-scratch") == 0
     assert residents and residents.isdisjoint(teachers(corpus))
     assert [layer.channels for layer in Model.load(tmp_path / "own.lct").encoder.layers] == [16, 16, 32]

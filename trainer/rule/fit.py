@@ -37,7 +37,7 @@ class RulePlan:
 
 
 PLANS = {
-    "quick": RulePlan(200, SearchPlan(12, 8, averaged=True)),
+    "quick": RulePlan(200, SearchPlan(28, 24, averaged=True)),
     "normal": RulePlan(2000, SearchPlan(32, 40, averaged=True)),
     "full": RulePlan(6000, SearchPlan(averaged=True)),
 }

@@ -20,7 +20,7 @@ from locutor.trainer.rule.measuring import NOISE, Measured
 MOST_PAIRS = 120  # Of each home. Its channel says no more through more of them.
 # Each quantile that is fitted, where it lies in spreads, and its weight. The tail is what lets guests in.
 QUANTILES, DISTANCES, WEIGHTS = np.array([(0.5, 0.85, 0.97), (0, 0.67, 1.2), (1, 2, 4)], np.float32)
-BATCH, LEAST_STEPS = 768, 300
+BATCH, LEAST_STEPS = 768, 1000
 VOICES_PER_EPOCH = 60  # With more epochs it would learn the voices.
 LEARNING_RATE, WEIGHT_DECAY = 1e-2, 0.3
 # After the detectors come probes that only pass the last inputs on. Three hidden units do so for two of them.
@@ -73,7 +73,7 @@ def predict(network: Network, clips: Float32Array, speakers: Float32Array) -> tu
 
 
 def fit_guests(pairs: Pairs, voices: int, blank: Network, random: Generator) -> Network:
-    """By AdamW. The detectors' probes stay 0."""
+    """By AdamW, on the pairs of so many different voices. The detectors' probes stay 0."""
     whitening = _whitening(pairs.inputs)
     pairs = Pairs(pairs.inputs @ whitening, pairs.similarity, pairs.rows, pairs.runs)
     network, learnt = _start(blank, np.linalg.inv(whitening), random)

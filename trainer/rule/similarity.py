@@ -19,8 +19,8 @@ from locutor.trainer.run import Run
 CANDIDATES = 6  # Among whom a clip's speaker is to be found.
 ENOUGH_HARD_CLIPS = 200
 # Where the search looks: for the weights of the table, the background, the channel and the embedding, and for a
-# softmax's sharpness.
-BOUNDS = np.array([(0, 0.08), (0, 4), (0, 0.8), (0, 2), (0, 8)])
+# softmax's sharpness. An encoder knows the simulated channels, which would raise its weight at a cost on real speech.
+BOUNDS = np.array([(0, 0.08), (0, 4), (0, 0.8), (0, 0.5), (0, 8)])
 
 
 def weigh(settings: Calibration, terms: Float32Array) -> Float32Array:
