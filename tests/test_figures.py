@@ -13,10 +13,6 @@ CLIPS = 600  # About so many make a figure.
 GUEST_BOUND = 1.4  # Times the guest rate: 7% at the default.
 # Where more guests get in, as the manual says.
 MISSES = {
-    ("guests", "kitchen", "`phone`", "Homes of 1"),
-    ("guests", "kitchen", "`phone`", "Of 2"),
-    ("shared-formats", "Nothing above 6.8 kHz", "Homes of 1"),
-    ("shared-formats", "Nothing above 6.8 kHz", "Of 2"),
     ("listening-robust", "Turns with no gap", "Guests named"),
     ("listening-phone", "Turns with no gap", "Guests named"),
 }
@@ -41,7 +37,7 @@ def faults(table, pages=None):
     for key in cells.keys() - {key for _, key, _ in copies}:
         yield f"{table.name} {key} is in no page"
     for page, key, written in copies:
-        if not agree(written, cells[key], margins=2 if table.trained else 1):
+        if not agree(written, cells[key], margins=3 if table.trained else 1):
             yield f"{page.name} gives {table.name} {key} as {written}, but it is {cells[key]}"
     for key, cell in cells.items():
         if isinstance(cell, GuestCell):

@@ -38,7 +38,7 @@ def _resonances(random: Generator, most_db: float) -> Signal:
     count = random.poisson(2)
     centres, quality = RATE / 2 * random.uniform(0.2, 1, count) ** 2, 2 ** random.uniform(1, 4, count)
     shapes = 1 / (1 + (2 * quality * (HERTZ[:, None] / centres - 1)) ** 2)
-    return (10 ** (shapes @ random.uniform(-most_db, most_db, count) / 20)).astype(np.float32)
+    return np.asarray(10 ** (shapes @ random.uniform(-most_db, most_db, count) / 20), np.float32)
 
 
 def _roll_off(octaves_beyond: Signal, random: Generator, least_db_per_octave: float = 8) -> Signal:

@@ -19,8 +19,9 @@ from locutor.trainer.run import Run
 OCTAVES = np.log2(CURVE_ARGUMENTS)
 KNOTS = (0, 1, 2, 5)  # The octaves of the number of speakers at which weights are searched for.
 # Where the search looks: the guest's weight, the rival's and its margin at each knot, and then the rest of `Weights`.
+# It starts in the middle, where the two weights are equal and the mean cancels. That ridge is hard to find by chance.
 BOUNDS = np.repeat(
-    [(0.2, 2.2), (0, 2), (-0.5, 1.5), (0.2, 1.2), (0, 2), (-2, 1), (-4, 2)], [len(KNOTS)] * 3 + [1] * 4, 0
+    [(0.2, 1.8), (0, 2), (-0.5, 1.5), (0.2, 1.2), (0, 2), (-2, 1), (-4, 2)], [len(KNOTS)] * 3 + [1] * 4, 0
 )
 NOISES_PER_OWNER = 10  # A room makes far more noises than its people make requests.
 MEASURABLE_TRIALS = 200

@@ -1,6 +1,4 @@
-"""The `paper` recipe as `locutor train --effort quick` makes it, on the selection paper's task and through TFLite."""
-
-from dataclasses import replace
+"""The `paper` recipe as `locutor train` makes it, on the selection paper's task and through TFLite."""
 
 from benchmarks.accuracy import tflite
 from benchmarks.common.homes import NAMING_COLUMNS, play
@@ -14,12 +12,12 @@ from locutor.trainer.train import train
 
 def run(args):
     task = args.speech / "paper"
-    model = train(Corpus.find(task / "train", task / "validation"), Options("paper", effort="quick"), Run())
+    model = train(Corpus.find(task / "train", task / "validation"), Options("paper"), Run())
     people = range(len(model.speakers))
     trials = play(model, labelled(read_voices(task / "test")), [people, people[::2]])
     rows = [
         ["Everyone", f"{trials.ranking().error:.1f}", *trials.naming(len(people)).columns()],
         ["Every second speaker", "", *trials.naming(len(people[::2])).columns()],
     ]
-    yield Table("paper", ["Enrolled", "Error", *NAMING_COLUMNS], rows, trained=True)
-    yield replace(tflite.agreement({"`paper`": model}, args.speech), trained=True)
+    yield Table("paper", ["Enrolled", "Error", *NAMING_COLUMNS], rows)
+    yield tflite.agreement({"`paper`": model}, args.speech)
