@@ -1,7 +1,6 @@
 """Chooses between the C runtime and its NumPy twin, which give the same bits."""
 
 import os
-from functools import cache
 from importlib.util import find_spec
 from typing import Literal, TypeAlias
 
@@ -27,7 +26,6 @@ def choose_runtime(name: str | None) -> RuntimeName:
     return "c"
 
 
-@cache
 def kernels_in_use() -> str | None:
     """The C runtime's set of kernels on this processor, or None if it is not built. Checks LOCUTOR_KERNELS."""
     if not C_IS_BUILT:

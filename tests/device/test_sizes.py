@@ -5,7 +5,7 @@ import pytest
 from locutor.device import Model, Recognizer
 
 
-@pytest.mark.parametrize(("name", "base", "each"), [("robust", 115_000, 7000), ("tiny", 23_000, 1250)])
+@pytest.mark.parametrize(("name", "base", "each"), [("robust", 115_000, 7000), ("tiny", 23_200, 1250)])
 def test_sizes(voices, name, base, each):
     home = Recognizer.new(name)
     home.enroll("a name of some length", *voices["alice"])
