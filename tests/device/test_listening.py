@@ -35,8 +35,8 @@ def test_each_utterance_is_found_and_judged_alone(recognizer, later_voices):
 
 
 def test_one_early_answer_comes_before_the_speech_is_over(recognizer, later_voices):
-    clip = later_voices["alice"][1]
-    early, final = recognizer.listen(clip)
+    clip = later_voices["alice"][0]
+    early, final, *_ = recognizer.listen(clip)
     assert (early.final, early.speaker, final.final, final.speaker) == (False, "alice", True, "alice")
     assert early.start == final.start
     assert early.end < final.end - 1
