@@ -63,9 +63,7 @@ def fit_thresholds(settings: Calibration, sizes: Sequence[Households], plan: Sea
     rate = settings.guest_rate
     weights = Weights.of(tune("decision", partial(_owners_named, sizes, rate), BOUNDS, plan, run), len(sizes))
     guests = [weights.scores(households.guests, households.size) for households in sizes]
-    limits = np.array([max(_limits(*each, rate).values()) for each in zip(guests, sizes, strict=True)])
-    for households in sizes:
-        _report(weights, households, rate, run)
+    limits = np.array([_reported_limit(weights, *each, rate, run) for each in zip(guests, sizes, strict=True)])
     margins = _rate_margins(
         np.concatenate([scores - limit for scores, limit in zip(guests, limits, strict=True)]), rate
     )
@@ -120,13 +118,17 @@ def _owners_named(sizes: Sequence[Households], guest_rate: float, values: Floats
     return float(np.average(shares, weights=np.sqrt([len(households.guests.mean) for households in sizes])))
 
 
-def _report(weights: Weights, households: Households, guest_rate: float, run: Run) -> None:
-    owners, guests = (weights.scores(each, households.size) for each in (households.owners, households.guests))
+def _reported_limit(
+    weights: Weights, guests: Float32Array, households: Households, guest_rate: float, run: Run
+) -> float:
+    """The threshold that the worst kind of home needs."""
+    owners = weights.scores(households.owners, households.size)
     worst, limit = max(_limits(guests, households, guest_rate).items(), key=lambda kind: kind[1])
     run.say(
         f"Simulated homes of {households.size}: {_share(owners > limit, households):.0%} of owners named, and"
         f" {np.mean(guests > limit):.1%} of guests. The worst kind is {worst}."
     )
+    return limit
 
 
 def _rate_margins(excesses: Float32Array, guest_rate: float) -> Floats:
