@@ -37,11 +37,10 @@ def load(path: str | os.PathLike[str]) -> NDArray[np.int16]:
 
 def stream(path: str | os.PathLike[str]) -> Iterator[NDArray[np.int16]]:
     """The samples of `load` in chunks of a few seconds, in constant memory."""
-    name, start, end = (
-        (str(path), path.start, path.end) if isinstance(path, Segment) else (os.fspath(path), 0, math.inf)
-    )
+    name, part = (str(path), path) if isinstance(path, Segment) else (os.fspath(path), Segment(path, 0, math.inf))
     with errors_named(name), io.FileIO(0 if name == "-" else os.fspath(path), closefd=name != "-") as file:
-        yield from convert(file, name, start, end)
+        per_second = next(usable(blocks(file), name)).rate if part.in_samples else 1
+        yield from convert(file, name, part.start / per_second, part.end / per_second)
 
 
 def convert(source: io.RawIOBase, name: str, start: float = 0, end: float = math.inf) -> Iterator[NDArray[np.int16]]:

@@ -2,8 +2,9 @@
 
 import io
 import math
-from collections.abc import Iterable, Iterator
-from contextlib import suppress
+import os
+from collections.abc import Hashable, Iterable, Iterator
+from contextlib import contextmanager, suppress
 from itertools import chain, groupby
 from pathlib import Path
 from typing import Any
@@ -30,16 +31,19 @@ STATE_THEIR_LENGTH = {"flac", "matroska", "mov", "ogg", "tta", "wv"}  # of the o
 JITTER_SECONDS = 0.2  # timestamps and lengths may be out by this much with nothing lost
 LONGEST_GAP_SECONDS = 60  # a longer leap is a damaged or restarted clock
 RUN_UP_SECONDS = 1  # decoded before a segment, since a packet depends on earlier ones
+WITHOUT_AN_INDEX = {"aac", "mp3"}  # FFmpeg builds one as it reads
+KEPT_CONTAINERS = 8
 MOST_ERRORS = 100  # in a row, after which a container has nothing more to give
 LOSSY_PEAK = 2  # beyond this, a lossy codec has decoded damage
 
 
 def file_blocks(file: io.FileIO, start: float, end: float, block_frames: int) -> Iterator[Block]:
-    with _open(file) as container:
+    sought = start > RUN_UP_SECONDS
+    with _indexed(file) if sought else _open(_Input(file)) as container:
         track = _track(container)
         codec, stated = track.codec_context, _stated_seconds(container)
         origin = float((track.start_time or 0) * (track.time_base or 0))
-        if sought := start > RUN_UP_SECONDS:
+        if sought:
             with suppress(av.FFmpegError):  # wherever it ends up, the first frame says where that is
                 container.seek(round((origin + start - RUN_UP_SECONDS) * av.time_base))
         frames = _frames(container)
@@ -60,14 +64,14 @@ def file_blocks(file: io.FileIO, start: float, end: float, block_frames: int) ->
 
 def live_blocks(pipe: io.RawIOBase, is_wav: bool) -> Iterator[Block]:
     """A block for each packet, as soon as it arrives."""
-    with _open(pipe, **(LIVE_WAV if is_wav else LIVE)) as container:
+    with _open(_Input(pipe), **(LIVE_WAV if is_wav else LIVE)) as container:
         yield from _blocks(_frames(container), _track(container).codec_context, None)
 
 
 def decodes(start: bytes) -> bool:
     """Whether these bytes begin encoded audio. FFmpeg takes much raw PCM for MP3, but then finds few good packets."""
     try:
-        with _open(io.BytesIO(start)) as container:
+        with _open(_Input(io.BytesIO(start))) as container:
             _track(container)
             good = [isinstance(frame, av.AudioFrame) for frame in _frames(container)]
     except AudioError:
@@ -79,24 +83,45 @@ class _Input:
     """A file for PyAV, which would keep the error of a seek to a damaged offset and raise it in some later call."""
 
     def __init__(self, file: io.RawIOBase | io.BytesIO) -> None:
-        self._file, self.tell, self.seekable = file, file.tell, file.seekable
+        self.file, self.seekable = file, file.seekable
         self.name = "audio" + Path(str(getattr(file, "name", ""))).suffix  # all that tells bare GSM or G.722
 
     def read(self, size: int) -> bytes:
-        return self._file.read(size) or b""
+        return self.file.read(size) or b""
+
+    def tell(self) -> int:
+        return self.file.tell()
 
     def seek(self, offset: int, whence: int) -> int:
         try:
-            return self._file.seek(offset, whence)
+            return self.file.seek(offset, whence)
         except (OSError, ValueError, OverflowError):
             return -1
 
 
-def _open(file: io.RawIOBase | io.BytesIO, **options: str) -> InputContainer:
+_kept: dict[Hashable, tuple[InputContainer, _Input, int]] = {}
+
+
+@contextmanager
+def _indexed(file: io.FileIO) -> Iterator[InputContainer]:
+    """The container that read this file's last segment. A new one may have to scan from the start to find a time."""
+    status = os.fstat(file.fileno())
+    key = file.name, status.st_ino, status.st_size, status.st_mtime_ns
+    container, source, position = _kept.pop(key, None) or (_open(source := _Input(file)), source, file.tell())
+    source.file = file  # so that no file stays open between segments
+    file.seek(position)
+    yield container
+    if container.format.name in WITHOUT_AN_INDEX:
+        _kept[key] = container, source, file.tell()
+    for oldest in list(_kept)[:-KEPT_CONTAINERS]:
+        _kept.pop(oldest, None)
+
+
+def _open(source: _Input, **options: str) -> InputContainer:
     # Before version 19, PyAV refuses a file whose tags are not UTF-8 unless it is told otherwise.
     lenient: dict[str, Any] = {"metadata_errors": "ignore"} if int(av.__version__.split(".")[0]) < 19 else {}
     try:
-        container: InputContainer = av.open(_Input(file), "r", container_options=CONFINEMENT | options, **lenient)
+        container: InputContainer = av.open(source, "r", container_options=CONFINEMENT | options, **lenient)
     except av.FFmpegError:
         raise AudioError("is not audio in a known format, or its header is damaged") from None
     return container

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from locutor.audio.lists import locator, read_text, segment
-from locutor.audio.source import Clip, Labels, Source, canonical
+from locutor.audio.lists import locator, read_lines, span
+from locutor.audio.source import Clip, Labels, Segment, Source, canonical
 from locutor.device.errors import AudioError
 
 
@@ -29,7 +29,7 @@ def read_kaldi(folder: Path, labels: Labels) -> dict[str, Clip]:
             recording, *times = value.split()
             if recording not in files or len(times) != 2:
                 raise AudioError(f"{where}: should be an utterance, a recording of wav.scp, a start and an end")
-            sources[name] = recording, segment(files[recording], times[0], times[1], where)
+            sources[name] = recording, Segment(files[recording], *span(times[0], times[1], where))
 
     clips = {}
     for where, name, label in _entries(folder / ("utt2spk" if labels == "speaker" else "text")):
@@ -46,7 +46,7 @@ def read_kaldi(folder: Path, labels: Labels) -> dict[str, Clip]:
 def _entries(path: Path) -> Iterator[tuple[str, str, str]]:
     """Each line of a Kaldi table: where it is, its key and the rest."""
     seen: dict[str, str] = {}
-    for number, line in enumerate(read_text(path).split("\n"), 1):
+    for number, line in enumerate(read_lines(path), 1):
         if fields := line.strip().split(maxsplit=1):
             where = f"{path}, line {number}"
             if len(fields) < 2:

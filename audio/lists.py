@@ -3,27 +3,38 @@
 import math
 import os
 import re
+from codecs import BOM_UTF8
 from collections.abc import Callable, Sequence
+from contextlib import suppress
+from functools import reduce
 from pathlib import Path
 
-from locutor.audio.source import Segment
 from locutor.device.errors import AudioError
 
+HEAD_BYTES = 1 << 20
 PATHS_TRIED = 200  # to find the folder that a list's paths start from
 
 
-def read_text(path: Path) -> str:
-    """In the encodings that editors and spreadsheets write, with every line ended by a line feed."""
-    from bs4 import UnicodeDammit
-
+def read_lines(path: Path, check: Callable[[list[str]], object] = len) -> list[str]:
+    """`check` may raise at the first lines of a long file, so that a wrong one is refused without reading it all."""
     try:
-        data = path.read_bytes()
+        with path.open("rb") as file:
+            data = file.read(HEAD_BYTES)
+            if len(data) == HEAD_BYTES:
+                check(_lines(path, data)[:-1])
+            return _lines(path, data + file.read())
     except OSError as error:
         raise AudioError(f"{path}: {error.strerror}") from None
-    text = UnicodeDammit(data, user_encodings=["utf-8", "windows-1252", "latin-1"]).unicode_markup or ""
-    if "\0" in text:
-        raise AudioError(f"{path}: is neither a folder nor a list in plain text; a workbook must be saved as CSV")
-    return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def _lines(path: Path, data: bytes) -> list[str]:
+    """In the encodings that editors and spreadsheets write."""
+    from ftfy import guess_bytes
+
+    with suppress(UnicodeDecodeError):
+        if "\0" not in (text := guess_bytes(data.removeprefix(BOM_UTF8))[0]):
+            return text.replace("\r\n", "\n").replace("\r", "\n").split("\n")
+    raise AudioError(f"{path}: is neither a folder nor a list in plain text; a workbook must be saved as CSV")
 
 
 def locator(listing: Path, paths: Sequence[str], roots: Sequence[Path]) -> Callable[[str, str], Path]:
@@ -48,12 +59,17 @@ def locator(listing: Path, paths: Sequence[str], roots: Sequence[Path]) -> Calla
     return locate
 
 
-def segment(file: Path, start: str, end: str, where: str) -> Segment:
-    """An end of -1, as in Kaldi, or of nothing is the end of the file."""
+def number(cell: str) -> float:
+    """With a decimal point or comma, or as a clock shows seconds. NaN for any other text."""
     try:
-        first, last = (float(time.replace(",", ".")) for time in (start or "0", end or "-1"))
+        return reduce(lambda above, part: 60 * above + part, map(float, cell.replace(",", ".").split(":")))
     except ValueError:
-        first = last = math.nan
+        return math.nan
+
+
+def span(start: str, end: str, where: str) -> tuple[float, float]:
+    """An end of -1, as in Kaldi, or of nothing is the end of the file."""
+    first, last = number(start or "0"), number(end or "-1")
     if not 0 <= first < (last := math.inf if last == -1 else last):
-        raise AudioError(f"{where}: {start} and {end} are not a start and a later end, in seconds")
-    return Segment(file, first, last)
+        raise AudioError(f"{where}: {start} and {end} are not a start and a later end")
+    return first, last

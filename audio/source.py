@@ -14,6 +14,7 @@ class Segment(os.PathLike[str]):
     file: str | os.PathLike[str]
     start: float
     end: float  # infinite for the rest of the file
+    in_samples: bool = False  # at the file's own rate, in place of seconds
 
     def __fspath__(self) -> str:
         return os.fspath(self.file)

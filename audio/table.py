@@ -1,72 +1,143 @@
 """A corpus as a CSV or TSV file, with a path and a label in each row."""
 
 import csv
+import io
+import math
 import re
+import warnings
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from itertools import pairwise
 from pathlib import Path
+from typing import NamedTuple
 
-from locutor.audio.lists import locator, read_text, segment
-from locutor.audio.source import Clip, Labels, Source, canonical
-from locutor.device.errors import AudioError
+from locutor.audio.columns import Columns, find_columns
+from locutor.audio.decode import blocks
+from locutor.audio.lists import locator, number, read_lines, span
+from locutor.audio.source import Clip, Labels, Segment, Source, canonical
+from locutor.device.errors import AudioError, AudioWarning
 
-# What a column may be called, in order of preference. Case, spaces and punctuation do not count.
-HEADINGS = {
-    "path": "path filepath audiopath audiofilepath wavpath audiofile wavfile filename wavfilename file audio wav clip",
-    "speaker": "speaker speakerid speakername clientid spkid spk person label name",
-    "word": "word command keyword label sentence text",
-    "recording": "recording recordingid session sessionid",
-    "start": "start starttime",
-    "end": "end endtime",
-}
 DELIMITERS = "\t,;|"
 HEADER_WITHIN_LINES = 50
+TIME_WORDS = re.compile("start|begin|onset|offset|stop", re.IGNORECASE)
+
+
+class Row(NamedTuple):
+    line: int
+    cells: dict[str, str]  # by the keys of `Columns.places`
+    unknown: tuple[str, ...]
 
 
 def read_table(path: Path, labels: Labels) -> list[Clip]:
     """Paths start from the list's folder, from `clips` beside it as in Common Voice, or from the working folder."""
-    rows = list(_rows(path, labels))
+    columns, rows = _read(path, labels)
     if not rows:
         raise AudioError(f"{path}: lists no clips")
-    locate = locator(path, [row["path"] for _, row in rows], [path.parent, path.parent / "clips", Path()])
+    locate = locator(path, [row.cells["path"] for row in rows], [path.parent, path.parent / "clips", Path()])
+    files = [locate(row.cells["path"], f"{path}, line {row.line}") for row in rows]
+    if not columns.units and (times := _unread_times(columns, rows, files)):
+        raise AudioError(
+            f"{path}: the times of the clips may be in {times}; call such columns 'start' and 'end', or remove them"
+        )
     clips: dict[Source, tuple[int, Clip]] = {}
-    for line, row in rows:
+    for (line, cells, _), file in zip(rows, files, strict=True):
         where = f"{path}, line {line}"
-        file = locate(row["path"], where)
-        source = segment(file, row["start"], row["end"], where) if row.get("start") or row.get("end") else file
-        clip = Clip(canonical(row[labels]), row.get("recording") or file.parent.as_posix(), source)
+        source = _segment(file, cells, columns, where) if any(map(cells.get, columns.units)) else file
+        clip = Clip(canonical(cells[labels]), cells.get("recording") or file.parent.as_posix(), source)
         first_line, first = clips.setdefault(source, (line, clip))
         if first.label != clip.label:
-            raise AudioError(f"{where}: gives {row['path']} to {clip.label}, and line {first_line} to {first.label}")
+            raise AudioError(f"{where}: gives {cells['path']} to {clip.label}, and line {first_line} to {first.label}")
+    if None in columns.units.values():
+        _check_seconds(path, [each for each in clips if isinstance(each, Segment) and each.end < math.inf])
+    if unused := sorted(columns.rivals + columns.unknown):
+        used = _quoted(columns, [columns.places[labels]])
+        message = f"{path}: took the {labels} from {used}, and did not use {_quoted(columns, unused)}"
+        warnings.warn(message, AudioWarning, stacklevel=1)
     return [clip for _, clip in clips.values()]
 
 
 def is_table(path: Path, labels: Labels) -> bool:
     try:
-        _header(path, read_text(path).split("\n", HEADER_WITHIN_LINES), labels)
+        _read(path, labels)
     except AudioError:
         return False
     return True
 
 
-def _rows(path: Path, labels: Labels) -> Iterator[tuple[int, dict[str, str]]]:
-    """Each clip's line number, and its cells under the keys of `HEADINGS`. Totals and footnotes name no file."""
-    lines = read_text(path).split("\n")
+def _segment(file: Path, cells: dict[str, str], columns: Columns, where: str) -> Segment:
+    per_second = {key: 1000 if unit == "ms" else 1 for key, unit in columns.units.items()}
+    if "end" in cells:
+        start, end = span(cells["start"], cells["end"], where)
+        start, end = start / per_second["start"], end / per_second["end"]
+    else:
+        start = span(cells["start"], "", where)[0] / per_second["start"]
+        end = start + span("0", cells["duration"], where)[1] / per_second["duration"]
+    return Segment(file, start, end, in_samples=columns.units["start"] == "samples")
+
+
+def _check_seconds(path: Path, segments: Sequence[Segment]) -> None:
+    """Milliseconds or samples that passed for seconds would give a whole file to whoever speaks first."""
+    last = max(segments, key=lambda segment: segment.end, default=None)
+    if last and _ends_long_before(Path(last.file), last.end):
+        raise AudioError(
+            f"{path}: {last.file} ends long before {last.end:g} s; "
+            "if the times are not seconds, call the columns 'start_ms' and 'end_ms', or 'start_sample' and 'end_sample'"
+        )
+
+
+def _unread_times(columns: Columns, rows: Sequence[Row], files: Sequence[Path]) -> str:
+    """Unknown columns that are named as times, tell rows of one file apart, or could be a start and an end."""
+    values = {place: [number(row.unknown[at] or "0") for row in rows] for at, place in enumerate(columns.unknown)}
+    values = {place: column for place, column in values.items() if not any(map(math.isnan, column))}
+    times = {
+        place
+        for place, column in values.items()
+        if TIME_WORDS.search(columns.headings[place]) or len(set(zip(files, column, strict=True))) > len(set(files))
+    }
+    for (first, starts), (second, ends) in pairwise(values.items()):
+        if all(map(float.__lt__, starts, ends)) and not _ends_long_before(files[ends.index(max(ends))], max(ends)):
+            times |= {first, second}
+    return _quoted(columns, sorted(times))
+
+
+def _ends_long_before(file: Path, seconds: float) -> bool:
+    """False for a file that cannot be read, which is reported when its turn comes."""
+    with suppress(AudioError, OSError), io.FileIO(file) as opened:
+        return not sum(len(block.samples) for block in blocks(opened, seconds / 2, seconds / 2 + 1))
+    return False
+
+
+def _quoted(columns: Columns, places: Sequence[int]) -> str:
+    return ", ".join(repr(columns.headings[place]) for place in places)
+
+
+def _read(path: Path, labels: Labels) -> tuple[Columns, list[Row]]:
+    """Totals and footnotes name no file, and are left out."""
+    lines = read_lines(path, lambda head: _header(path, head, labels))
     above, delimiter, columns = _header(path, lines, labels)
-    header = _cells(lines[above], delimiter)
-    body = [f"{line}\n" for line in lines[above + 1 :]]
+    width, rows = len(columns.headings), []
+    for line, cells in _body(path, lines, above + 1, delimiter):
+        if any(cells[width:]):
+            raise AudioError(f"{path}, line {line}: has more cells than the header; quote any with a {delimiter!r}")
+        cells += [""] * (width - len(cells))
+        known = {key: cells[place] for key, place in columns.places.items()}
+        if not known[labels] and re.search(r"\.\w+$", known["path"]):
+            raise AudioError(f"{path}, line {line}: has no {labels} beside {known['path']}")
+        if known[labels] and known["path"] not in ("", columns.headings[columns.places["path"]]):  # in joined lists
+            rows.append(Row(line, known, tuple(cells[place] for place in columns.unknown)))
+    return columns, rows
+
+
+def _body(path: Path, lines: Sequence[str], above: int, delimiter: str) -> Iterator[tuple[int, list[str]]]:
+    """Each row's line number and cells."""
+    body = [f"{line}\n" for line in lines[above:]]
     quote = '"' if delimiter != "\t" or _is_quoted(body) else None
     reader = csv.reader(body, delimiter=delimiter, quotechar=quote, skipinitialspace=True, strict=True)
-    line = above + 2
+    line = above + 1
     try:
         for cells in reader:
-            row = {key: cells[index].strip() if index < len(cells) else "" for key, index in columns.items()}
-            if any(cell.strip() for cell in cells[len(header) :]):
-                raise AudioError(f"{path}, line {line}: has more cells than the header; quote any with a {delimiter!r}")
-            if not row[labels] and re.search(r"\.\w+$", row["path"]):
-                raise AudioError(f"{path}, line {line}: has no {labels} beside {row['path']}")
-            if row[labels] and row["path"] not in ("", header[columns["path"]].strip()):  # joined lists repeat it
-                yield line, row
-            line = above + 2 + reader.line_num
+            yield line, [cell.strip() for cell in cells]
+            line = above + 1 + reader.line_num
     except csv.Error as error:
         raise AudioError(f"{path}, line {line}: has a stray quotation mark, or is not CSV ({error})") from None
 
@@ -80,24 +151,13 @@ def _is_quoted(tab_separated: Sequence[str]) -> bool:
         return False
 
 
-def _header(path: Path, lines: Sequence[str], labels: Labels) -> tuple[int, str, dict[str, int]]:
-    """The number of lines above the header, the delimiter, and the place of each column that is of use."""
+def _header(path: Path, lines: Sequence[str], labels: Labels) -> tuple[int, str, Columns]:
+    """The number of lines above the header, the delimiter, and what the header says."""
     for above, line in enumerate(lines[:HEADER_WITHIN_LINES]):
         for delimiter in DELIMITERS:
-            names = [re.sub(r"[\W_]", "", cell.lower()) for cell in _cells(line, delimiter)]
-            columns = {
-                key: places[0]
-                for key in ("path", labels, "recording", "start", "end")
-                if (places := [names.index(name) for name in HEADINGS[key].split() if name in names])
-            }
-            if {"path", labels} <= columns.keys():
-                if ("start" in columns) != ("end" in columns):
-                    raise AudioError(f"{path}: needs both a start and an end column, in seconds, or neither")
+            cells = next(csv.reader([line[: csv.field_size_limit()]], delimiter=delimiter, skipinitialspace=True), [])
+            if columns := find_columns(path, [cell.strip() for cell in cells], labels):
                 return above, delimiter, columns
     first = next((line for line in lines if line.strip()), None)
     seen = f"it begins with {first[:60]!r}" if first else "it is empty"
     raise AudioError(f"{path}: needs a header row that names a path and a {labels} column; {seen}")
-
-
-def _cells(line: str, delimiter: str) -> list[str]:
-    return next(csv.reader([line[: csv.field_size_limit()]], delimiter=delimiter, skipinitialspace=True), [])

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from locutor.audio.kaldi import read_kaldi
-from locutor.audio.lists import locator, read_text
+from locutor.audio.lists import locator, read_lines
 from locutor.audio.source import Source
 from locutor.device.errors import AudioError
 
@@ -66,9 +66,13 @@ def is_trial_list(path: Path) -> bool:
 
 
 def _trials(path: Path) -> Iterator[tuple[int, bool, list[str]]]:
+    return _parse(path, read_lines(path, lambda head: next(_parse(path, head))))
+
+
+def _parse(path: Path, lines: Sequence[str]) -> Iterator[tuple[int, bool, list[str]]]:
     """Each trial's line number, key and two names. A title or a header may stand above the first."""
     begun = False
-    for number, line in enumerate(read_text(path).split("\n"), 1):
+    for number, line in enumerate(lines, 1):
         if not line.strip(" \t,;") or line.startswith("#"):
             continue
         if trial := _trial(line):
@@ -76,6 +80,8 @@ def _trials(path: Path) -> Iterator[tuple[int, bool, list[str]]]:
             yield number, *trial
         elif begun or re.search(r"\w\.(wav|flac|m4a|mp3)\b", line):
             raise AudioError(f"{path}, line {number}: is not a trial such as {FORMS}")
+    if not begun:
+        raise AudioError(f"{path}: holds no trial such as {FORMS}")
 
 
 def _trial(line: str) -> tuple[bool, list[str]] | None:

@@ -2,10 +2,15 @@ import math
 import tracemalloc
 from pathlib import Path
 
+import numpy as np
 import pytest
+import soundfile
 
-from locutor.audio import Segment, find_clips
-from locutor.device.errors import AudioError
+from locutor.audio import RATE, Segment, find_clips, load
+from locutor.audio.trial_list import read_trial_list
+from locutor.device.errors import AudioError, AudioWarning
+
+pytestmark = pytest.mark.filterwarnings("ignore:.*did not use 'note'", "error:.*did not use '(?!note)")
 
 CLIPS = [("007", "b/2.wav"), ("José", "a/1.wav"), ("José", "a/take 3.wav")]
 CLEAN = "path,speaker\na/1.wav,José\nb/2.wav,007\na/take 3.wav,José\n"
@@ -36,6 +41,7 @@ SAVED_AS = {
     "windows": CLEAN.replace(",", ";").encode("cp1252"),
     "unicode text": CLEAN.replace(",", "\t").encode("utf-16"),
     "macintosh": CLEAN.replace("\n", "\r").replace("é", "e\u0301"),
+    "excel for macintosh": CLEAN.replace("\n", "\r").encode("mac-roman"),
     "titled": "sep=,\nOur recordings,\n,\n" + CLEAN + ",\n\nTotal,\n",
     "typed": CLEAN.replace("path,speaker", "File name,Speaker ID").replace(",", " , ").replace("/", "\\"),
     "joined": CLEAN + CLEAN,
@@ -65,6 +71,72 @@ def test_columns_for_words_recordings_and_times():
         ("bo", "june", Segment(file, 10, math.inf)),
     ]
     assert [clip.label for clip in find_clips("corpus/list.csv", "word")] == ["off", "on"]
+
+
+@pytest.fixture
+def meeting():
+    """A minute at 8 kHz."""
+    soundfile.write("m.wav", np.random.default_rng(0).uniform(-0.3, 0.3, 60 * 8000), 8000)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "path,speaker,start (s),end (s)\nm.wav,al,2,12",
+        "path,speaker,start_sec,end_sec\nm.wav,al,2,12",
+        "path,speaker,Begin Time [ms],End Time [ms]\nm.wav,al,2000,12000",
+        "path,speaker,start_sample,end_sample\nm.wav,al,16000,96000",
+        "path,speaker,start,stop\nm.wav,al,0:02,00:00:12.0",
+        "path,speaker,onset,offset\nm.wav,al,2,12",
+        "audio_filepath,offset,duration,label\nm.wav,2,10,al",
+        "ID,duration,wav,start,stop,spk_id\nm_1,60.0,m.wav,16000,96000,al",
+    ],
+)
+def test_times_however_they_are_spelt(meeting, text):
+    write({"list.csv": text})
+    [clip] = find_clips("list.csv")
+    samples = load(clip.path)
+    assert (clip.label, len(samples)) == ("al", 10 * RATE)
+    np.testing.assert_array_equal(samples, load(Segment("m.wav", 2, 12)))
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("path,speaker,von,bis\nm.wav,al,0,12", "the times of the clips may be in 'von', 'bis'"),
+        ("path,speaker,start_frame,frames\nm.wav,al,9000,1200", "may be in 'start_frame'"),
+        ("path,speaker,at,duration\nm.wav,al,0,12\nm.wav,al,30,5", "may be in 'at'"),
+        ("path,speaker,offset\nm.wav,al,2", "has only 'offset'"),
+        ("path,speaker,start,end\nm.wav,al,0,12000", "m.wav ends long before 12000 s"),
+        ("path,speaker,start_sample,duration_s\nm.wav,al,0,12", "one time in samples and one that is not"),
+        ("file,name,label\nm.wav,al,target", "the speaker could be 'label' or 'name'"),
+    ],
+)
+def test_a_list_that_could_give_speech_to_the_wrong_person_is_refused(meeting, text, cause):
+    write({"list.csv": text})
+    with pytest.raises(AudioError, match=cause):
+        find_clips("list.csv")
+
+
+def test_other_columns_are_named_and_left_out(meeting):
+    write({"list.csv": "path,speaker,label,duration,channels,rate\nm.wav,al,target,60,1,8000"})
+    with pytest.warns(AudioWarning, match="from 'speaker', and did not use 'label', 'channels', 'rate'$"):
+        [clip] = find_clips("list.csv")
+    assert (clip.label, clip.path) == ("al", Path("m.wav"))
+
+
+@pytest.mark.parametrize("read", [find_clips, read_trial_list])
+@pytest.mark.parametrize("start", [b"", b"A line of some log.\n" * 60_000], ids=["binary", "text"])
+def test_a_huge_wrong_file_is_refused_unread(read, start):
+    with Path("huge").open("wb") as file:
+        file.write(start)
+        file.truncate(3 << 30)
+    tracemalloc.start()
+    with pytest.raises(AudioError, match=r"^huge: (needs a header|holds no trial)" if start else "nor a list"):
+        read(Path("huge"))
+    most = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert most < 30 << 20
 
 
 def write_common_voice():

@@ -9,7 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from sounds import chord, clarity, encode, speech
 
-from locutor.audio import RATE, Segment, decode, load, stream
+from locutor.audio import RATE, Segment, decode, ffmpeg, load, stream
 from locutor.device.errors import AudioError
 
 
@@ -102,6 +102,23 @@ def test_a_segment_is_that_stretch_of_the_file(tmp_path, name, codec, start, end
     assert np.corrcoef(part[: len(wanted)], wanted)[0, 1] > 0.99
     with pytest.raises(AudioError, match=rf"{name}\[20:21\]: "):
         load(Segment(path, 20, 21))
+
+
+@pytest.mark.parametrize(("name", "codec"), [("a.mp3", "libmp3lame"), ("a.aac", "aac")])
+def test_the_segments_of_a_long_file_do_not_each_scan_it(tmp_path, monkeypatch, name, codec):
+    path = encode(tmp_path / name, codec, RATE, np.resize(speech() / 32768, 100 * RATE))
+    read, reached = ffmpeg._Input.read, []
+    monkeypatch.setattr(ffmpeg._Input, "read", lambda self, size: reached.append(self.tell()) or read(self, size))
+    first = load(Segment(path, 90, 92))
+    assert min(reached) == 0
+    reached.clear()
+    for start in (98, 80, 95):
+        assert len(load(Segment(path, start, start + 1))) == pytest.approx(RATE, abs=2)
+    assert np.corrcoef(load(Segment(path, 90, 92)), first)[0, 1] > 0.99
+    assert min(reached) > 0.7 * path.stat().st_size
+
+    encode(path, codec, RATE, np.zeros(4 * RATE))
+    assert not load(Segment(path, 2, 3)).any()
 
 
 def test_tags_in_an_old_encoding(tmp_path):
