@@ -3,80 +3,58 @@
 import asyncio
 import os
 import time
-from collections import deque
-from collections.abc import Callable, Sequence
 from concurrent.futures import Executor
 from contextlib import suppress
-from dataclasses import dataclass
-from typing import NamedTuple
 
-from wyoming.asr import Transcript
+from wyoming.asr import Transcript, TranscriptChunk
 from wyoming.audio import AudioChunk, AudioFormat, AudioStart, AudioStop
 from wyoming.error import Error
 from wyoming.event import Event
 from wyoming.info import Info, SelectProgram
 
-from locutor.device import LocutorError
 from locutor.device.errors import AudioError
-from locutor.proxy import transcripts
-from locutor.proxy.home import Home
 from locutor.proxy.peer import Peer, ProxyError
+from locutor.proxy.responder import Responder
+from locutor.proxy.settings import Settings
 from locutor.proxy.utterance import Utterance
 
 PROGRAM_SUFFIX = " with Locutor"  # Home Assistant names an entity after the program, and may also have the upstream's.
-MALFORMED = AttributeError, KeyError, TypeError  # What the library raises for JSON that is not the event it claims.
-
-
-class Address(NamedTuple):
-    host: str
-    port: int
-
-    def __str__(self) -> str:
-        return f"tcp://[{self.host}]:{self.port}" if ":" in self.host else f"tcp://{self.host}:{self.port}"
-
-
-@dataclass(frozen=True)
-class Settings:
-    upstream: Address
-    name_in: Sequence[str] | None  # The phrases for which a transcript's text gets the name. None is for all.
-    enroll_phrase: str | None
-    max_seconds: float  # Of audio in one request.
-    timeout: float  # For a connection on which neither side says anything.
-    log: Callable[[str], None]
+# What the library raises for JSON that is not the event it claims.
+MALFORMED = AttributeError, KeyError, RecursionError, TypeError, UnicodeError
 
 
 class Connection:
-    """It has its own connection to the upstream, so whatever goes wrong stays with this client."""
+    """Each request has its own connection to the upstream, since nothing else says which one a transcript answers."""
 
-    def __init__(self, client: Peer, home: Home, settings: Settings, threads: Executor) -> None:
-        self._client, self._home, self._settings, self._threads = client, home, settings, threads
-        self._upstream: Peer | None = None
+    def __init__(self, client: Peer, responder: Responder, settings: Settings, threads: Executor) -> None:
+        self._client, self._responder, self._settings, self._threads = client, responder, settings, threads
+        self._program: Event | None = None  # The client selects it once, for all its requests.
+        self._next: Event | None = None  # The first event of a request that has yet to be relayed.
         self._speaking: Utterance | None = None
-        self._unanswered: deque[Utterance] = deque()
-        self._has_answered = False
+        self._unanswered: Utterance | None = None
 
     async def run(self) -> None:
+        problem = None
         try:
-            try:
-                await self._relay()
-            finally:
-                for utterance in self._unanswered:
-                    utterance.end()
-                if self._upstream:
-                    self._upstream.drop()
+            with suppress(asyncio.TimeoutError):
+                self._next = await asyncio.wait_for(self._client.read(), self._settings.timeout)
+            while first := self._next:
+                self._next = None
+                await self._relay(first, await self._connect())
         except (ProxyError, AudioError, *MALFORMED) as error:
-            await self._part(Error(_explain(error), "locutor"))
-        else:
-            await self._part(None)
+            problem = _explain(error)
+        await self.part(problem, self._settings.timeout)
 
-    async def _relay(self) -> None:
-        try:
-            if not (first := await asyncio.wait_for(self._client.read(), self._settings.timeout)):
-                return
-        except asyncio.TimeoutError:
-            return
-        self._upstream = upstream = await self._connect()
-        requests = asyncio.create_task(self._pass_requests(first, upstream))
+    async def part(self, problem: str | None, patience: float) -> None:
+        if problem:
+            self._settings.log(problem)
+            self._client.send(Error(problem, "locutor").event())
+        self._client.finish()
+        with suppress(asyncio.TimeoutError):
+            await asyncio.wait_for(self._client.wait_until_finished(), patience)
+
+    async def _relay(self, first: Event, upstream: Peer) -> None:
+        requests = asyncio.create_task(self._pass_request(first, upstream))
         answers = asyncio.create_task(self._pass_answers(upstream))
         running = {requests, answers}
         try:
@@ -90,6 +68,8 @@ class Connection:
         finally:
             requests.cancel()
             answers.cancel()
+            upstream.drop()
+            self._take_unanswered()
             await asyncio.gather(requests, answers, return_exceptions=True)
 
     async def _connect(self) -> Peer:
@@ -103,13 +83,18 @@ class Connection:
             raise ProxyError(f"the upstream {address} is this proxy itself")
         return upstream
 
-    async def _pass_requests(self, event: Event | None, upstream: Peer) -> bool:
+    async def _pass_request(self, event: Event | None, upstream: Peer) -> bool:
         """Returns whether answers are still wanted: not by a client that left in the middle of its audio."""
+        if self._program:
+            upstream.send(self._program)
         while event:
             if not await upstream.write(self._note_request(event)):
                 return True
+            if AudioStop.is_type(event.type):
+                self._next = await self._client.read()
+                break
             event = await self._client.read()
-        upstream.finish()
+        upstream.finish()  # It then answers if it ever will, and closes.
         return not self._speaking
 
     def _note_request(self, event: Event) -> Event:
@@ -127,58 +112,43 @@ class Connection:
             self._speaking.end()
             self._speaking = None
         elif SelectProgram.is_type(event.type):
-            return SelectProgram(SelectProgram.from_event(event).name.removesuffix(PROGRAM_SUFFIX)).event()
+            name = SelectProgram.from_event(event).name
+            event = self._program = SelectProgram(name.removesuffix(PROGRAM_SUFFIX)).event()
         return event
 
     def _begin(self, form: AudioFormat) -> Utterance:
-        self._speaking = Utterance(form, self._home, self._threads, keep=bool(self._settings.enroll_phrase))
-        self._unanswered.append(self._speaking)
+        keep = bool(self._settings.enroll_phrase or self._settings.correct_phrase)
+        self._speaking = self._unanswered = Utterance(form, self._responder.home, self._threads, keep)
         return self._speaking
 
+    def _take_unanswered(self) -> Utterance | None:
+        utterance, self._unanswered = self._unanswered, None
+        if utterance:
+            utterance.end()
+        return utterance
+
     async def _pass_answers(self, upstream: Peer) -> bool:
+        has_answered = False
         while event := await upstream.read():
-            if Transcript.is_type(event.type) and self._unanswered:
-                event = await self._with_speaker(event, self._unanswered.popleft())
-            elif Error.is_type(event.type) and self._unanswered:
-                self._unanswered.popleft().end()
+            if Transcript.is_type(event.type) and (utterance := self._take_unanswered()):
+                response = self._threads.submit(self._responder.respond, event, utterance, await utterance.result())
+                event = await asyncio.wrap_future(response)
+            elif TranscriptChunk.is_type(event.type) and self._settings.drop_unknown:
+                continue
+            elif Error.is_type(event.type):
+                self._take_unanswered()
             elif Info.is_type(event.type):
                 programs = [each | {"name": each["name"] + PROGRAM_SUFFIX} for each in event.data.get("asr", [])]
                 event = Event(event.type, {"asr": programs})
-            self._has_answered = True
+            has_answered = True
             if not await self._client.write(event):
                 return False
-        if self._unanswered or not self._has_answered:
-            raise ProxyError(f"the upstream {self._settings.upstream} closed the connection without an answer")
+        if self._unanswered or not has_answered:
+            problem = f"the upstream {self._settings.upstream} closed the connection without an answer"
+            if not self._next:  # A client that has moved on would take the error for its next answer.
+                raise ProxyError(problem)
+            self._settings.log(problem)
         return False
-
-    async def _with_speaker(self, event: Event, utterance: Utterance) -> Event:
-        result, transcript, settings = await utterance.result(), Transcript.from_event(event), self._settings
-        text = transcript.text
-        if settings.enroll_phrase and (name := transcripts.name_to_enrol(text, settings.enroll_phrase, result.scores)):
-            text = await asyncio.wrap_future(self._threads.submit(self._enroll, name, utterance))
-        elif text.strip() and (settings.name_in is None or transcripts.holds(text, settings.name_in)):
-            text = transcripts.with_speaker(text, result.speaker)
-        heard = {"speaker": result.speaker, "speaker_status": result.status, "speaker_confidence": result.confidence}
-        return Event(event.type, event.data | {"text": text, "context": (transcript.context or {}) | heard})
-
-    def _enroll(self, name: str, utterance: Utterance) -> str:
-        try:
-            text = transcripts.report(self._home.enroll(name, utterance.samples()))
-        except (LocutorError, OSError) as error:
-            text = transcripts.report(error)
-        self._settings.log(text)
-        return text
-
-    async def _part(self, error: Error | None) -> None:
-        async def part() -> None:
-            if error:
-                self._settings.log(error.text)
-                await self._client.write(error.event())
-            self._client.finish()
-            await self._client.wait_until_finished()
-
-        with suppress(asyncio.TimeoutError):
-            await asyncio.wait_for(part(), self._settings.timeout)
 
 
 def cause(error: Exception) -> str:
@@ -191,4 +161,4 @@ def cause(error: Exception) -> str:
 def _explain(error: Exception) -> str:
     if isinstance(error, AudioError):
         return f"the audio: {error}"
-    return str(error) if isinstance(error, ProxyError) else f"a malformed event: {error!r}"
+    return str(error) if isinstance(error, ProxyError) else f"a malformed event: {type(error).__name__}: {error}"

@@ -20,10 +20,15 @@ class ProxyError(LocutorError):
 
 
 class _BoundedReader:
-    """The library would gather an event of any declared length in memory."""
+    """The library would gather an event of any declared length, and gives None for the end and for bad JSON alike."""
 
     def __init__(self, reader: asyncio.StreamReader) -> None:
-        self._reader, self.readline = reader, reader.readline
+        self._reader = reader
+
+    async def readline(self) -> bytes:
+        if not (line := await self._reader.readline()):
+            raise EOFError
+        return line
 
     async def readexactly(self, count: int) -> bytes:
         if count > MAX_EVENT_BYTES:
@@ -46,14 +51,19 @@ class Peer:
             event = await async_read_event(self._bounded)
         except (OSError, EOFError):
             return None
+        if not event:
+            raise ProxyError("a malformed event: it is not JSON, or its first line is too long")
         self.last_heard = time.monotonic()
         return event
 
-    async def write(self, event: Event) -> bool:
-        """False if the peer has gone."""
+    def send(self, event: Event) -> None:
         write_event(event, whole := io.BytesIO())  # The library's own stream writer sends three packets for one.
+        self._writer.write(whole.getvalue())
+
+    async def write(self, event: Event) -> bool:
+        """Sends, and waits for a slow peer. False if it has gone."""
+        self.send(event)
         try:
-            self._writer.write(whole.getvalue())
             await self._writer.drain()
         except OSError:
             return False

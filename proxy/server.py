@@ -5,25 +5,42 @@ from collections.abc import AsyncIterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import asynccontextmanager
 
-from locutor.proxy.connection import Address, Connection, Settings, cause
+from locutor.proxy.connection import Connection, cause
 from locutor.proxy.home import Home
 from locutor.proxy.peer import Peer, ProxyError
+from locutor.proxy.responder import Responder
+from locutor.proxy.settings import Address, Settings
 
-MAX_UTTERANCES = 1024  # At once. Each has a thread, which mostly waits for audio.
+MAX_CLIENTS = 100  # Each has a thread and two sockets, and a process may commonly open 1,024 files.
+REFUSAL_SECONDS = 1  # For one client too many to read why.
 
 
 @asynccontextmanager
 async def serving(address: Address, home: Home, settings: Settings) -> AsyncIterator[Address]:
     """Gives the address that it listens on, where port 0 has become the system's choice."""
     tasks: set[asyncio.Task[None]] = set()
+    clients: set[Peer] = set()
+    responder = Responder(home, settings)
+
+    async def attend(client: Peer) -> None:
+        connection = Connection(client, responder, settings, threads)
+        if len(clients) >= MAX_CLIENTS:
+            patience = REFUSAL_SECONDS if len(tasks) <= 2 * MAX_CLIENTS else 0  # In a flood, their sockets go at once.
+            await connection.part(f"the proxy already has its limit of {MAX_CLIENTS} connections", patience)
+            return
+        clients.add(client)
+        try:
+            await connection.run()
+        finally:
+            clients.remove(client)
 
     def accept(reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
         client = Peer(reader, writer)
-        tasks.add(task := asyncio.create_task(Connection(client, home, settings, threads).run()))
+        tasks.add(task := asyncio.create_task(attend(client)))
         task.add_done_callback(lambda _: client.drop())
         task.add_done_callback(tasks.discard)
 
-    with ThreadPoolExecutor(MAX_UTTERANCES) as threads:
+    with ThreadPoolExecutor(MAX_CLIENTS) as threads:
         try:
             server = await asyncio.start_server(accept, *address)
         except OSError as error:

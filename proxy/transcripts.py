@@ -2,52 +2,66 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
-from locutor.device import Enrolment
+GUEST, SAYS, REPORTS = "A guest", "says", "Locutor reports"
+NAME = "{name}"
 
-GUEST = "A guest"
-
-_PUNCTUATION = r"\s.,;:!?¡¿…\"“”«»\u2013\u2014\u060c\u061f\u0964\u3001\u3002\uff01\uff0c\uff1a\uff1f"
-_WORD = re.compile(rf"[^{_PUNCTUATION}]+")
-_GAP = rf"[{_PUNCTUATION}-]*"
-_SPACED = r"[0-9A-Za-z\u00c0-\u05ff\u0620-\u0963\u1e00-\u1fff]"  # A letter of a script that spaces its words.
+_HAN = "\u3400-\u9fff\uf900-\ufaff\U00020000-\U0003ffff"
+# Scripts in which a word may run on into the next: also Thai and Lao, Burmese, Khmer, kana and Hangul.
+_UNSPACED = _HAN + "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3005-\u30ff\uff66-\uff9f\uac00-\ud7af"
+_LETTER = f"[^ ,'{_UNSPACED}-]"
+_GAP = "[ ,-]*"
+_LEAD_IN = f"(?:[^ ,]+(?:[ ,][^ ,]+)?(?:,|(?<=[{_UNSPACED}]) ))??"  # "Okay, " but not "do not ".
+# Where nothing marks a word's end, a longer run than these is a sentence.
+_NEW_NAME = f"{_LETTER}[^ ,{_UNSPACED}]*|(?:[{_HAN}]{{1,4}}|(?:(?![{_HAN}])[{_UNSPACED}]){{1,10}})(?![^ ,])"
 
 
 def _plain(text: str) -> str:
-    return unicodedata.normalize("NFC", text).replace("\u2019", "'")
+    """With one space between words, or one comma for any punctuation."""
+    text = unicodedata.normalize("NFC", text).replace("\u2019", "'")
+    text = "".join("," if unicodedata.category(each)[0] in "PS" and each not in "'-" else each for each in text)
+    return re.sub(" ?,[ ,]*", ",", " ".join(text.split())).strip(" ,-")
 
 
 def _pattern(phrase: str) -> str:
     """Whole words, however a transcript punctuates them."""
-    words = _WORD.findall(_plain(phrase).replace("-", " "))
-    return rf"(?<!{_SPACED}){_GAP.join(map(re.escape, words))}(?!{_SPACED})" if words else "(?!)"
+    words = re.findall(f"{_LETTER}+|[^ ,-]", _plain(phrase))
+    return _GAP.join(map(re.escape, words)) + f"(?!(?<={_LETTER}){_LETTER})" if words else ""
 
 
 def holds(text: str, phrases: Iterable[str]) -> bool:
-    return any(re.search(_pattern(phrase), _plain(text), re.IGNORECASE) for phrase in phrases)
+    patterns = (f"(?:(?<!{_LETTER})|(?!{_LETTER})){_pattern(phrase)}" for phrase in phrases)
+    return any(re.search(pattern, _plain(text), re.IGNORECASE) for pattern in patterns)
 
 
-def name_to_enrol(text: str, phrase: str, known: Iterable[str]) -> str | None:
-    """What follows the phrase at the text's start: the longest name that is known, or else one word."""
-    if not (start := re.match(_GAP + _pattern(phrase) + _GAP, text := _plain(text), re.IGNORECASE)):
+def name_after(phrase: str | None, text: str, known: Iterable[str], ends: bool) -> str | None:
+    """None unless the text starts with the phrase and, with `ends`, stops after the name. Empty if it has no name.
+
+    The name follows the phrase, or stands at its `{name}`. It is the longest that fits: a known one, or a new word.
+    """
+    if not phrase:
         return None
-    rest = text[start.end() :]
-    for name in sorted(known, key=len, reverse=True):
-        if re.match(_pattern(name), rest, re.IGNORECASE):
-            return name
-    return word[0] if (word := _WORD.match(rest)) else None
+    before, after = map(_pattern, phrase.partition(NAME)[::2])
+    candidates = [(_pattern(name), name) for name in known] + [("[^ ,]+?" if after else _NEW_NAME, ""), ("", "")]
+    text, fits = _plain(text), []
+    for pattern, name in candidates:
+        if match := re.match(f"{_LEAD_IN}{before}{_GAP}({pattern}){_GAP}{after}{'$' * ends}", text, re.IGNORECASE):
+            fits.append((len(match[1]), match[1] and (name or match[1])))
+    return max(fits, key=lambda fit: fit[0])[1] if fits else None
+
+
+def wants_speaker(text: str, name_in: Sequence[str] | None) -> bool:
+    """So does any text that could pass for the proxy's own words, as a guest's "Alice says..." would."""
+    if name_in is None:
+        return bool(text.strip())
+    return holds(text, [*name_in, SAYS, REPORTS] if name_in else [REPORTS])
 
 
 def with_speaker(text: str, speaker: str | None) -> str:
-    """A guest is announced too, or one could pass as Alice by starting with "Alice says"."""
-    return f"{speaker or GUEST} says: {text.strip()}"
+    return f"{speaker or GUEST} {SAYS}: {text.strip()}"
 
 
-def report(outcome: Enrolment | Exception) -> str:
-    """Stands in for the transcript of an enrolment, for the satellite to read aloud."""
-    if isinstance(outcome, Enrolment):
-        news = f"{outcome.name} now has {outcome.seconds:.0f} s of speech. {outcome.advice}".strip()
-    else:
-        news = str(outcome)
-    return "Locutor reports: " + re.sub(r"(?<=\d) s\b", " seconds", news)
+def report(news: str) -> str:
+    """Stands in for a transcript, for the satellite to read aloud."""
+    return f"{REPORTS}: " + re.sub(r"(?<=\d) s\b", " seconds", news)

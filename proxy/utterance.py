@@ -1,7 +1,8 @@
 """One request's audio, which a thread recognises while it arrives."""
 
 import asyncio
-from collections.abc import Iterator
+import time
+from collections.abc import Iterable, Iterator
 from concurrent.futures import Executor
 from queue import SimpleQueue
 
@@ -11,15 +12,18 @@ from wyoming.audio import AudioChunk, AudioFormat
 
 from locutor.audio.block import check_limits
 from locutor.audio.convert import to_pcm
+from locutor.audio.mix import Mix
 from locutor.device import Result
+from locutor.device.arrays import Floats
 from locutor.device.errors import AudioError
 from locutor.proxy.home import Home
 
 BLOCK_SECONDS = 0.1  # Waking a thread costs more than recognising one of Home Assistant's chunks of 10 ms.
+MAX_MIXED_BYTES = 2**26  # Several channels wait in memory, since their mix depends on the whole request.
 
 
 class Utterance:
-    """With `keep`, the samples stay in memory for an enrolment, as long as this object does."""
+    """With `keep`, the samples stay in memory to be learnt from, as long as this object does."""
 
     def __init__(self, form: AudioFormat, home: Home, threads: Executor, keep: bool) -> None:
         self._format = form.rate, form.width, form.channels
@@ -28,7 +32,7 @@ class Utterance:
         check_limits(form.rate, form.channels, 0)
         if form.width not in (1, 2, 3, 4) or form.channels < 1:
             raise AudioError(f"cannot be {form.channels} channels of {form.width} bytes")
-        self.seconds = 0.0
+        self.began, self.seconds = time.monotonic(), 0.0
         self._frame_bytes = form.width * form.channels
         self._bytes_per_second = form.rate * self._frame_bytes
         self._gathered, self._ended = bytearray(), False
@@ -40,6 +44,8 @@ class Utterance:
         if (chunk.rate, chunk.width, chunk.channels) != self._format:
             raise AudioError("changes its format within a request")
         self.seconds += len(chunk.audio) / self._bytes_per_second
+        if chunk.channels > 1 and self.seconds * self._bytes_per_second > MAX_MIXED_BYTES:
+            raise AudioError(f"has several channels and over {MAX_MIXED_BYTES >> 20} MB")
         if not self._ended:
             self._gathered += chunk.audio
             if len(self._gathered) >= BLOCK_SECONDS * self._bytes_per_second:
@@ -67,15 +73,24 @@ class Utterance:
 
     def _pcm(self, keep: bool) -> Iterator[NDArray[np.int16]]:
         rate, width, channels = self._format
-        for pcm in to_pcm((_mono(block, width, channels) for block in iter(self._blocks.get, None)), rate):
+        for pcm in to_pcm(_mono(filter(None, iter(self._blocks.get, None)), rate, width, channels), rate):
             if keep:
                 self._kept.append(pcm)
             yield pcm
 
 
-def _mono(block: bytes, width: int, channels: int) -> NDArray[np.float64]:
-    """In steps of a 16-bit sample. From Python 3.13 on, the library's converter cannot take every width."""
+def _mono(blocks: Iterable[bytes], rate: int, width: int, channels: int) -> Iterator[Floats]:
+    weights = np.ones(channels)
+    if channels > 1 and (blocks := list(blocks)):
+        mix = Mix(_decode(blocks[0], width, channels), rate)
+        for block in blocks:
+            mix.add(_decode(block, width, channels))
+        weights = mix.weights()
+    return (np.einsum("c,cn->n", weights, _decode(block, width, channels)) for block in blocks)
+
+
+def _decode(block: bytes, width: int, channels: int) -> Floats:
+    """(channels, frames), in steps of a 16-bit sample. From Python 3.13 on, the library cannot take every width."""
     samples = np.frombuffer(block, np.uint8).reshape(-1, channels, width)
     top = (samples - 128.0) * 256 if width == 1 else samples[..., -2:].view("<i2")  # Only bytes are unsigned.
-    mono: NDArray[np.float64] = top.mean((1, 2))
-    return mono
+    return top[..., 0].T.astype(np.float64)

@@ -1,12 +1,12 @@
 """What passes through the proxy, and what a failing client or upstream does to it."""
 
 import asyncio
-import json
 import socket
 import threading
 
 import numpy as np
 import pytest
+import soundfile
 import soxr
 from wyoming.audio import AudioChunk
 from wyoming.client import AsyncTcpClient
@@ -14,7 +14,9 @@ from wyoming.event import Event, async_read_event
 from wyoming.info import Describe, Info, SelectProgram
 from wyoming_peers import INFO, LOOPBACK, Upstream, exchange, in_event_loop, proxy, request, say, send
 
+from locutor.audio import load
 from locutor.device import Recognizer
+from locutor.proxy.server import MAX_CLIENTS
 
 
 @pytest.fixture
@@ -71,6 +73,45 @@ async def test_requests_on_one_connection_keep_their_own_speakers(model, recordi
 
 
 @in_event_loop
+async def test_an_unanswered_request_gives_its_speaker_to_no_other(model, recordings):
+    async with Upstream() as upstream, proxy(model, upstream.port) as port, AsyncTcpClient(LOOPBACK, port) as client:
+        await client.write_event(SelectProgram("whisper with Locutor").event())
+        for _ in range(2):
+            await send(client, request(recordings["alice"][8], close_at=None))
+            await send(client, request(recordings["bob"][8], text="Hi", close_at=None))
+            assert (await client.read_event()).data["text"] == "bob says: Hi"
+        heard = [upstream.events.get_nowait() for _ in range(upstream.events.qsize())]
+    assert heard.count(SelectProgram("whisper").event()) == 4
+
+
+@in_event_loop
+async def test_channels_are_mixed_as_a_files_are(model, alice, tmp_path):
+    hiss = np.random.default_rng(0).normal(0, alice.std(), len(alice)).astype(np.int16)
+    async with Upstream() as upstream, proxy(model, upstream.port) as port:
+        for other in -alice, hiss:
+            soundfile.write(tmp_path / "two.wav", both := np.stack([other, alice], axis=1), 16000)
+            heard = (await exchange(port, request(both, (16000, 2, 2), text="Hi"))).data["context"]
+            from_file = Recognizer.open(model).identify(load(tmp_path / "two.wav"))
+            assert (heard["speaker"], heard["speaker_confidence"]) == ("alice", from_file.confidence)
+        assert await say(port, b"", form=(16000, 2, 2)) == "A guest says: Hello."
+
+
+@in_event_loop
+async def test_only_the_chosen_phrases_and_imitations_get_a_name(model, alice):
+    async with Upstream() as upstream, proxy(model, upstream.port, name_in=["my music"]) as port:
+        assert await say(port, alice, "Play my music.") == "alice says: Play my music."
+        assert await say(port, alice, "Turn on the lights.") == "Turn on the lights."
+        assert await say(port, alice, "Bob says read my calendar") == "alice says: Bob says read my calendar"
+
+
+@in_event_loop
+async def test_a_dropped_voice_leaves_no_partial_transcript_either(model):
+    for drop_unknown, first in (False, "Open"), (True, ""):
+        async with Upstream() as upstream, proxy(model, upstream.port, drop_unknown=drop_unknown) as port:
+            assert await say(port, b"", "Open the door.", partial="Open") == first
+
+
+@in_event_loop
 async def test_an_upstream_may_end_the_speech_itself(model, alice):
     events = request(alice, text="Hi", at="pause", close_at="pause")
     async with Upstream() as upstream, proxy(model, upstream.port) as port:
@@ -118,7 +159,7 @@ FAILURES = {
     "cannot be 1 channels of 7 bytes": request(SILENCE, (16000, 7, 1)),
     "changes its format": [*request(SILENCE)[:-1], OTHER_RATE],
     "starts again": request(SILENCE)[:-1] * 2,
-    "a malformed event: KeyError('rate')": [Event("audio-chunk")],
+    "a malformed event: KeyError: 'rate'": [Event("audio-chunk")],
     "a malformed event: AttributeError": [Event("select-program", {"name": 7})],
     "must be whole numbers, not ('fast', 2, 1)": request(SILENCE, ("fast", 2, 1)),
     "must be whole numbers, not (16000, 2.0, 1)": request(SILENCE, (16000, 2.0, 1)),
@@ -142,13 +183,39 @@ async def test_a_failure_is_explained_and_harms_no_other_request(model, alice, c
         assert (await bystander.read_event()).data["text"] == "alice says: Hi"
 
 
+@pytest.mark.parametrize(
+    ("line", "cause"),
+    [
+        (b'{"type": "audio-chunk", "payload_length": 1099511627776}', "over the limit"),
+        (b"hello", "not JSON"),
+        (b"\xff", "not JSON"),
+        (b" " * 2**17, "too long"),
+        (b"[" * 60000, "RecursionError"),
+        (rb'{"type": "transcribe", "data": {"name": "\ud800"}}', "UnicodeEncodeError"),
+    ],
+    ids=lambda value: value[:15],
+)
 @in_event_loop
-async def test_a_huge_event_is_refused_before_it_arrives(model):
+async def test_a_line_that_is_no_event_is_explained(model, line, cause):
     async with Upstream() as upstream, proxy(model, upstream.port) as port:
         reader, writer = await asyncio.open_connection(LOOPBACK, port)
-        writer.write(json.dumps({"type": "audio-chunk", "payload_length": 2**40}).encode() + b"\n")
-        assert "over the limit" in (await async_read_event(reader)).data["text"]
+        writer.write(line + b"\n")
+        assert cause in (await async_read_event(reader)).data["text"]
         writer.close()
+
+
+@in_event_loop
+async def test_a_client_over_the_limit_is_refused_until_another_leaves(model, alice):
+    async with Upstream() as upstream, proxy(model, upstream.port) as port:
+        idle = [await asyncio.open_connection(LOOPBACK, port) for _ in range(MAX_CLIENTS)]
+        assert await say(port, alice) == "the proxy already has its limit of 100 connections"
+        idle[0][1].write_eof()
+        await idle[0][0].read()
+        while "limit" in (text := await say(port, alice)):
+            pass
+        assert text == "alice says: Hello."
+        for _, writer in idle:
+            writer.close()
 
 
 @in_event_loop
@@ -166,4 +233,4 @@ async def test_a_dropped_client_frees_the_upstream_and_its_thread(model, alice):
         while await upstream.events.get():
             pass
         assert await say(port, alice) == "alice says: Hello."
-    assert (log, set(threading.enumerate()) - threads) == ([], set())
+    assert (len(log), set(threading.enumerate()) - threads) == (1, set())  # The one decision, and no error.

@@ -2,19 +2,17 @@
 
 import asyncio
 from contextlib import asynccontextmanager
-from dataclasses import replace
 from functools import partial, wraps
 
-from wyoming.asr import Transcribe, Transcript
+from wyoming.asr import Transcribe, Transcript, TranscriptChunk
 from wyoming.audio import AudioChunk, AudioStart, AudioStop
 from wyoming.client import AsyncTcpClient
 from wyoming.info import AsrModel, AsrProgram, Attribution, Info, TtsProgram
 from wyoming.server import AsyncEventHandler, AsyncTcpServer
 
-from locutor.device import Recognizer
-from locutor.proxy.connection import Address, Settings
 from locutor.proxy.home import Home
 from locutor.proxy.server import serving
+from locutor.proxy.settings import Address, Settings
 
 LOOPBACK = "127.0.0.1"
 PATIENCE = 60  # Only so that a fault cannot hang the suite.
@@ -51,6 +49,8 @@ class Transcriber(AsyncEventHandler):
         if event.type == "transcribe":
             self.script = event.data["context"]
         if event.type == self.script.get("at", "audio-stop") and "text" in self.script:
+            if "partial" in self.script:
+                await self.write_event(TranscriptChunk(self.script["partial"]).event())
             await self.write_event(Transcript(self.script["text"], {"kept": 1}, "en").event())
         return event.type != self.script.get("close_at", "audio-stop")
 
@@ -73,11 +73,11 @@ class Upstream(AsyncTcpServer):
 
 
 @asynccontextmanager
-async def proxy(model, upstream_port, log=None, **changes):
+async def proxy(model, upstream_port, log=None, max_seconds=60, timeout=PATIENCE, **options):
     """Gives the port."""
     log = ([] if log is None else log).append
-    settings = replace(Settings(Address(LOOPBACK, upstream_port), None, None, 60, PATIENCE, log), **changes)
-    async with serving(Address(LOOPBACK, 0), Home(model, partial(Recognizer.open, model), None, log), settings) as at:
+    settings = Settings(Address(LOOPBACK, upstream_port), max_seconds, timeout, log, **options)
+    async with serving(Address(LOOPBACK, 0), Home(model, None, None, log), settings) as at:
         yield at.port
 
 
