@@ -54,7 +54,7 @@ async def measure(model, clips, rate, rounds):
     direct = upstream._server.sockets[0].getsockname()[1]
     options = "serve", model, "--uri", f"tcp://{LOOPBACK}:0", "--upstream", f"tcp://{LOOPBACK}:{direct}"
     proxy = await asyncio.create_subprocess_exec(
-        sys.executable, "-m", "locutor.cli", *options, stdout=asyncio.subprocess.PIPE
+        sys.executable, "-m", "locutor.cli", *options, stdout=asyncio.subprocess.PIPE, stderr=asyncio.subprocess.DEVNULL
     )
     try:
         proxied = int(re.search(rb":(\d+),", await proxy.stdout.readline())[1])

@@ -172,6 +172,18 @@ async def test_a_file_that_goes_missing_loses_nobody(model, recordings, supervis
 
 
 @in_event_loop
+async def test_two_rooms_at_once_each_find_their_own_name(model, recordings, supervisor):
+    async def sensed(name):
+        await say(port, recordings[name][8])
+        await asyncio.sleep(0.02)  # Home Assistant matches the sentence first.
+        return supervisor.posted[SENSOR]["state"]
+
+    sensor = Sensor(f"{supervisor.url}/core/", TOKEN)
+    async with Upstream() as upstream, proxy(model, upstream.port, sensor=sensor) as port:
+        assert await asyncio.gather(sensed("alice"), sensed("bob")) == ["alice", "bob"]
+
+
+@in_event_loop
 async def test_a_request_fails_if_the_sensor_cannot_be_set(model, recordings, supervisor):
     async with Upstream() as upstream, proxy(model, upstream.port, sensor=Sensor(supervisor.url, "revoked")) as port:
         answer = await exchange(port, request(recordings["alice"][8], text="Read my calendar."))

@@ -157,6 +157,7 @@ FAILURES = {
     "goes on for more than 10 s": request(SILENCE * 100)[:-1],
     "sample rate of 0 Hz": request(SILENCE, (0, 2, 1)),
     "cannot be 1 channels of 7 bytes": request(SILENCE, (16000, 7, 1)),
+    "has several channels and over 64 MB": request(bytes(2**26 + 2**20), (384000, 4, 32), 2**23),
     "changes its format": [*request(SILENCE)[:-1], OTHER_RATE],
     "starts again": request(SILENCE)[:-1] * 2,
     "a malformed event: KeyError: 'rate'": [Event("audio-chunk")],
