@@ -24,10 +24,14 @@ def _plain(text: str) -> str:
     return re.sub(" ?,[ ,]*", ",", " ".join(text.split())).strip(" ,-")
 
 
+def _words(phrase: str) -> str:
+    """A pattern for them, however a transcript punctuates them."""
+    return _GAP.join(map(re.escape, re.findall(f"{_LETTER}+|[^ ,-]", _plain(phrase))))
+
+
 def _pattern(phrase: str) -> str:
-    """Whole words, however a transcript punctuates them."""
-    words = re.findall(f"{_LETTER}+|[^ ,-]", _plain(phrase))
-    return _GAP.join(map(re.escape, words)) + f"(?!(?<={_LETTER}){_LETTER})" if words else ""
+    """The same, unless the last word goes on."""
+    return f"{words}(?!(?<={_LETTER}){_LETTER})" if (words := _words(phrase)) else ""
 
 
 def holds(text: str, phrases: Iterable[str]) -> bool:
@@ -43,8 +47,9 @@ def name_after(phrase: str | None, text: str, known: Iterable[str], ends: bool) 
     if not phrase:
         return None
     before, after = map(_pattern, phrase.partition(NAME)[::2])
-    candidates = [(_pattern(name), name) for name in known] + [("[^ ,]+?" if after else _NEW_NAME, ""), ("", "")]
     text, fits = _plain(text), []
+    heard = [name for name in known if re.search(_words(name), text, re.IGNORECASE)]  # Whole patterns compile slowly.
+    candidates = [(_pattern(name), name) for name in heard] + [("[^ ,]+?" if after else _NEW_NAME, ""), ("", "")]
     for pattern, name in candidates:
         if match := re.match(f"{_LEAD_IN}{before}{_GAP}({pattern}){_GAP}{after}{'$' * ends}", text, re.IGNORECASE):
             fits.append((len(match[1]), match[1] and (name or match[1])))

@@ -144,6 +144,8 @@ async def test_a_family_enrols_is_missed_corrects_and_undoes(tmp_path, recording
         assert "took back" in await teach(recordings["alice"][8][:16000], "Forget that voice, Alice.")
         assert await speaker(command) == "unknown"
         assert await speaker(np.concatenate(recordings["bob"][6:])) == "Bob"
+        assert await say(process.port, command, "Mum says hello.") == "Mum says hello."
+        assert await say(process.port, command, "Locutor reports this.") == "A guest says: Locutor reports this."
 
         async with AsyncTcpClient(LOOPBACK, process.port) as client:  # Ctrl-C does not wait for a request.
             await send(client, request(command)[:5])
