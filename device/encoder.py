@@ -135,7 +135,7 @@ class Encoder:
     def ram_bytes(self) -> int:
         """What encoder.c allocates."""
         frames, channels = ENCODER_BATCH, self.layers[-1].channels
-        size = self.features.ram_bytes + 18 * self.dimensions + 16 * channels
+        size = self.features.ram_bytes + 26 * self.dimensions + 20 * channels
         for layer, bands in zip(self.layers, self.bands, strict=False):
             held = (frames + layer.window - 1) * (bands + layer.span - layer.band_stride) * layer.inputs
             size, frames = size + held + -held % 4, -(-frames // layer.time_stride)

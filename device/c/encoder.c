@@ -8,54 +8,61 @@
 struct lct_encoder {
     lct_feature_settings settings;
     lct_features features;
-    lct_layer layers[LCT_MAX_LAYERS];
+    lct_layer *layers; /* They follow it. */
     lct_frames output; /* The last layer's. */
     lct_pool pool, held;
+    lct_pool_scratch scratch;
     int16_t *embedding;
     int layer_count, stride; /* The last layer gives a frame for each `stride` that the first takes. */
     int waiting;             /* Frames that no layer has seen. */
 };
 
-typedef char encoder_state_size_is_enough[sizeof(lct_encoder) <= LCT_ENCODER_STATE_SIZE ? 1 : -1];
-
-static bool read_sections(lct_encoder *encoder, lct_reader *model, int bands) {
-    lct_reader section = lct_read_section(model, LCT_ENCODER_TAG);
-    encoder->layer_count = lct_read_number(&section, 1, LCT_MAX_LAYERS);
-    if (!lct_pool_read(&encoder->pool, &section)) return false;
-    if (!lct_features_read(&encoder->settings, model, bands, LCT_MAX_FEATURES)) return false;
-
-    lct_frames *shape = &encoder->output;
-    *shape = (lct_frames){.bands = encoder->settings.mean.count, .channels = 2, .room = LCT_ENCODER_BATCH};
-    encoder->stride = 1;
-    for (int i = 0; i < encoder->layer_count; i++) {
-        if (!lct_layer_read(&encoder->layers[i], model, shape)) return false;
-        if ((encoder->stride *= encoder->layers[i].time_stride) > LCT_ENCODER_BATCH) return false;
-    }
-    shape->frame_size = shape->channels;
-    return shape->bands == 1 && shape->channels == encoder->pool.channels;
-}
-
-int lct_encoder_check(lct_reader *model, int bands) {
-    lct_encoder encoder;
-    return read_sections(&encoder, model, bands) ? encoder.pool.dimensions : 0;
-}
+typedef char encoder_state_size_is_enough
+    [sizeof(lct_encoder) + LCT_MAX_LAYERS * sizeof(lct_layer) <= LCT_ENCODER_STATE_SIZE ? 1 : -1];
 
 static void alloc_frames(lct_frames *frames, lct_arena *arena) {
     frames->frames = lct_alloc(arena, frames->room, (size_t)frames->frame_size);
 }
 
-lct_encoder *lct_encoder_alloc(const uint8_t *sections, int bands, lct_arena *arena) {
-    lct_encoder counted, *place = lct_alloc(arena, 1, LCT_ENCODER_STATE_SIZE), *encoder = place ? place : &counted;
-    size_t start = arena->used;
-    lct_reader reader = {sections, SIZE_MAX, true};
-    read_sections(encoder, &reader, bands);
+/* Where the arena only counts, no layer is kept, which spares the stack. */
+static bool lay_out(lct_encoder *encoder, lct_reader *model, int bands, lct_arena *arena) {
+    lct_reader section = lct_read_section(model, LCT_ENCODER_TAG);
+    encoder->layer_count = lct_read_number(&section, 1, LCT_MAX_LAYERS);
+    if (!lct_pool_read(&encoder->pool, &section)) return false;
+    if (!lct_features_read(&encoder->settings, model, bands, LCT_MAX_FEATURES)) return false;
     encoder->held = encoder->pool;
     lct_pool_alloc(&encoder->pool, arena);
     lct_pool_alloc(&encoder->held, arena);
-    lct_features_alloc(&encoder->features, &encoder->settings, arena);
-    for (int i = 0; i < encoder->layer_count; i++) alloc_frames(&encoder->layers[i].input, arena);
-    alloc_frames(&encoder->output, arena);
+    encoder->scratch = lct_pool_alloc_scratch(&encoder->pool, arena);
     encoder->embedding = lct_alloc(arena, encoder->pool.dimensions, sizeof(int16_t));
+    lct_features_alloc(&encoder->features, &encoder->settings, arena);
+
+    lct_frames *shape = &encoder->output;
+    *shape = (lct_frames){.bands = encoder->settings.mean.count, .channels = 2, .room = LCT_ENCODER_BATCH};
+    encoder->stride = 1;
+    for (int i = 0; i < encoder->layer_count; i++) {
+        lct_layer counted, *layer = arena->memory ? encoder->layers + i : &counted;
+        if (!lct_layer_read(layer, model, shape)) return false;
+        if ((encoder->stride *= layer->time_stride) > LCT_ENCODER_BATCH) return false;
+        alloc_frames(&layer->input, arena);
+    }
+    shape->frame_size = shape->channels;
+    alloc_frames(shape, arena);
+    return shape->bands == 1 && shape->channels == encoder->pool.channels;
+}
+
+int lct_encoder_check(lct_reader *model, int bands) {
+    lct_encoder encoder;
+    lct_arena counting = {NULL, 0};
+    return lay_out(&encoder, model, bands, &counting) ? encoder.pool.dimensions : 0;
+}
+
+lct_encoder *lct_encoder_alloc(const uint8_t *sections, int bands, lct_arena *arena) {
+    lct_encoder counted, *place = lct_alloc(arena, 1, LCT_ENCODER_STATE_SIZE);
+    size_t start = arena->used;
+    lct_reader reader = {sections, SIZE_MAX, true};
+    if (place) place->layers = (lct_layer *)(place + 1);
+    lay_out(place ? place : &counted, &reader, bands, arena);
     arena->used += (arena->used - start) % 8;
     return place;
 }
@@ -126,7 +133,7 @@ void lct_encoder_recall(lct_encoder *encoder, const int16_t *embedding, int32_t 
 
 void lct_encoder_write(lct_encoder *encoder, const lct_kernels *kernels, int16_t *embedding) {
     run_layers(encoder, kernels);
-    lct_pool_embed(&encoder->pool, kernels, encoder->stride, embedding);
+    lct_pool_embed(&encoder->pool, &encoder->scratch, kernels, encoder->stride, embedding);
 }
 
 const int16_t *lct_encoder_embed(lct_encoder *encoder, const lct_kernels *kernels) {

@@ -22,6 +22,11 @@ void lct_pool_alloc(lct_pool *pool, lct_arena *arena) {
     pool->squares = lct_alloc(arena, pool->channels, sizeof(uint32_t));
 }
 
+lct_pool_scratch lct_pool_alloc_scratch(const lct_pool *pool, lct_arena *arena) {
+    int64_t *vector = lct_alloc(arena, pool->dimensions, sizeof(int64_t));
+    return (lct_pool_scratch){vector, lct_alloc(arena, 2 * pool->channels, sizeof(int16_t))};
+}
+
 void lct_pool_reset(lct_pool *pool) {
     memset(pool->recalled, 0, (size_t)pool->dimensions * sizeof *pool->recalled);
     memset(pool->sums, 0, (size_t)pool->channels * sizeof *pool->sums);
@@ -66,8 +71,7 @@ static void to_unit_length(int16_t *unit, const int64_t *vector, int count) {
     for (int i = 0; i < count; i++) unit[i] = (int16_t)(((vector[i] >> excess) * scale_q30 + (1 << 29)) >> 30);
 }
 
-static void project(int64_t *vector, const lct_pool *pool, const lct_kernels *kernels) {
-    int16_t pooled[2 * LCT_MAX_CHANNELS];
+static void project(int64_t *vector, int16_t *pooled, const lct_pool *pool, const lct_kernels *kernels) {
     int channels = pool->channels;
     uint32_t count = (uint32_t)pool->count;
     for (int i = 0; i < channels; i++) {
@@ -83,9 +87,11 @@ static void project(int64_t *vector, const lct_pool *pool, const lct_kernels *ke
     }
 }
 
-void lct_pool_embed(const lct_pool *pool, const lct_kernels *kernels, int32_t stride, int16_t *embedding) {
-    int64_t vector[LCT_MAX_DIMENSIONS] = {0}, frames = (int64_t)pool->count * stride;
-    if (frames) project(vector, pool, kernels);
+void lct_pool_embed(const lct_pool *pool, const lct_pool_scratch *scratch, const lct_kernels *kernels, int32_t stride,
+                    int16_t *embedding) {
+    int64_t *vector = scratch->vector, frames = (int64_t)pool->count * stride;
+    memset(vector, 0, (size_t)pool->dimensions * sizeof *vector);
+    if (frames) project(vector, scratch->pooled, pool, kernels);
     to_unit_length(embedding, vector, pool->dimensions);
     for (int i = 0; i < pool->dimensions; i++) vector[i] = embedding[i] * frames + pool->recalled[i];
     to_unit_length(embedding, vector, pool->dimensions);

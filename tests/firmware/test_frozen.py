@@ -4,11 +4,12 @@ import json
 import os
 
 import pytest
-from costs import LIMITS, compiler_version, measure
+from costs import DEMO_VOICES, LIMITS, compiler_version, measure, write_home
 from emulation import TOOLS
 from vectors import FROZEN
 
 from locutor.device import Model
+from locutor.device.recognizer import BUILT_IN_MODELS
 
 KB = 1024
 CODE = {"clip_code": 22 * KB, "code": 25 * KB}
@@ -42,3 +43,9 @@ def test_no_cost_has_grown(need, target, base, tmp_path):
     costs = measure(target, Model.built_in(base), tmp_path)
     assert {name: cost for name, cost in costs.items() if cost > 1.01 * limits[target][name]} == {}
     assert {name: costs[name] for name, budget in BUDGETS[target, base].items() if costs[name] > budget} == {}
+
+
+@pytest.mark.parametrize("base", BUILT_IN_MODELS)
+def test_every_model_fits_in_2_kb_of_stack(build, base, tmp_path):
+    model, audio = write_home(Model.built_in(base), tmp_path, DEMO_VOICES, seconds=3)
+    assert 1000 < json.loads(build("m4").run("count", model, console=f"{audio}\n"))["stack"] <= 2 * KB
