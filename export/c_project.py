@@ -61,7 +61,9 @@ let package = Package(
             name: "Locutor",
             path: ".",
             exclude: {excluded},
-            publicHeadersPath: "swift"
+            publicHeadersPath: "swift",
+            // A debug build would otherwise not optimise at all. A local package may set such flags.
+            cSettings: [.unsafeFlags(["-O2"])]
         )
     ],
     cLanguageStandard: .c99

@@ -126,6 +126,10 @@ private fun microphone() {
     home.listenAtMicrophone(AudioRecord.room::hasRemaining, events::add)
     check(events.any { it.isFinal && it.answer.speaker == "alice" })
     same(home.listen(audio("alice")) + listOfNotNull(home.stopListening()), events)
+
+    AudioRecord.room.rewind()
+    AudioRecord.isSilenced = true
+    check("foreground service" in "${thrown<IllegalStateException> { home.listenAtMicrophone({ true }) {} }}")
 }
 
 private fun enums() = listOf(Reason.entries, Status.entries, Advice.entries).forEach { println(it.joinToString(" ")) }

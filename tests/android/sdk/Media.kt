@@ -12,8 +12,11 @@ object MediaRecorder {
     }
 }
 
+class AudioRecordingConfiguration(val isClientSilenced: Boolean)
+
 class AudioRecord(source: Int, rate: Int, channels: Int, encoding: Int, bufferBytes: Int) {
     val state = STATE_INITIALIZED
+    val activeRecordingConfiguration: AudioRecordingConfiguration? get() = AudioRecordingConfiguration(isSilenced)
 
     init {
         check(listOf(source, rate, channels, encoding) == listOf(6, 16_000, 16, 2) && bufferBytes > 0)
@@ -37,5 +40,6 @@ class AudioRecord(source: Int, rate: Int, channels: Int, encoding: Int, bufferBy
         const val STATE_INITIALIZED = 1
         var room: java.nio.ShortBuffer = java.nio.ShortBuffer.allocate(0)
         var isInUse = false
+        var isSilenced = false
     }
 }

@@ -1,9 +1,11 @@
 // Copy this into your app. It needs the RECORD_AUDIO permission, and a thread other than the main one.
+// To go on while the app is out of sight, run it in a foreground service of type `microphone`.
 package locutor.example
 
 import android.media.AudioFormat
 import android.media.AudioRecord
 import android.media.MediaRecorder
+import android.os.Build
 import locutor.android.Audio
 import locutor.android.Enrolment
 import locutor.android.Event
@@ -42,6 +44,9 @@ private fun record(take: (Audio) -> Boolean) {
         do {
             val count = microphone.read(samples, 0, samples.size)
             check(count > 0) { "the microphone stopped, with code $count" }
+            check(Build.VERSION.SDK_INT < 29 || microphone.activeRecordingConfiguration?.isClientSilenced != true) {
+                "Android has silenced the microphone: another app has it, or this one needs a foreground service"
+            }
         } while (take(Audio(samples, RATE, count)))
     } finally {
         microphone.release()
