@@ -117,6 +117,23 @@ def test_an_sdks_cmake_gets_the_whole_runtime_optimised(sources, need, tmp_path,
     assert {Path(each["file"]).name for each in commands if " -O2 " in each["command"]} == sources
 
 
+@pytest.mark.parametrize("has_shared_libraries", [True, False])
+def test_only_a_platform_with_shared_libraries_gets_relocatable_code(folder, need, tmp_path, has_shared_libraries):
+    """The Pico SDK says that it is UNIX, and has none."""
+    need("cmake")
+    platform = f"set(UNIX 1)\nset_property(GLOBAL PROPERTY TARGET_SUPPORTS_SHARED_LIBS {has_shared_libraries})"
+    (tmp_path / "CMakeLists.txt").write_text(f"project(app C)\n{platform}\nadd_subdirectory(libraries/voices)")
+    run("cmake -B build -DCMAKE_EXPORT_COMPILE_COMMANDS=ON", tmp_path)
+    assert ("-fPIC" in (tmp_path / "build/compile_commands.json").read_text()) == has_shared_libraries
+
+
+def test_no_label_of_the_picos_program_is_a_word_of_its_assembler(folder):
+    """The Pico SDK is not at hand. Its assembler reserves many plain words, such as `left`."""
+    labels = re.findall(r"^(\w+):", (folder / "examples/pico/i2s.pio").read_text(), re.M)
+    assert len(labels) == 2
+    assert all("_" in label for label in labels)
+
+
 def test_the_swift_package_holds_the_runtime_as_one_clang_module(folder, sources, need, tmp_path):
     """Swift is not at hand. It compiles a C target with clang, and imports it as such a module."""
     need("clang")
@@ -134,4 +151,6 @@ def test_the_swift_package_holds_the_runtime_as_one_clang_module(folder, sources
     clang = f"clang -Werror -fmodules -fmodules-cache-path=cache -I {headers}"
     run(f"{clang} -c app.m", tmp_path)
     target = " ".join(str(folder / name) for name in sources)
+    flags = " ".join(["-O0", *json.loads(re.search(r"cSettings: \[\.unsafeFlags\((.*)\)\]", manifest)[1])])  # In debug.
+    assert "__OPTIMIZE__" in run(f"clang {flags} -dM -E -x c /dev/null", tmp_path).stdout
     run(f"{clang} -std=c99 -fmodule-name=Locutor app.o {target} -o app && ./app", tmp_path)

@@ -18,7 +18,8 @@ list(FILTER sources EXCLUDE REGEX "/example\\.c$")
 add_library(locutor STATIC ${sources})
 target_include_directories(locutor INTERFACE ${CMAKE_CURRENT_SOURCE_DIR})
 target_compile_features(locutor PRIVATE c_std_99)
-if(UNIX) # An app may link it into a shared library.
+get_property(has_shared_libraries GLOBAL PROPERTY TARGET_SUPPORTS_SHARED_LIBS)
+if(has_shared_libraries) # An app may link it into one.
     set_target_properties(locutor PROPERTIES POSITION_INDEPENDENT_CODE ON)
 endif()
 

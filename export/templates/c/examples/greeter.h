@@ -1,4 +1,4 @@
-/* What both boards' examples do: greet people by name, and obey "enrol NAME" and "forget NAME" on the console. */
+/* What both boards' examples do: greet people by name, and obey "enrol NAME", "forget NAME" and "level". */
 #ifndef GREETER_H
 #define GREETER_H
 

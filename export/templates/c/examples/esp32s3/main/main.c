@@ -3,8 +3,8 @@
 
 #include "driver/gpio.h"
 #include "driver/i2s_std.h"
-#include "esp_partition.h"
 #include "greeter.h"
+#include "locutor_esp.h"
 #include "locutor_model.h"
 
 #define SCK_PIN GPIO_NUM_4
@@ -13,24 +13,9 @@
 
 enum { CHUNK = 160 };
 
-static bool read_flash(void *partition, uint32_t offset, void *data, uint32_t size) {
-    return esp_partition_read(partition, offset, data, size) == ESP_OK;
-}
-
-static bool program_flash(void *partition, uint32_t offset, const void *data, uint32_t size) {
-    return esp_partition_write(partition, offset, data, size) == ESP_OK;
-}
-
-static bool erase_flash(void *partition, uint32_t offset, uint32_t size) {
-    return esp_partition_erase_range(partition, offset, size) == ESP_OK;
-}
-
-/* The mapping stays right after a write, since the flash driver flushes the cache. */
 static const esp_partition_t *map(const char *label, const void **mapped) {
-    const esp_partition_t *found = esp_partition_find_first(ESP_PARTITION_TYPE_DATA, ESP_PARTITION_SUBTYPE_ANY, label);
-    esp_partition_mmap_handle_t handle;
+    const esp_partition_t *found = locutor_esp_map(label, mapped);
     ESP_ERROR_CHECK(found ? ESP_OK : ESP_ERR_NOT_FOUND);
-    ESP_ERROR_CHECK(esp_partition_mmap(found, 0, found->size, ESP_PARTITION_MMAP_DATA, mapped, &handle));
     return found;
 }
 
@@ -58,7 +43,7 @@ void app_main(void) {
     model_size = map("model", &model)->size;
 #endif
     const esp_partition_t *store = map("store", &banks);
-    const locutor_flash flash = {read_flash, program_flash, erase_flash, (void *)store, store->size / 2};
+    const locutor_flash flash = locutor_esp_flash(store);
     if (!greeter_start(model, model_size, &flash, store->erase_size, banks)) return;
 
     i2s_chan_handle_t microphone = start_microphone();
