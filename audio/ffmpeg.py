@@ -107,7 +107,8 @@ def _indexed(file: io.FileIO) -> Iterator[InputContainer]:
     """The container that read this file's last segment. A new one may have to scan from the start to find a time."""
     status = os.fstat(file.fileno())
     key = file.name, status.st_ino, status.st_size, status.st_mtime_ns
-    container, source, position = _kept.pop(key, None) or (_open(source := _Input(file)), source, file.tell())
+    kept, source = _kept.pop(key, None), _Input(file)
+    container, source, position = kept or (_open(source), source, file.tell())
     source.file = file  # so that no file stays open between segments
     file.seek(position)
     yield container
