@@ -20,6 +20,8 @@ pytestmark = pytest.mark.install
 ROOT = Path(__file__).parents[1]
 PACKAGES = ("audio", "cli", "device", "export", "proxy", "trainer")
 OLDEST, NEWEST = "python3.10", "python3.13"
+# On the oldest Python, every dependency has the lowest version allowed. These lean on them most, beside the demo.
+AT_THE_LOWEST_VERSIONS = "tests/audio", "tests/trainer/test_channel.py"
 CLIP = "demo/voices/test/bob/1.wav"
 IN_NODE = f"""
     import {{ readFileSync }} from "node:fs";
@@ -87,7 +89,14 @@ def test_the_demo_and_every_export_work(
     if runtime == "numpy":
         monkeypatch.setenv("CC", "no-such-compiler")
     sdist, wheel = distributions
+    if python == OLDEST:
+        lowest = "--resolution=lowest-direct", "--requirements", repository / "pyproject.toml"
+        run(sys.executable, "-m", "uv", "pip", "install", "--python=venv", *lowest)
     run("pip", "install", "--no-compile", {"wheel": wheel, "sdist": sdist, "git": f"git+{repository.as_uri()}"}[source])
+
+    if python == OLDEST:
+        run("pip", "install", "--no-compile", "hypothesis", "pytest")
+        run("python", "-m", "pytest", "--quiet", *AT_THE_LOWEST_VERSIONS, cwd=repository)
 
     demo = run("locutor", "demo", "-o", "demo")
     assert len(re.findall(r"test/(\w+)/1\.wav: \1 ", demo)) >= 5
