@@ -1,4 +1,4 @@
-"""Teach a model a voice, from about 30 s of speech. For a name that it knows, this adds to what it has.
+"""Teach a model a voice, from about 30 s of speech or five takes of one phrase. A known name gets more speech.
 
 It leaves out other voices, noise, music and audio that it has heard before, or refuses and says why.
 """
@@ -17,6 +17,7 @@ from locutor.cli.options import add_base, add_device, add_model, add_runtime, op
 from locutor.cli.terminal import complain, say
 from locutor.device import Enrolment, Recognizer, Refusal
 from locutor.device.errors import AudioError, EnrolmentError, LocutorError
+from locutor.device.names import canonical_name
 
 Utterance = Iterable[NDArray[np.int16]]
 
@@ -32,6 +33,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--from", dest="data", metavar="DATA", type=Path, help="a folder with a subfolder for each speaker, or a list"
     )
     parser.add_argument("--mic", action="store_true", help="record NAME at the microphone, with guidance")
+    parser.add_argument("--phrase", action="store_true", help="the same, but NAME says one phrase five times")
     parser.add_argument(
         "--force", action="store_true", help="take all the audio, even if it seems another voice, noise or a repeat"
     )
@@ -56,8 +58,8 @@ def run(args: argparse.Namespace) -> int:
     check_writable(args.model)  # a bad model or folder is refused before anyone speaks
     recognizer = open_or_start(args.model, args.base, args.runtime)
     voices: Mapping[str, Iterable[Utterance]]
-    if args.mic or args.device:
-        voices = {args.name: [[_record(recognizer, args)]]}
+    if args.mic or args.phrase or args.device:
+        voices = {args.name: [[recording] for recording in _record(recognizer, args)]}
     else:
         voices = {name: map(read, paths) for name, paths in _voices(args, fail).items()}
     news: list[str] = []
@@ -87,12 +89,12 @@ def _voices(args: argparse.Namespace, fail: Callable[[str, AudioError], None]) -
     return find_paths(args.data)
 
 
-def _record(recognizer: Recognizer, args: argparse.Namespace) -> NDArray[np.int16]:
-    from locutor.cli.guide import record_enrolment  # its imports would slow an enrolment from files
+def _record(recognizer: Recognizer, args: argparse.Namespace) -> list[NDArray[np.int16]]:
+    from locutor.cli.guide import record_speech, record_takes  # its imports would slow an enrolment from files
 
     if args.name is None or args.audio or args.data:
         raise LocutorError("the microphone records one NAME, without AUDIO or --from")
-    return record_enrolment(recognizer, args.name, args.device)
+    return (record_takes if args.phrase else record_speech)(recognizer, canonical_name(args.name), args.device)
 
 
 def _describe(enrolment: Enrolment, is_new: bool) -> Iterator[str]:

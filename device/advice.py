@@ -1,7 +1,7 @@
 """A roster's flags and refusals, as sentences for people."""
 
 from locutor.device.answers import Advice, Enrolment
-from locutor.device.constants import FRAMES_PER_SECOND, MAX_SPEAKERS
+from locutor.device.constants import FRAMES_PER_SECOND, MAX_SPEAKERS, WANTED_TAKES
 from locutor.device.errors import EnrolmentError, Refusal
 from locutor.device.model import Model
 from locutor.device.roster import Report
@@ -11,16 +11,21 @@ _ADVICE = {
     Advice.LEFT_OUT_NOISE: "Left out {noise:.1f} s of noise or music.",
     Advice.LEFT_OUT_REPEAT: "Left out {repeated:.1f} s that it had heard before.",
     Advice.WANTS_SPEECH: "About {wanted:.0f} s more speech would help, best from another day.",
+    Advice.WANTS_TAKES: f"A phrase needs {WANTED_TAKES} takes: enrol {{takes}} more.",
+    Advice.CLIPPED: "The audio is clipped, so this voice will often be unknown:"
+    " the gain is too high. Turn it down, undo this and enrol again.",
     Advice.NOISY_ROOM: "The room is noisy, so this voice will often be unknown."
     " Remove it and enrol it somewhere quiet.",
-    Advice.NARROW_BAND: "The audio lacks high frequencies, as a telephone's does, so this voice will more often be"
-    " unknown. Record at 16 kHz or more if you can.",
+    Advice.NARROW_BAND: "The audio lacks high frequencies. If it sounds slow and deep, its sample rate is wrong and"
+    " guests will be named: undo this and put the rate right. If it is from a telephone, this voice will more often be"
+    " unknown: record at 16 kHz or more if you can.",
     Advice.SOUNDS_LIKE_ANOTHER: "This voice sounds like {similar}, and the two may be confused."
     " If they are one person, remove one of the names, or neither may be given.",
 }
 
 _REFUSALS = {
-    Refusal.TOO_LITTLE_SPEECH: "{name}: too little speech to enrol: heard {added:g} s, and needs {least:g} s",
+    Refusal.TOO_LITTLE_SPEECH: "{name}: too little speech to enrol: heard {added:g} s, and needs {least:g} s"
+    f" or {WANTED_TAKES} takes of one phrase",
     Refusal.NOT_SPEECH: "{name}: this sounds more like noise or music than speech",
     Refusal.OTHER_VOICE: "{name}: this does not sound like {name}{but}",
     Refusal.SEVERAL_VOICES: "{name}: more than one person seems to speak, for {added:.0f} s and {other:.0f} s:"
@@ -46,10 +51,12 @@ def _similar(report: Report, model: Model) -> str | None:
 
 def describe(report: Report, model: Model) -> Enrolment:
     speaker, seconds, similar = model.speakers[report.place], _seconds(report), _similar(report, model)
-    fields = seconds | {"wanted": max(seconds["wanted"], 1), "similar": similar}
+    fields = seconds | {"wanted": max(seconds["wanted"], 1), "similar": similar, "takes": report.wanted_takes}
     advice = " ".join(sentence.format(**fields) for flag, sentence in _ADVICE.items() if flag in report.advice)
     left_out = (report.other_frames + report.noise_frames + report.repeated_frames) / FRAMES_PER_SECOND
-    return Enrolment(speaker.seconds, seconds["wanted"], similar, advice, speaker.name, report.advice, left_out)
+    return Enrolment(
+        speaker.seconds, seconds["wanted"], similar, advice, speaker.name, report.advice, left_out, report.wanted_takes
+    )
 
 
 def explain(refusal: Refusal, name: str, model: Model, report: Report | None = None) -> EnrolmentError:

@@ -44,6 +44,8 @@ class Advice(Flag):
     LEFT_OUT_VOICE = 16
     LEFT_OUT_NOISE = 32
     LEFT_OUT_REPEAT = 64
+    WANTS_TAKES = 128
+    CLIPPED = 256
 
 
 @dataclass(frozen=True)
@@ -55,3 +57,4 @@ class Enrolment:
     name: str  # As the model spells it.
     flags: Advice  # The advice, for programs.
     left_out_seconds: float  # Of other voices, noise, music and repeats.
+    wanted_takes: int = 0  # For a phrase that was said several times, how many more would help.

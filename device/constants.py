@@ -93,15 +93,23 @@ UNKNOWN_TURNS = 3  # After so many unknown ones in a row, about as loud,
 UNKNOWN_STRICTNESS = 4  # ...a new name takes a guest rate this many times lower.
 
 # Catching mistakes in an enrolment.
-SEGMENT_TICK = 8000  # Samples. So often, it looks whether a segment is complete:
+SEGMENT_TICK = 1920  # Samples. So often, it looks for a pause, and whether a segment is complete:
 SEGMENT_FRAMES = 100  # ...whether it has this much speech.
 LOUD_SAMPLE = 256  # Audio that stays below this is silence, not noise.
 MAX_SEGMENTS = 48  # Are judged together.
 POWER_ITERATIONS = 24
-DISTINCT_PERCENT = 30  # Two sides of a recording are distinct if only so like each other as each is like itself.
-LEAST_VOICE_SEGMENTS = 4  # Fewer can differ from the rest by their words alone.
+DISTINCT_PERCENT = 25  # Two sides of a recording are distinct if only so like each other as each is like itself.
+LEAST_VOICE_SEGMENTS = 5  # Fewer, if picked from anywhere, can differ from the rest by their words alone.
+LONGEST_EDGE = 6  # Segments at the start or the end that are judged against the rest: a spoken prompt.
+SAME_WORDS_PERCENT = 60  # Segments hold the same words if their cosine's fourth power, times the codewords, is more.
+NEIGHBOUR_PERCENT = 60  # The next words of a phrase are at most so like a segment as its own are.
+WANTED_TAKES = 5  # Of one phrase. They are a full enrolment, however short.
+MOST_TAKES = 15  # More are a clock or a dog.
+CLIPPED_ONE_IN = 200  # Samples of speech. With more at its peak, a recording is clipped.
 MOST_OTHER_PERCENT = 30  # With more of other voices, it cannot tell whose name a new one is.
 SAME_VOICE_GUESTS = 100_000  # In a million. Speech that is unknown even at this guest rate is someone else's.
+TWO_DAYS_GUESTS = 500_000  # Likewise for two sides that were chosen for being unlike.
+MOST_LENIENT_GUESTS = 900_000  # The first rate rises to this for the shortest speech.
 SPEECH_PER_NON_SPEECH = 4  # What is left beside noise is noise too, unless it has this ratio of speech to it.
 FINGERPRINT_BITS = 12  # One sample in 2**12 gives a fingerprint of the audio: four a second.
 SEGMENT_FINGERPRINTS = 16

@@ -26,6 +26,7 @@ class Report(NamedTuple):
     other_frames: int = 0
     noise_frames: int = 0
     repeated_frames: int = 0
+    wanted_takes: int = 0
     added: Speaker | None = None
 
 

@@ -1,5 +1,7 @@
 #include "clusters.h"
 
+#include <string.h>
+
 #include "fixed.h"
 
 static int32_t dot(const int8_t *one, const int8_t *other, int length) {
@@ -73,25 +75,71 @@ void lct_split(lct_cluster sides[2], const lct_cluster *whole, const lct_cosines
     for (int i = 0; i < count - cut; i++) sides[1].members[i] = whole->members[order[count - 1 - i]];
 }
 
+/* Over the pairs of different segments, of which there must be one. */
+static int32_t mean_cosine(const lct_cluster *one, const lct_cluster *other, const lct_cosines *cosines) {
+    int32_t total = 0;
+    for (int i = 0; i < one->count; i++) {
+        for (int j = 0; j < other->count; j++) total += cosines->q14[one->members[i]][other->members[j]];
+    }
+    return total / (one->count * (other->count - (one == other)));
+}
+
+bool lct_has_member(const lct_cluster *cluster, int member) {
+    return memchr(cluster->members, member, (size_t)cluster->count) != NULL;
+}
+
+bool lct_recurs(const lct_cluster *cluster) {
+    int runs = 0;
+    for (int i = 0; i < cluster->count; i++) runs += !lct_has_member(cluster, cluster->members[i] + 1);
+    return runs > 1;
+}
+
+lct_cluster lct_last_first(const lct_cluster *whole, int count) {
+    lct_cluster last = {{0}, count};
+    for (int i = 0; i < count; i++) last.members[i] = whole->members[whole->count - 1 - i];
+    return last;
+}
+
+bool lct_split_edge(lct_cluster sides[2], const lct_cluster *whole, const lct_cosines *cosines) {
+    int longest = lct_min(whole->count * LCT_MOST_OTHER_PERCENT / 100, LCT_LONGEST_EDGE), cut = 0;
+    if (longest < 2) return false;
+    /* The edge runs for as long as its members are, in all, under half as like the body as that is like itself. */
+    lct_cluster body = lct_last_first(whole, whole->count - longest);
+    int32_t usual = mean_cosine(&body, &body, cosines), shortfall = 0, most = 0;
+    for (int i = 0; i < longest; i++) {
+        shortfall += usual - 2 * mean_cosine(&(lct_cluster){{whole->members[i]}, 1}, &body, cosines);
+        if (shortfall > most) most = shortfall, cut = i + 1;
+    }
+    sides[1] = lct_last_first(whole, whole->count - cut);
+    sides[0] = *whole, sides[0].count = cut;
+    return cut >= 2;
+}
+
 lct_cluster lct_core(const lct_cluster *side) {
     lct_cluster core = *side;
     core.count -= side->count / 3;
     return core;
 }
 
-static int64_t total_cosine(const lct_cluster *one, const lct_cluster *other, const lct_cosines *cosines) {
-    int64_t total = 0;
-    for (int i = 0; i < one->count; i++) {
-        for (int j = 0; j < other->count; j++) total += cosines->q14[one->members[i]][other->members[j]];
-    }
-    return total;
+bool lct_are_distinct(const lct_cluster sides[2], const lct_cosines *cosines) {
+    int less = sides[1].count <= sides[0].count;
+    lct_cluster small = lct_core(sides + less), large = lct_core(sides + !less);
+    /* The looser side is the measure: a tight one may hold only one sound of the other's voice. */
+    int32_t within = mean_cosine(&large, &large, cosines);
+    if (sides[less].count >= LCT_LEAST_VOICE_SEGMENTS) within = lct_min(within, mean_cosine(&small, &small, cosines));
+    return 100 * mean_cosine(&small, &large, cosines) < LCT_DISTINCT_PERCENT * within;
 }
 
-bool lct_are_distinct(const lct_cluster sides[2], const lct_cosines *cosines) {
-    lct_cluster a = lct_core(sides), b = lct_core(sides + 1);
-    int64_t a_pairs = a.count * (a.count - 1), b_pairs = b.count * (b.count - 1);
-    /* Both are mean cosines, multiplied out so that nothing is divided. */
-    int64_t across = 2 * total_cosine(&a, &b, cosines) * (a.count - 1) * (b.count - 1);
-    int64_t within = total_cosine(&a, &a, cosines) * b_pairs + total_cosine(&b, &b, cosines) * a_pairs;
-    return 100 * across < LCT_DISTINCT_PERCENT * within;
+/* Any two segments of a voice are more alike in a smaller codebook, where they have more codewords in common. */
+bool lct_repeat_words(const lct_cosines *cosines, int count, int codewords, bool long_takes) {
+    int repeated = 0;
+    for (int i = 0; i < count; i++) {
+        const int16_t *row = cosines->q14[i];
+        int32_t best = 0, neighbour = lct_max(row[lct_max(i - 1, 0)], row[lct_min(i + 1, count - 1)]);
+        for (int j = 0; j < count; j++) best = lct_max(best, row[j]);
+        int64_t square = best * best >> 14;
+        bool alike = 100 * square * square * codewords >> 28 >= LCT_SAME_WORDS_PERCENT;
+        repeated += alike && (!long_takes || 100 * neighbour < LCT_NEIGHBOUR_PERCENT * best);
+    }
+    return 2 * repeated > count;
 }

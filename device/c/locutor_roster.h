@@ -40,7 +40,9 @@ typedef enum {
     LOCUTOR_SOUNDS_LIKE_ANOTHER = 8,
     LOCUTOR_LEFT_OUT_VOICE = 16,
     LOCUTOR_LEFT_OUT_NOISE = 32,
-    LOCUTOR_LEFT_OUT_REPEAT = 64
+    LOCUTOR_LEFT_OUT_REPEAT = 64,
+    LOCUTOR_WANTS_TAKES = 128, /* In place of LOCUTOR_WANTS_SPEECH, where one phrase was said several times. */
+    LOCUTOR_CLIPPED = 256
 } locutor_advice;
 
 /* A refusal fills in the frames too, to say what it heard. */
@@ -51,6 +53,7 @@ typedef struct {
     int32_t added_frames, wanted_frames;
     int32_t other_frames, noise_frames, repeated_frames; /* Left out. */
     const locutor_speaker *added; /* A record of the new speech alone, to join to another copy of the person. */
+    int32_t wanted_takes;         /* `wanted_frames`, in takes of the phrase. 0 for free speech. */
 } locutor_enrolment;
 
 enum {

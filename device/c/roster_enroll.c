@@ -39,7 +39,8 @@ int32_t locutor_roster_frames_wanted(const locutor_roster *roster) {
 static locutor_error find_mistake(locutor_roster *roster, int32_t frames) {
     const lct_session *session = &roster->session;
     const lct_rule *rule = roster->voice->model.rule;
-    bool too_little = frames < (session->earlier ? rule->least_frames : rule->least_enrolment);
+    bool any_will_do = session->earlier || session->force || session->takes >= LCT_WANTED_TAKES;
+    bool too_little = frames < (any_will_do ? rule->least_frames : rule->least_enrolment);
     if (session->force) return too_little ? LOCUTOR_TOO_LITTLE_SPEECH : LOCUTOR_OK;
     if (too_little && session->repeated_frames > session->noise_frames) return LOCUTOR_REPEATED;
 
@@ -69,7 +70,9 @@ static locutor_error add_speech(locutor_roster *roster, locutor *voice, int32_t 
 static uint32_t advise(const locutor_roster *roster, const locutor_enrolment *enrolment) {
     lct_probes probes;
     lct_probe_speaker(&probes, roster->voice, roster->list[enrolment->place]);
-    return (enrolment->wanted_frames ? LOCUTOR_WANTS_SPEECH : 0) |
+    int64_t samples = (int64_t)enrolment->added_frames * LCT_HOP;
+    return (enrolment->wanted_takes ? LOCUTOR_WANTS_TAKES : enrolment->wanted_frames ? LOCUTOR_WANTS_SPEECH : 0) |
+           (roster->session.samples_at_peak * LCT_CLIPPED_ONE_IN > samples ? LOCUTOR_CLIPPED : 0) |
            (probes.q10[LCT_NOISY] > 0 ? LOCUTOR_NOISY_ROOM : 0) |
            (probes.q10[LCT_NARROW_BAND] > 0 ? LOCUTOR_NARROW_BAND : 0) |
            (enrolment->similar_to >= 0 ? LOCUTOR_SOUNDS_LIKE_ANOTHER : 0) |
@@ -87,6 +90,10 @@ static locutor_error enroll(locutor_roster *roster, locutor_enrolment *enrolment
     if (kept) lct_join(voice, kept);
     enrolment->added_frames = voice->statistics.frames;
     enrolment->wanted_frames = locutor_frames_wanted(voice, session->earlier);
+    if (session->takes && enrolment->wanted_frames) {
+        enrolment->wanted_takes = lct_max(LCT_WANTED_TAKES - session->takes, 0);
+        enrolment->wanted_frames = enrolment->wanted_takes * enrolment->added_frames / session->takes;
+    }
     enrolment->other_frames = session->other_frames;
     enrolment->noise_frames = session->noise_frames;
     enrolment->repeated_frames = session->repeated_frames;

@@ -15,9 +15,8 @@ bool lct_can_be_scored(const locutor *voice) {
     return 2 * shares <= (int64_t)3 * LCT_SHARES * voice->statistics.frames;
 }
 
-int32_t lct_margin_q8(locutor *voice, const locutor_speaker *speaker) {
-    const lct_rule *rule = voice->model.rule;
-    int32_t frames = voice->statistics.frames, score = CERTAIN;
+int32_t lct_score_q8(locutor *voice, const locutor_speaker *speaker) {
+    int32_t score = CERTAIN;
     if (lct_can_be_scored(voice)) {
         locutor_result result;
         locutor_set_speakers(voice, &speaker, 1);
@@ -25,6 +24,16 @@ int32_t lct_margin_q8(locutor *voice, const locutor_speaker *speaker) {
         locutor_set_speakers(voice, NULL, 0);
     }
     lct_forget(voice);
-    int32_t leniency = lct_max(lct_log2((uint32_t)rule->wanted_enrolment) - lct_log2((uint32_t)frames), 0);
-    return score + leniency - lct_threshold(rule, LCT_SAME_VOICE_GUESTS, 1);
+    return score;
+}
+
+bool lct_passes(locutor *voice, const locutor_speaker *speaker, int32_t guests_per_million) {
+    return lct_score_q8(voice, speaker) > lct_threshold(voice->model.rule, guests_per_million, 1);
+}
+
+bool lct_may_be(locutor *voice, const locutor_speaker *speaker) {
+    int32_t wanted = voice->model.rule->wanted_enrolment;
+    int32_t frames = lct_min(voice->statistics.frames, lct_speaker_view(speaker, &voice->model).numbers->frames);
+    int64_t guests = (int64_t)LCT_SAME_VOICE_GUESTS * wanted / lct_min(frames, wanted);
+    return lct_passes(voice, speaker, guests < LCT_MOST_LENIENT_GUESTS ? (int32_t)guests : LCT_MOST_LENIENT_GUESTS);
 }

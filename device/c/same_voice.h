@@ -11,12 +11,14 @@ void lct_join(locutor *voice, const locutor_speaker *speaker);
 /* False where a made-up record has given more counts than its frames hold, which could overflow a score. */
 bool lct_can_be_scored(const locutor *voice);
 
-/* By how many bits the speech in `voice`, which it then forgets, passes as this speaker's. Short speech does less
- * harm if it is another's, and is what users add when it has been misjudged, so it needs less. */
-int32_t lct_margin_q8(locutor *voice, const locutor_speaker *speaker);
+/* The score of the speech in `voice`, which it then forgets, with this speaker alone. */
+int32_t lct_score_q8(locutor *voice, const locutor_speaker *speaker);
 
-static inline bool lct_may_be(locutor *voice, const locutor_speaker *speaker) {
-    return lct_margin_q8(voice, speaker) >= 0;
-}
+/* Likewise, whether it passes at a guest rate. */
+bool lct_passes(locutor *voice, const locutor_speaker *speaker, int32_t guests_per_million);
+
+/* Likewise at a rate that rises as the speech, or the speaker's, gets shorter. Little speech proves little, does
+ * less harm if it is another's, and is what users add when it has been misjudged. */
+bool lct_may_be(locutor *voice, const locutor_speaker *speaker);
 
 #endif

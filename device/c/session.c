@@ -34,10 +34,10 @@ static lct_cluster non_speech_of(const lct_session *session, const lct_cluster *
     return non_speech;
 }
 
-/* Now and then one segment of speech is taken for non-speech too. */
+/* Now and then a segment of speech is taken for non-speech too, and a single word often is. */
 static bool is_noise(const lct_session *session, const lct_cluster *cluster) {
     lct_cluster non_speech = non_speech_of(session, cluster);
-    return non_speech.count > 1 && 2 * frames_in(session, &non_speech) > frames_in(session, cluster);
+    return !session->takes && non_speech.count > 1 && 2 * frames_in(session, &non_speech) > frames_in(session, cluster);
 }
 
 static bool share_an_utterance(const lct_session *session, const lct_cluster sides[2]) {
@@ -51,39 +51,72 @@ static bool share_an_utterance(const lct_session *session, const lct_cluster sid
 }
 
 /* The side that is someone else's, or -1 if both may be one person's, as on two days. */
-static int other_voice(lct_session *session, const lct_cluster sides[2]) {
-    int32_t frames[2] = {frames_in(session, sides), frames_in(session, sides + 1)};
-    int less = frames[1] <= frames[0];
-    if (lct_min(sides[0].count, sides[1].count) < LCT_LEAST_VOICE_SEGMENTS) return -1;
+static int other_voice(lct_session *session, const lct_cluster sides[2], bool is_edge) {
+    int less = frames_in(session, sides + 1) <= frames_in(session, sides);
+    if (!is_edge && lct_min(sides[0].count, sides[1].count) < LCT_LEAST_VOICE_SEGMENTS) return -1;
+    /* The parts of a phrase take turns, and differ as much as two voices do. */
+    if (session->same_words && lct_recurs(sides) && lct_recurs(sides + 1)) return -1;
     lct_cluster pure[2] = {sides[0], sides[1]};
     if (share_an_utterance(session, sides)) pure[0] = lct_core(sides), pure[1] = lct_core(sides + 1);
     joined(session, pure + !less);
     const locutor_speaker *more = write_record(session, LCT_TRIAL_RECORD);
-    if (lct_may_be(joined(session, pure + less), more)) return -1;
+    locutor *voice = joined(session, pure + less);
+    /* Leaving an edge out costs little and refuses nobody, so it gets no leniency. */
+    if (lct_passes(voice, more, is_edge ? LCT_SAME_VOICE_GUESTS : LCT_TWO_DAYS_GUESTS)) return -1;
 
     if (!session->earlier && !session->kept_frames) return less;
     const locutor_speaker *known = session->earlier ? session->earlier : record_at(session, LCT_KEPT_RECORD);
-    int32_t first = lct_margin_q8(joined(session, pure), known);
-    return lct_margin_q8(joined(session, pure + 1), known) <= first;
+    int32_t first = lct_score_q8(joined(session, pure), known);
+    return lct_score_q8(joined(session, pure + 1), known) <= first;
 }
 
-/* Splits off noise and other voices, for as long as it finds any. */
+/* Takes a side out of the cluster, if it is noise or another voice. */
+static bool leave_out(lct_session *session, lct_cluster *cluster, const lct_cluster sides[2], bool is_edge) {
+    if (!lct_are_distinct(sides, &session->cosines)) return false;
+    bool first_is_noise = is_noise(session, sides), noise = first_is_noise || is_noise(session, sides + 1);
+    int out = noise ? !first_is_noise : other_voice(session, sides, is_edge);
+    if (out < 0) return false;
+    *(noise ? &session->noise_frames : &session->other_frames) += frames_in(session, sides + out);
+    int left = 0;
+    for (int i = 0; i < cluster->count; i++) {
+        if (!lct_has_member(sides + out, cluster->members[i])) cluster->members[left++] = cluster->members[i];
+    }
+    cluster->count = left;
+    return true;
+}
+
+/* Splits off noise and other voices, for as long as it finds any. A few seconds are found only at either end. */
 static void purify(lct_session *session, lct_cluster *cluster) {
+    lct_cluster sides[2];
+    while (cluster->count >= 4) {
+        lct_split(sides, cluster, &session->cosines);
+        if (!leave_out(session, cluster, sides, false)) break;
+    }
+    for (int end = 0; end < 2; end++) {
+        if (lct_split_edge(sides, cluster, &session->cosines)) leave_out(session, cluster, sides, true);
+        *cluster = lct_last_first(cluster, cluster->count);
+    }
+}
+
+/* Each utterance is a take, or else each stretch of the only one. */
+static int32_t count_takes(const lct_session *session) {
+    const lct_segment *segments = session->segments;
+    int32_t utterances = 1;
+    for (int i = 1; i < session->count; i++) utterances += segments[i].utterance != segments[i - 1].utterance;
+    return utterances > 1 ? utterances : session->stretches;
+}
+
+static void compare_segments(lct_session *session, int32_t frames) {
     const lct_model *model = &session->voice->model;
     const int8_t *slopes[LCT_MAX_SEGMENTS];
-    if (!model->slopes.directions) return;
     for (int i = 0; i < session->count; i++) slopes[i] = lct_speaker_view(record_at(session, i), model).slopes;
     lct_measure_cosines(&session->cosines, slopes, session->count, model->tables.codewords * model->tables.width);
-    while (cluster->count >= 4) {
-        lct_cluster sides[2];
-        lct_split(sides, cluster, &session->cosines);
-        if (!lct_are_distinct(sides, &session->cosines)) return;
-        bool first_is_noise = is_noise(session, sides), noise = first_is_noise || is_noise(session, sides + 1);
-        int out = noise ? !first_is_noise : other_voice(session, sides);
-        if (out < 0) return;
-        *(noise ? &session->noise_frames : &session->other_frames) += frames_in(session, sides + out);
-        *cluster = sides[!out];
-    }
+    int32_t takes = count_takes(session);
+    bool long_takes = frames > 2 * LCT_SEGMENT_FRAMES * takes || takes > LCT_MOST_TAKES;
+    session->same_words = lct_repeat_words(&session->cosines, session->count, model->tables.codewords, long_takes);
+    /* A long noise repeats itself too. */
+    bool brief = !session->kept_frames && frames < model->rule->wanted_enrolment && takes <= LCT_MOST_TAKES;
+    session->takes = session->same_words && brief && takes > 1 ? takes : 0;
 }
 
 static void keep_fingerprints(lct_session *session, const lct_segment *segment) {
@@ -99,7 +132,10 @@ static bool left_any_out(const lct_session *session) {
 static void settle(lct_session *session, bool last) {
     lct_cluster cluster = {{0}, session->count};
     for (int i = 0; i < cluster.count; i++) cluster.members[i] = (uint8_t)i;
-    purify(session, &cluster);
+    if (session->voice->model.slopes.directions && cluster.count) {
+        compare_segments(session, frames_in(session, &cluster));
+        purify(session, &cluster);
+    }
     session->count = 0;
     const locutor_speaker *kept = session->kept_frames ? record_at(session, LCT_KEPT_RECORD) : NULL;
     int32_t frames = frames_in(session, &cluster);
@@ -149,7 +185,7 @@ static void end_segment(lct_session *session) {
         session->segments[session->count++] = *current;
         if (session->count == LCT_MAX_SEGMENTS) settle(session, false);
     }
-    current->fingerprint_count = session->known_fingerprints = 0;
+    current->fingerprint_count = session->known_fingerprints = session->frames_at_tick = 0;
 }
 
 static bool holds(const uint32_t *fingerprints, int32_t count, uint32_t fingerprint) {
@@ -180,11 +216,25 @@ static void take_fingerprints(lct_session *session, const int16_t *pcm, int32_t 
     session->hash = hash;
 }
 
-static bool is_loud(const int16_t *pcm, int32_t count) {
+/* A clipped recording stays at its peak, at whatever level that has since been put. */
+static void measure_level(lct_session *session, const int16_t *pcm, int32_t count) {
+    int32_t peak = 0;
+    for (int32_t i = 0; i < count; i++) peak = lct_max(peak, pcm[i]);
+    session->loud |= peak >= LCT_LOUD_SAMPLE;
+    if (peak < session->peak - session->peak / 32) return;
     for (int32_t i = 0; i < count; i++) {
-        if (pcm[i] >= LCT_LOUD_SAMPLE) return true;
+        if (pcm[i] > session->peak + session->peak / 32) session->peak = pcm[i], session->samples_at_peak = 0;
+        session->samples_at_peak += pcm[i] >= session->peak - session->peak / 32;
     }
-    return false;
+}
+
+static void tick(lct_session *session) {
+    int32_t frames = session->voice->statistics.frames;
+    bool speaking = frames > session->frames_at_tick;
+    session->stretches += speaking && !session->speaking;
+    session->speaking = speaking, session->frames_at_tick = frames;
+    session->loud_ticks += session->loud, session->loud = false, session->until_tick = LCT_SEGMENT_TICK;
+    if (frames == 0 || frames >= LCT_SEGMENT_FRAMES) end_segment(session);
 }
 
 void lct_session_start(lct_session *session, const locutor_speaker *earlier, const uint32_t *fingerprints,
@@ -200,14 +250,10 @@ void lct_session_feed(lct_session *session, const int16_t *pcm, size_t count) {
     while (count) {
         int32_t taken = count < (size_t)session->until_tick ? (int32_t)count : session->until_tick;
         take_fingerprints(session, pcm, taken);
-        session->loud |= is_loud(pcm, taken);
+        measure_level(session, pcm, taken);
         if (!session->force) locutor_feed(session->voice, pcm, (size_t)taken);
         pcm += taken, count -= (size_t)taken;
-        if ((session->until_tick -= taken) > 0) continue;
-        session->until_tick = LCT_SEGMENT_TICK;
-        session->loud_ticks += session->loud, session->loud = false;
-        int32_t frames = session->voice->statistics.frames;
-        if (frames == 0 || frames >= LCT_SEGMENT_FRAMES) end_segment(session);
+        if ((session->until_tick -= taken) == 0) tick(session);
     }
 }
 

@@ -19,7 +19,11 @@ typedef struct {
     size_t record_size;
 
     const locutor_speaker *earlier; /* Or NULL. */
-    bool force, repeating, loud;
+    bool force, repeating, loud, speaking, same_words;
+    int32_t takes; /* Once it is finished: how often one phrase was said, or 0 for any other speech. */
+    int32_t stretches, frames_at_tick; /* A stretch of speech ends with a pause. */
+    int32_t peak;
+    int64_t samples_at_peak;
     int32_t kept_frames, non_speech_frames, other_frames, noise_frames, repeated_frames, loud_ticks;
     int32_t until_tick, known_fingerprints, count, fingerprint_count;
     uint64_t hash;

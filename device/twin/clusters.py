@@ -3,7 +3,16 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from locutor.device.constants import DISTINCT_PERCENT, OCTAVE, POWER_ITERATIONS
+from locutor.device.constants import (
+    DISTINCT_PERCENT,
+    LEAST_VOICE_SEGMENTS,
+    LONGEST_EDGE,
+    MOST_OTHER_PERCENT,
+    NEIGHBOUR_PERCENT,
+    OCTAVE,
+    POWER_ITERATIONS,
+    SAME_WORDS_PERCENT,
+)
 from locutor.device.twin.fixed import Ints, exp2, log2
 
 Cluster = list[int]  # Some of a recording's segments, by their places in it.
@@ -43,6 +52,25 @@ def split(whole: Cluster, cosines: Ints) -> tuple[Cluster, Cluster]:
     return members[:cut], members[cut:][::-1]
 
 
+def _mean_cosine(one: Cluster, other: Cluster, cosines: Ints) -> int:
+    return int(cosines[np.ix_(one, other)].sum() / (len(one) * (len(other) - (one is other))))
+
+
+def recurs(cluster: Cluster) -> bool:
+    """Whether its members lie in more than one run."""
+    return max(cluster) - min(cluster) >= len(cluster)
+
+
+def split_edge(whole: Cluster, cosines: Ints) -> tuple[Cluster, Cluster] | None:
+    """The first few members and the rest, in the same form. None if they are not unlike the rest."""
+    if (longest := min(len(whole) * MOST_OTHER_PERCENT // 100, LONGEST_EDGE)) < 2:
+        return None
+    body = whole[longest:]
+    likenesses = np.array([_mean_cosine([member], body, cosines) for member in whole[:longest]])
+    cut = np.r_[0, _mean_cosine(body, body, cosines) - 2 * likenesses].cumsum().argmax()
+    return (whole[:cut], whole[cut:][::-1]) if cut >= 2 else None
+
+
 def core(side: Cluster) -> Cluster:
     """Without its least typical third, which holds the segments where one sound gives way to the other."""
     return side[: len(side) - len(side) // 3]
@@ -50,11 +78,17 @@ def core(side: Cluster) -> Cluster:
 
 def are_distinct(sides: tuple[Cluster, Cluster], cosines: Ints) -> bool:
     """Whether the sides' cores are far less like each other than each is like itself."""
+    large, small = sorted(sides, key=len, reverse=True)
+    measures = [core(side) for side in (large, small) if side is large or len(side) >= LEAST_VOICE_SEGMENTS]
+    within = min(_mean_cosine(side, side, cosines) for side in measures)
+    return 100 * _mean_cosine(core(small), core(large), cosines) < DISTINCT_PERCENT * within
 
-    def total(one: Cluster, other: Cluster) -> int:
-        return int(cosines[np.ix_(one, other)].sum())
 
-    a, b = map(core, sides)
-    across = 2 * total(a, b) * (len(a) - 1) * (len(b) - 1)
-    within = total(a, a) * len(b) * (len(b) - 1) + total(b, b) * len(a) * (len(a) - 1)
-    return 100 * across < DISTINCT_PERCENT * within
+def repeat_words(cosines: Ints, codewords: int, long_takes: bool) -> bool:
+    """Whether most of the segments have another with the same words. In long takes that is not their neighbour."""
+    best = cosines.max(1)
+    repeated = 100 * (best**2 >> 14) ** 2 * codewords >> 28 >= SAME_WORDS_PERCENT
+    if long_takes:
+        pairs = np.r_[0, cosines.diagonal(1), 0]
+        repeated &= 100 * np.maximum(pairs[:-1], pairs[1:]) < NEIGHBOUR_PERCENT * best
+    return bool(2 * repeated.sum() > len(cosines))

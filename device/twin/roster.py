@@ -7,11 +7,13 @@ import numpy as np
 
 from locutor.device.answers import Advice, Status
 from locutor.device.constants import (
+    CLIPPED_ONE_IN,
     HOP,
     MAX_SPEAKERS,
     MOST_OTHER_PERCENT,
     SEGMENT_TICK,
     SPEECH_PER_NON_SPEECH,
+    WANTED_TAKES,
 )
 from locutor.device.errors import EnrolmentError, Refusal
 from locutor.device.model import Model
@@ -23,7 +25,7 @@ from locutor.device.twin.decision import decide
 from locutor.device.twin.enroll import recall, write_speaker
 from locutor.device.twin.locutor import TwinEngine
 from locutor.device.twin.probes import is_non_speech, probe, speaker_inputs
-from locutor.device.twin.same_voice import can_be_scored, joined, margin_q8
+from locutor.device.twin.same_voice import can_be_scored, joined, may_be
 from locutor.device.twin.score import Scorer
 from locutor.device.twin.session import Session
 from locutor.device.twin.statistics import Statistics
@@ -73,19 +75,22 @@ class TwinRoster:
             noise_frames=session.noise_frames,
             repeated_frames=session.repeated_frames,
         )
+        if session.takes and report.wanted_frames:
+            takes = max(WANTED_TAKES - session.takes, 0)
+            report = report._replace(wanted_takes=takes, wanted_frames=takes * speech.frames // session.takes)
         if mistake := self._find_mistake(session, speech, earlier, force):
             return mistake, report
         if can_be_scored(speech):
             decision = decide(model.rule, Scorer(model, model.speakers), speech, model.rule.guests_per_million)
             if decision.status is Status.MATCH and decision.best != place:
                 report = report._replace(similar_to=decision.best)
-        if earlier and not force and margin_q8(model, speech, earlier) < 0:
+        if earlier and not force and not may_be(model, speech, earlier):
             return Refusal.OTHER_VOICE, report
 
         added = write_speaker(model, speech, "")
         speaker = self._added_to(earlier, speech) if earlier else replace(added, name=name)
         self.model = with_person(model, place, speaker, _history(len(fingerprints), session.fingerprints, earlier))
-        return None, report._replace(place=place, advice=_advise(model, speaker, report), added=added)
+        return None, report._replace(place=place, advice=_advise(model, speaker, session, report), added=added)
 
     def put(self, speaker: Speaker, name: str, join: bool, force: bool) -> Refusal | None:
         model = self.model
@@ -98,7 +103,7 @@ class TwinRoster:
             return Refusal.NAME_TAKEN
         if earlier and join:
             speech = joined(model, speaker)
-            if not force and margin_q8(model, speech, earlier) < 0:
+            if not force and not may_be(model, speech, earlier):
                 return Refusal.OTHER_VOICE
             speaker = self._added_to(earlier, speech)
         fingerprints = self._fingerprints(earlier) if join else []
@@ -155,7 +160,8 @@ class TwinRoster:
         self, session: Session, speech: Statistics, earlier: Speaker | None, force: bool
     ) -> Refusal | None:
         rule, frames = self.model.rule, speech.frames
-        too_little = frames < (rule.least_frames if earlier else rule.least_enrolment)
+        any_will_do = earlier or force or session.takes >= WANTED_TAKES
+        too_little = frames < (rule.least_frames if any_will_do else rule.least_enrolment)
         if force:
             return Refusal.TOO_LITTLE_SPEECH if too_little else None
         if too_little and session.repeated_frames > session.noise_frames:
@@ -174,10 +180,11 @@ class TwinRoster:
         return Refusal.TOO_LITTLE_SPEECH if too_little else None
 
 
-def _advise(model: Model, speaker: Speaker, report: Report) -> Advice:
+def _advise(model: Model, speaker: Speaker, session: Session, report: Report) -> Advice:
     probes = probe(model.rule, speaker_inputs(model, speaker))
     causes = {
-        Advice.WANTS_SPEECH: report.wanted_frames,
+        Advice.WANTS_TAKES if report.wanted_takes else Advice.WANTS_SPEECH: report.wanted_frames,
+        Advice.CLIPPED: session.samples_at_peak * CLIPPED_ONE_IN > report.added_frames * HOP,
         Advice.NOISY_ROOM: probes[Probe.NOISY] > 0,
         Advice.NARROW_BAND: probes[Probe.NARROW_BAND] > 0,
         Advice.SOUNDS_LIKE_ANOTHER: report.similar_to >= 0,

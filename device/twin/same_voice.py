@@ -1,11 +1,10 @@
 """Whether some speech may be a speaker's, by the model's own calibration."""
 
-from locutor.device.constants import SAME_VOICE_GUESTS, SHARES
+from locutor.device.constants import MOST_LENIENT_GUESTS, SAME_VOICE_GUESTS, SHARES
 from locutor.device.model import Model
 from locutor.device.speakers import Speaker
 from locutor.device.twin.decision import decide
 from locutor.device.twin.enroll import recall
-from locutor.device.twin.fixed import log2
 from locutor.device.twin.rule import threshold
 from locutor.device.twin.score import Scorer
 from locutor.device.twin.statistics import Statistics
@@ -31,10 +30,18 @@ def can_be_scored(statistics: Statistics) -> bool:
     return bool(2 * statistics.counts.sum() <= 3 * SHARES * statistics.frames)
 
 
-def margin_q8(model: Model, speech: Statistics, speaker: Speaker) -> int:
-    """By how many bits the speech passes as this speaker's. Short speech needs less."""
-    rule, score = model.rule, _CERTAIN
-    if can_be_scored(speech):
-        (score,) = decide(rule, Scorer(model, [speaker]), speech, SAME_VOICE_GUESTS).scores
-    leniency = max(int(log2(rule.wanted_enrolment) - log2(speech.frames)), 0)
-    return score + leniency - threshold(rule, SAME_VOICE_GUESTS, 1)
+def score_q8(model: Model, speech: Statistics, speaker: Speaker) -> int:
+    if not can_be_scored(speech):
+        return _CERTAIN
+    return decide(model.rule, Scorer(model, [speaker]), speech, SAME_VOICE_GUESTS).scores[0]
+
+
+def passes(model: Model, speech: Statistics, speaker: Speaker, guests_per_million: int) -> bool:
+    return score_q8(model, speech, speaker) > threshold(model.rule, guests_per_million, 1)
+
+
+def may_be(model: Model, speech: Statistics, speaker: Speaker) -> bool:
+    """At a guest rate that rises as the speech, or the speaker's, gets shorter."""
+    wanted = model.rule.wanted_enrolment
+    guests = SAME_VOICE_GUESTS * wanted // min(speech.frames, speaker.frames, wanted)
+    return passes(model, speech, speaker, min(guests, MOST_LENIENT_GUESTS))

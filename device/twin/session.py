@@ -12,17 +12,30 @@ from locutor.device.constants import (
     LOUD_SAMPLE,
     MAX_FINGERPRINTS,
     MAX_SEGMENTS,
+    MOST_TAKES,
+    SAME_VOICE_GUESTS,
     SEGMENT_FINGERPRINTS,
     SEGMENT_FRAMES,
     SEGMENT_TICK,
+    TWO_DAYS_GUESTS,
 )
 from locutor.device.model import Model
 from locutor.device.speakers import Speaker
-from locutor.device.twin.clusters import Cluster, are_distinct, core, measure_cosines, split
+from locutor.device.twin.clusters import (
+    Cluster,
+    are_distinct,
+    core,
+    measure_cosines,
+    recurs,
+    repeat_words,
+    split,
+    split_edge,
+)
 from locutor.device.twin.enroll import write_speaker
+from locutor.device.twin.fixed import Ints
 from locutor.device.twin.locutor import TwinEngine
 from locutor.device.twin.probes import is_non_speech
-from locutor.device.twin.same_voice import join, joined, margin_q8
+from locutor.device.twin.same_voice import join, joined, may_be, passes, score_q8
 from locutor.device.twin.statistics import Statistics
 
 _HASHED_SAMPLES = 64
@@ -52,6 +65,8 @@ class Session:
         self.fingerprints = fingerprints
         self.kept_frames = self.non_speech_frames = self.loud_ticks = 0
         self.other_frames = self.noise_frames = self.repeated_frames = 0
+        self.takes = self._stretches = self._frames_at_tick = self._peak = self.samples_at_peak = 0
+        self._speaking = self._same_words = False
         self._kept: Speaker | None = None
         self._segments: list[Segment] = []
         self._known = set(fingerprints)  # With those of the segments.
@@ -65,14 +80,12 @@ class Session:
         while len(pcm):
             taken, pcm = pcm[: self._until_tick], pcm[self._until_tick :]
             self._take_fingerprints(taken)
-            self._loud |= bool(taken.max() >= LOUD_SAMPLE)
+            self._measure_level(taken)
             if not self._force:
                 self._voice.feed(taken)
             self._until_tick -= len(taken)
             if not self._until_tick:
-                self._until_tick, self.loud_ticks, self._loud = SEGMENT_TICK, self.loud_ticks + self._loud, False
-                if not 0 < self._voice.statistics().frames < SEGMENT_FRAMES:
-                    self._end_segment()
+                self._tick()
 
     def end_utterance(self) -> None:
         self._voice.end_utterance()
@@ -89,6 +102,22 @@ class Session:
         self._lead_in = np.zeros(_HASHED_SAMPLES - 1, np.int16)
         self._repeating, self._loud, self._until_tick = False, False, SEGMENT_TICK
 
+    def _measure_level(self, pcm: NDArray[np.int16]) -> None:
+        """A clipped recording stays at its peak, at whatever level that has since been put."""
+        self._loud |= bool(pcm.max() >= LOUD_SAMPLE)
+        while (above := np.flatnonzero(pcm > min(self._peak + self._peak // 32, 32767))).size:
+            self._peak, self.samples_at_peak, pcm = int(pcm[above[0]]), 0, pcm[above[0] :]
+        self.samples_at_peak += int((pcm >= self._peak - self._peak // 32).sum())
+
+    def _tick(self) -> None:
+        frames = self._voice.statistics().frames
+        speaking = frames > self._frames_at_tick
+        self._stretches += speaking and not self._speaking
+        self._speaking, self._frames_at_tick = speaking, frames
+        self._until_tick, self.loud_ticks, self._loud = SEGMENT_TICK, self.loud_ticks + self._loud, False
+        if not 0 < frames < SEGMENT_FRAMES:
+            self._end_segment()
+
     def _take_fingerprints(self, pcm: NDArray[np.int16]) -> None:
         samples = np.concatenate([self._lead_in, pcm])
         self._lead_in = samples[len(pcm) :]
@@ -102,7 +131,7 @@ class Session:
         speech, new = self._voice.statistics(), self._new_fingerprints
         if self._known_fingerprints or new:
             self._repeating = self._known_fingerprints > len(new)
-        self._new_fingerprints, self._known_fingerprints = [], 0
+        self._new_fingerprints, self._known_fingerprints, self._frames_at_tick = [], 0, 0
         if self._force:
             self._known.update(self._keep_fingerprints(new))
         elif self._repeating:
@@ -136,11 +165,15 @@ class Session:
 
     def _settle(self, last: bool) -> None:
         """Judges the segments that it holds, and joins those of the one voice to what it has kept."""
-        cluster = self._purify([*range(len(self._segments))])
+        cluster = [*range(len(self._segments))]
+        if self._model.slopes and cluster:
+            cosines = measure_cosines(np.array([segment.record.slopes for segment in self._segments]))
+            self._count_takes(cosines, self._frames_in(cluster))
+            cluster = self._purify(cluster, cosines)
         frames, kept = self._frames_in(cluster), self._kept
         if self._is_noise(cluster):
             self.noise_frames += frames
-        elif frames and kept and margin_q8(self._model, self._joined(cluster), kept) < 0:
+        elif frames and kept and not may_be(self._model, self._joined(cluster), kept):
             self.other_frames += frames
         elif frames:
             self.kept_frames += frames
@@ -151,35 +184,50 @@ class Session:
                 self._kept = write_speaker(self._model, self._joined(cluster, *([kept] if kept else [])), "")
         self._segments, self._known = [], set(self.fingerprints)
 
-    def _purify(self, cluster: Cluster) -> Cluster:
-        """Splits off noise and other voices, for as long as it finds any."""
-        if not self._model.slopes or not cluster:
-            return cluster
-        cosines = measure_cosines(np.array([segment.record.slopes for segment in self._segments]))
-        while len(cluster) >= 4 and are_distinct(sides := split(cluster, cosines), cosines):
-            if any(noises := [*map(self._is_noise, sides)]):
-                out = noises.index(True)
-                self.noise_frames += self._frames_in(sides[out])
-            elif (out := self._other_voice(sides)) >= 0:
-                self.other_frames += self._frames_in(sides[out])
-            else:
-                break
-            cluster = sides[1 - out]
+    def _count_takes(self, cosines: Ints, frames: int) -> None:
+        """Each utterance is a take, or else each stretch of the only one. A long noise repeats itself too."""
+        utterances = len({segment.utterance for segment in self._segments})
+        takes = utterances if utterances > 1 else self._stretches
+        long_takes = frames > 2 * SEGMENT_FRAMES * takes or takes > MOST_TAKES
+        self._same_words = repeat_words(cosines, self._model.codebook.size, long_takes)
+        brief = not self.kept_frames and frames < self._model.rule.wanted_enrolment
+        self.takes = takes if self._same_words and brief and 1 < takes <= MOST_TAKES else 0
+
+    def _purify(self, cluster: Cluster, cosines: Ints) -> Cluster:
+        """Splits off noise and other voices, for as long as it finds any. A few seconds are found only at an end."""
+        while len(cluster) >= 4 and (out := self._left_out(split(cluster, cosines), cosines, is_edge=False)):
+            cluster = [member for member in cluster if member not in out]
+        for _ in range(2):
+            out = self._left_out(sides, cosines, is_edge=True) if (sides := split_edge(cluster, cosines)) else []
+            cluster = [member for member in reversed(cluster) if member not in out]
         return cluster
 
-    def _other_voice(self, sides: tuple[Cluster, Cluster]) -> int:
-        """The side that is someone else's, or -1 if both may be one person's, as on two days."""
-        model, frames = self._model, [*map(self._frames_in, sides)]
-        less = int(frames[1] <= frames[0])
-        if min(map(len, sides)) < LEAST_VOICE_SEGMENTS:
-            return -1
+    def _left_out(self, sides: tuple[Cluster, Cluster], cosines: Ints, is_edge: bool) -> Cluster:
+        """The side that is noise or another voice, if either is."""
+        if not are_distinct(sides, cosines):
+            return []
+        if noise := next(filter(self._is_noise, sides), []):
+            self.noise_frames += self._frames_in(noise)
+            return noise
+        other = self._other_voice(sides, is_edge)
+        self.other_frames += self._frames_in(other)
+        return other
+
+    def _other_voice(self, sides: tuple[Cluster, Cluster], is_edge: bool) -> Cluster:
+        """The side that is someone else's, or none if both may be one person's, as on two days."""
+        model, less = self._model, int(self._frames_in(sides[1]) <= self._frames_in(sides[0]))
+        if not is_edge and min(map(len, sides)) < LEAST_VOICE_SEGMENTS:
+            return []
+        if self._same_words and all(map(recurs, sides)):  # The parts of a phrase differ as much as two voices do.
+            return []
         first, second = ({self._segments[member].utterance for member in side} for side in sides)
         pure = [self._joined(core(side) if first & second else side) for side in sides]
-        if margin_q8(model, pure[less], write_speaker(model, pure[1 - less], "")) >= 0:
-            return -1
+        more = write_speaker(model, pure[1 - less], "")
+        if passes(model, pure[less], more, SAME_VOICE_GUESTS if is_edge else TWO_DAYS_GUESTS):
+            return []
         if known := self._earlier or self._kept:
-            return int(margin_q8(model, pure[1], known) <= margin_q8(model, pure[0], known))
-        return less
+            return sides[score_q8(model, pure[1], known) <= score_q8(model, pure[0], known)]
+        return sides[less]
 
     def _joined(self, cluster: Cluster, *first: Speaker) -> Statistics:
         return joined(self._model, *first, *(self._segments[member].record for member in cluster))
@@ -192,4 +240,4 @@ class Session:
 
     def _is_noise(self, cluster: Cluster) -> bool:
         non_speech = self._non_speech_of(cluster)
-        return len(non_speech) > 1 and 2 * self._frames_in(non_speech) > self._frames_in(cluster)
+        return not self.takes and len(non_speech) > 1 and 2 * self._frames_in(non_speech) > self._frames_in(cluster)

@@ -109,7 +109,7 @@ EXPORT void web_stop_listening(locutor_roster *roster, int32_t *scores_q8) {
 EXPORT locutor_error web_enroll(locutor_roster *roster) {
     locutor_enrolment made;
     locutor_error error = locutor_roster_enroll(roster, &made);
-    ANSWER(made.place, made.similar_to, (int32_t)made.advice, made.wanted_frames,
+    ANSWER(made.place, made.similar_to, (int32_t)made.advice, made.wanted_frames, made.wanted_takes,
            made.other_frames + made.noise_frames + made.repeated_frames);
     return error;
 }

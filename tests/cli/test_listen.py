@@ -230,6 +230,19 @@ def test_guided_enrolment_stops_when_it_has_enough(household, sound_server):
     assert home.identify(load("test/dave/3.wav")).speaker == "dave"
 
 
+def test_a_phrase_is_recorded_take_by_take(locutor, household, monkeypatch):
+    phrase, random = load("test/dave/1.wav")[RATE : 2 * RATE], np.random.default_rng(0)
+    stream = np.tile(np.pad(phrase, (RATE, RATE // 2)), 8) * 0.9
+    chunks = iter(np.split((stream + random.normal(0, 10, len(stream))).astype(np.int16), 200))
+    monkeypatch.setattr("locutor.cli.guide.record", lambda _: (chunk for chunk in chunks))
+    code, lines, errors = locutor("enroll", household, "dave", "--mic", "--phrase")
+    assert code == 0
+    assert "say your phrase 5 times" in lines[0]
+    assert "take 5 of 5" in errors[-1]
+    assert 5 <= Recognizer.open(household).find("dave").seconds < 6.5
+    assert len([*chunks]) > 50
+
+
 def test_guided_enrolment_gives_up_on_silence(locutor, household, monkeypatch):
     monkeypatch.setattr("locutor.cli.guide.record", lambda _: (QUIET for _ in range(1000)))
     before = household.read_bytes()

@@ -79,8 +79,9 @@ def test_any_sequence_of_calls_writes_the_same_bytes(voices):
         [(Model.built_in("tiny"), 110), (Model.built_in("robust"), 16), (label_model(voices), 25)]
     ):
         chance, native, twin = random.Random(seed), NativeRoster(base), TwinRoster(base)
-        for _ in range(calls):
-            call, *arguments = random_call(chance, voices, twin.model)
+        twice = [("enroll", "Ann Lee", [[clip] for clip in voices["dave"][:2]], False)] * 2
+        for step in range(calls):
+            call, *arguments = twice[step] if step < 2 else random_call(chance, voices, twin.model)
             before, answer = twin.model, getattr(twin, call)(*arguments)
             assert getattr(native, call)(*arguments) == answer
             assert saved(native.roster) == twin.model.to_bytes() == native.model.to_bytes()

@@ -40,11 +40,15 @@ export type Advice =
   | "sounds_like_another"
   | "left_out_voice"
   | "left_out_noise"
-  | "left_out_repeat";
+  | "left_out_repeat"
+  | "wants_takes"
+  | "clipped";
 
 export interface Enrolment extends Person {
   /** How much more speech would help. */
   wantedSeconds: number;
+  /** For a phrase that was said several times, how many more would help. */
+  wantedTakes: number;
   /** Someone else for whom this speech would have been taken. */
   similarTo: string | null;
   /** Of other voices, noise, music and repeats. */

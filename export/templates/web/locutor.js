@@ -18,6 +18,8 @@ const ADVICE = [
   "left_out_voice",
   "left_out_noise",
   "left_out_repeat",
+  "wants_takes",
+  "clipped",
 ];
 
 /** @implements {api.Recognizer} */
@@ -101,11 +103,12 @@ export class Recognizer {
       roster.feed(recording, rate);
       roster.endUtterance();
     }
-    const { place, similarTo, advice, wantedFrames, leftOutFrames } = roster.enroll(name);
+    const { place, similarTo, advice, wantedFrames, wantedTakes, leftOutFrames } = roster.enroll(name);
     this.#changes++;
     return {
       ...this.#person(place),
       wantedSeconds: wantedFrames / FRAMES_PER_SECOND,
+      wantedTakes,
       similarTo: roster.names[similarTo] ?? null,
       leftOutSeconds: leftOutFrames / FRAMES_PER_SECOND,
       advice: ADVICE.filter((_, bit) => advice & (1 << bit)),

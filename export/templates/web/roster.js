@@ -219,8 +219,8 @@ export class Roster {
   enroll(name) {
     this.#check(this.#c.web_enroll(this.#roster), name);
     this.#names = undefined;
-    const [place, similarTo, advice, wantedFrames, leftOutFrames] = this.#answer();
-    return { place, similarTo, advice, wantedFrames, leftOutFrames };
+    const [place, similarTo, advice, wantedFrames, wantedTakes, leftOutFrames] = this.#answer();
+    return { place, similarTo, advice, wantedFrames, wantedTakes, leftOutFrames };
   }
 
   /**

@@ -23,7 +23,7 @@ JNIEXPORT jint JNICALL JNI_OnLoad(JavaVM *machine, void *reserved) {
                 (list = JNI(FindClass, "java/util/List")) && (event_class = JNI(NewGlobalRef, raw)) &&
                 (report_class = JNI(NewGlobalRef, report)) &&
                 (new_event = JNI(GetMethodID, raw, "<init>", "(ZIIIIIII[B[I)V")) &&
-                (new_report = JNI(GetMethodID, report, "<init>", "(IIIIII)V")) &&
+                (new_report = JNI(GetMethodID, report, "<init>", "(IIIIIII)V")) &&
                 (refuse = JNI(GetMethodID, native, "refuse", "(ILjava/lang/String;)V")) &&
                 (list_add = JNI(GetMethodID, list, "add", "(Ljava/lang/Object;)Z"));
     return found ? JNI_VERSION_1_6 : JNI_ERR;
@@ -257,5 +257,5 @@ NATIVE(jobject, enroll, jobject memory) {
     locutor_enrolment made;
     if (!succeeded(env, self, locutor_roster_enroll(ROSTER, &made))) return NULL;
     return JNI(NewObject, report_class, new_report, made.place, made.similar_to, (jint)made.advice, made.added_frames,
-               made.wanted_frames, made.other_frames + made.noise_frames + made.repeated_frames);
+               made.wanted_frames, made.wanted_takes, made.other_frames + made.noise_frames + made.repeated_frames);
 }

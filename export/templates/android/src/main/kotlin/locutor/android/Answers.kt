@@ -39,6 +39,8 @@ enum class Advice {
     LEFT_OUT_VOICE,
     LEFT_OUT_NOISE,
     LEFT_OUT_REPEAT,
+    WANTS_TAKES,
+    CLIPPED,
 }
 
 data class Enrolment(
@@ -51,4 +53,6 @@ data class Enrolment(
     /** Someone else for whom this speech would have been taken. */
     val similarTo: String?,
     val advice: Set<Advice>,
+    /** For a phrase that was said several times, how many more would help. */
+    val wantedTakes: Int,
 )

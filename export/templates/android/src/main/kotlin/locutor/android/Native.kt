@@ -35,6 +35,7 @@ internal object Native {
         val advice: Int,
         val addedFrames: Int,
         val wantedFrames: Int,
+        val wantedTakes: Int,
         val leftOutFrames: Int,
     )
 

@@ -199,6 +199,7 @@ class Recognizer private constructor(model: ByteArray, private val file: ModelFi
         leftOutSeconds = report.leftOutFrames / FRAMES_PER_SECOND,
         similarTo = speakers.getOrNull(report.similarTo),
         advice = Advice.entries.filter { report.advice and (1 shl it.ordinal) != 0 }.toSet(),
+        wantedTakes = report.wantedTakes,
     )
 
     companion object {

@@ -1,0 +1,86 @@
+"""Enrolling from a few takes of one phrase, in real speech."""
+
+from collections import Counter
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from locutor.audio import load
+from locutor.device import Advice, EnrolmentError, Model, Recognizer
+from locutor.device.native.roster import NativeRoster
+from locutor.device.twin.roster import TwinRoster
+
+pytestmark = pytest.mark.speech
+
+PEOPLE = [f"ar{number:02}" for number in range(1, 7)]
+
+
+@pytest.fixture(scope="module", params=["robust", "tiny"])
+def model(request):
+    return Model.built_in(request.param)
+
+
+@pytest.fixture(scope="module")
+def words(speech):
+    """Five takes, by word and person."""
+    folders = sorted((speech / "words/train").iterdir())
+    return {
+        (folder.name, person): [*map(load, sorted(folder.glob(f"{person}-*"))[:5])]
+        for folder in folders
+        for person in PEOPLE
+        if any(folder.glob(f"{person}-*"))
+    }
+
+
+def outcome(home, *utterances):
+    try:
+        enrolment = home.enroll("someone", *utterances)
+    except EnrolmentError:
+        return "refused"
+    return "trimmed" if enrolment.left_out_seconds else "wants more" if enrolment.wanted_seconds else "full"
+
+
+def test_five_takes_of_a_word_are_a_full_enrolment(model, words):
+    outcomes = Counter(outcome(Recognizer(model), *takes) for takes in words.values())
+    assert outcomes["refused"] <= 0.05 * len(words)
+    assert outcomes["full"] >= 0.85 * len(words)
+
+
+def test_one_person_repeating_a_sentence_is_one_person(model, speech):
+    for folder in sorted((speech / "sentence").iterdir())[:10]:
+        takes = [*map(load, sorted(folder.iterdir()))]
+        for utterances in takes, [np.concatenate(takes)]:
+            assert outcome(Recognizer(model), *utterances) in ("full", "wants more")
+
+
+def test_a_phrase_is_asked_for_takes_and_free_speech_for_seconds(model, speech):
+    takes = [*map(load, sorted((speech / "sentence/s00").iterdir()))]
+    utterances = [[take] for take in takes[:3]]
+    assert NativeRoster(model).enroll("someone", utterances, False) == TwinRoster(model).enroll(
+        "someone", utterances, False
+    )
+    phrase = Recognizer(model).enroll("someone", *takes[:3])
+    assert (phrase.wanted_takes, phrase.flags & (Advice.WANTS_TAKES | Advice.WANTS_SPEECH)) == (2, Advice.WANTS_TAKES)
+    assert "enrol 2 more" in phrase.advice
+    assert phrase.wanted_seconds == pytest.approx(phrase.seconds * 2 / 3, abs=0.01)
+    for folder in sorted((speech / "dev/home/enrol").iterdir())[:6]:
+        free = Recognizer(model).enroll("someone", *map(load, sorted(folder.iterdir())[:5]))
+        assert (free.wanted_takes, Advice.WANTS_SPEECH in free.flags) == (0, True)
+
+
+def test_a_phrase_may_get_other_speech_later(words):
+    model, outcomes = Model.built_in("robust"), Counter()
+    for (word, person), takes in [*words.items()][::5]:
+        home = Recognizer(model)
+        home.enroll("someone", *takes, force=True)
+        others = [said[0] for key, said in words.items() if key[1] == person and key[0] != word]
+        outcomes[outcome(home, np.concatenate(others))] += 1
+    assert outcomes["refused"] <= 0.15 * outcomes.total()
+
+
+def test_force_needs_only_enough_for_an_answer(model, words):
+    strict = replace(model, rule=replace(model.rule, least_enrolment=300))
+    takes = next(iter(words.values()))
+    assert outcome(Recognizer(strict), *takes[:2]) == "refused"
+    assert Recognizer(strict).enroll("someone", *takes[:2], force=True).seconds < 2
