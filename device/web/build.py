@@ -6,6 +6,7 @@ The module goes into the package, so that exporting for the web needs no compile
 import subprocess
 import sys
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 RUNTIME, BINDING = Path("device/c"), Path("device/web")
 
@@ -17,16 +18,24 @@ PLAIN_CALLS = (
 # Browsers that have SIMD have all of these.
 PROCESSOR = "mvp+simd128+bulk_memory+sign_ext+nontrapping_fptoint"
 STACK_BYTES = 1 << 16
+# These run once for a change to the people, so they are compiled for size.
+SELDOM_RUN = "roster", "history", "names"
 
 
 def build(output: Path) -> None:
     compiler = [sys.executable, "-m", "ziglang", "cc", "-target", "wasm32-freestanding", f"-mcpu={PROCESSOR}"]
-    options = ["-std=c99", "-O2", "-g0", "-nostdlib", "-fvisibility=hidden", "-Werror=switch"]
+    options = ["-std=c99", "-g0", "-nostdlib", "-fvisibility=hidden", "-Werror=switch"]
     exports = ["__heap_base", *(f"locutor_roster_{call}" for call in PLAIN_CALLS)]
     linking = ["--no-entry", "--export-dynamic", "-s", f"-z,stack-size={STACK_BYTES}"]
     linking += [f"--export={name}" for name in exports]
-    sources = [str(path) for folder in (RUNTIME, BINDING) for path in sorted(folder.glob("*.c"))]
+    sources = [path for folder in (RUNTIME, BINDING) for path in sorted(folder.glob("*.c"))]
     includes = [f"-I{RUNTIME}", f"-I{BINDING}"]
     output.parent.mkdir(parents=True, exist_ok=True)
     output.unlink(missing_ok=True)  # So that a failure leaves no older runtime behind.
-    subprocess.run([*compiler, *options, *includes, *sources, f"-Wl,{','.join(linking)}", "-o", output], check=True)
+    command = [*compiler, *options, *includes]
+    with TemporaryDirectory() as folder:
+        objects = {source: Path(folder, f"{source.stem}.o") for source in sources if source.stem.startswith(SELDOM_RUN)}
+        for source, made in objects.items():
+            subprocess.run([*command, "-Oz", "-c", source, "-o", made], check=True)
+        inputs = [objects.get(source, source) for source in sources]
+        subprocess.run([*command, "-O2", *inputs, f"-Wl,{','.join(linking)}", "-o", output], check=True)
