@@ -24,8 +24,7 @@ _ADVICE = {
 }
 
 _REFUSALS = {
-    Refusal.TOO_LITTLE_SPEECH: "{name}: too little speech to enrol: heard {added:g} s, and needs {least:g} s"
-    f" or {WANTED_TAKES} takes of one phrase",
+    Refusal.TOO_LITTLE_SPEECH: "{name}: too little speech to enrol: heard {added:g} s, and needs {least:g} s{takes}",
     Refusal.NOT_SPEECH: "{name}: this sounds more like noise or music than speech",
     Refusal.OTHER_VOICE: "{name}: this does not sound like {name}{but}",
     Refusal.SEVERAL_VOICES: "{name}: more than one person seems to speak, for {added:.0f} s and {other:.0f} s:"
@@ -63,4 +62,6 @@ def explain(refusal: Refusal, name: str, model: Model, report: Report | None = N
     report = report or Report()
     least = (model.rule.least_frames if name in model.names else model.rule.least_enrolment) / FRAMES_PER_SECOND
     but = f", but like {similar}" if (similar := _similar(report, model)) else ""
-    return EnrolmentError(_REFUSALS[refusal].format(name=name, least=least, but=but, **_seconds(report)), refusal)
+    takes = f" or {WANTED_TAKES} takes of the phrase" if report.wanted_takes else ""
+    fields = {"name": name, "least": least, "but": but, "takes": takes, **_seconds(report)}
+    return EnrolmentError(_REFUSALS[refusal].format(**fields), refusal)

@@ -72,6 +72,7 @@ def in_python(home, method, *arguments):
             "seconds": answer.seconds,
             "canUndo": True,
             "wantedSeconds": answer.wanted_seconds,
+            "wantedTakes": answer.wanted_takes,
             "similarTo": answer.similar_to,
             "leftOutSeconds": answer.left_out_seconds,
             "advice": [flag.name.lower() for flag in Advice if flag in answer.flags],
