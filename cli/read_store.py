@@ -33,7 +33,7 @@ def run(args: argparse.Namespace) -> int:
             problems.append(f"{name}: was removed on the device; --force removes them from {args.model} too")
     for speaker in stored.speakers:
         try:
-            name = recognizer.import_speaker(speaker.section, force=args.force)
+            name = recognizer.import_speaker(speaker.section, force=args.force and bool(recognizer.find(speaker.name)))
             changes.append(f"{name}: now in {args.model}, with {speaker.seconds:.1f} s of speech")
         except EnrolmentError as error:
             clash = f"{speaker.name}: {args.model} has another enrolment of this name; --force takes the device's"

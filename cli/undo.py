@@ -1,4 +1,4 @@
-"""Take back a speaker's last enrolment, once. If that was their first, they are removed."""
+"""Take back a speaker's last enrolment, up to eight times. To undo their first removes them."""
 
 import argparse
 

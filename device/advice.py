@@ -1,7 +1,7 @@
 """A roster's flags and refusals, as sentences for people."""
 
 from locutor.device.answers import Advice, Enrolment
-from locutor.device.constants import FRAMES_PER_SECOND, MAX_SPEAKERS, WANTED_TAKES
+from locutor.device.constants import FRAMES_PER_SECOND, MAX_SPEAKERS, SHORTEST_PHRASE, UNDO_STEPS, WANTED_TAKES
 from locutor.device.errors import EnrolmentError, Refusal
 from locutor.device.model import Model
 from locutor.device.roster import Report
@@ -30,9 +30,11 @@ _REFUSALS = {
     Refusal.SEVERAL_VOICES: "{name}: more than one person seems to speak, for {added:.0f} s and {other:.0f} s:"
     " give a recording of {name} alone",
     Refusal.REPEATED: "{name}: {repeated:.1f} s of this is audio that it has heard before: give a new recording",
-    Refusal.NOTHING_TO_UNDO: "{name}: there is no enrolment to undo: only the last one can be, and only once",
+    Refusal.NOTHING_TO_UNDO: f"{{name}}: there is no enrolment to undo: it goes back {UNDO_STEPS} steps,"
+    " and never removes someone who was renamed",
     Refusal.NO_SUCH_NAME: "nobody called {name} is enrolled",
     Refusal.NAME_TAKEN: "someone called {name} is enrolled already",
+    Refusal.VOICE_TAKEN: "{name}: this voice is enrolled already, as {similar}",
     Refusal.BAD_NAME: "{name!r} cannot be a name",
     Refusal.OTHER_MODEL: "{name}: enrolled on another base than this model's, and must enrol again",
     Refusal.NO_ROOM: f"{{name}}: a model holds at most {MAX_SPEAKERS:,} speakers",
@@ -60,8 +62,15 @@ def describe(report: Report, model: Model) -> Enrolment:
 
 def explain(refusal: Refusal, name: str, model: Model, report: Report | None = None) -> EnrolmentError:
     report = report or Report()
-    least = (model.rule.least_frames if name in model.names else model.rule.least_enrolment) / FRAMES_PER_SECOND
+    least = min(model.rule.least_frames, SHORTEST_PHRASE) if name in model.names else model.rule.least_enrolment
     but = f", but like {similar}" if (similar := _similar(report, model)) else ""
     takes = f" or {WANTED_TAKES} takes of the phrase" if report.wanted_takes else ""
-    fields = {"name": name, "least": least, "but": but, "takes": takes, **_seconds(report)}
+    fields = {
+        "name": name,
+        "least": least / FRAMES_PER_SECOND,
+        "similar": similar,
+        "but": but,
+        "takes": takes,
+        **_seconds(report),
+    }
     return EnrolmentError(_REFUSALS[refusal].format(**fields), refusal)

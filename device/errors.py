@@ -17,6 +17,8 @@ class Refusal(str, Enum):
     BAD_NAME = "bad_name"
     OTHER_MODEL = "other_model"
     NO_ROOM = "no_room"
+    VOICE_TAKEN = "voice_taken"
+    CONFLICT = "conflict"
 
     def __str__(self) -> str:
         return self.value

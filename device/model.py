@@ -174,11 +174,16 @@ class Model:
         return replace(base, speakers=tuple(speakers), histories=histories)
 
     @staticmethod
+    def read(path: Path) -> "Model":
+        """Stops at once in a file of another kind, however large."""
+        with path.open("rb") as file:
+            start = file.read(len(MAGIC))
+            return Model.from_bytes(start + file.read() if start == MAGIC else start)
+
+    @staticmethod
     def load(path: str | os.PathLike[str]) -> "Model":
         try:
-            with Path(path).open("rb") as file:
-                start = file.read(len(MAGIC))
-                return Model.from_bytes(start + file.read() if start == MAGIC else start)
+            return Model.read(Path(path))
         except OSError as error:
             raise ModelError(f"{path}: {error.strerror}") from None
         except ModelError as error:

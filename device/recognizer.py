@@ -13,7 +13,6 @@ from locutor.device.answers import Enrolment, Event, Result, Status
 from locutor.device.constants import FRAMES_PER_SECOND, OCTAVE, SAMPLE_RATE
 from locutor.device.engine import Decision, Engine, RawEvent
 from locutor.device.errors import LocutorError, ModelError, Refusal
-from locutor.device.merging import Changes
 from locutor.device.model import Model
 from locutor.device.names import canonical_name, find_name
 from locutor.device.roster import Report, Roster
@@ -38,8 +37,8 @@ class Recognizer:
         self._model = model
         self._idle_engines: list[tuple[Engine, Model]] = []  # Each with the model that it last served.
         self._path: Path | None = None
-        self._saved: Model | None = None
-        self._changes = Changes()
+        # By each file that it has opened or saved, its own model at that time. It follows only the first of them.
+        self._origins: dict[Path, Model] = {}
         self._last_roster: Roster | None = None
 
     @classmethod
@@ -48,7 +47,8 @@ class Recognizer:
     ) -> "Recognizer":
         """With a `base`, a file that does not exist yet opens as that base with nobody enrolled."""
         recognizer = cls.new(base, runtime) if base and not Path(path).exists() else cls(Model.load(path), runtime)
-        recognizer._path, recognizer._saved = Path(path).resolve(), recognizer._model
+        recognizer._path = Path(path).resolve()
+        recognizer._origins[recognizer._path] = recognizer._model
         return recognizer
 
     @classmethod
@@ -118,44 +118,42 @@ class Recognizer:
         name = known.name if known else canonical_name(name)
         refusal, report = roster.enroll(name, (chunks(each, rate, self.runtime) for each in utterances), force)
         self._adopt(roster, refusal, name, report)
-        assert report.added
-        self._changes.add(name, report.added, is_new=not known)
         return describe(report, self._model)
 
     def undo(self, name: str) -> None:
-        """Takes back a speaker's last enrolment or import, once. If that was their first, they are removed."""
+        """Takes back a speaker's last enrolment or import, up to eight times. To undo their first removes them."""
         name, roster = self._enrolled(name).name, self._roster()
         self._adopt(roster, roster.undo(name), name)
-        (self._changes.undo if name in self.speakers else self._changes.remove)(name)
 
     def rename(self, name: str, new_name: str) -> None:
         name, new_name, roster = self._enrolled(name).name, canonical_name(new_name), self._roster()
         self._adopt(roster, roster.rename(name, new_name), new_name)
-        self._changes.rename(name, new_name)
 
     def remove(self, name: str) -> None:
         name, roster = self._enrolled(name).name, self._roster()
         self._adopt(roster, roster.remove(name), name)
-        self._changes.remove(name)
 
     def export_speaker(self, name: str) -> bytes:
         """One person's record, which `import_speaker` puts into any model on the same base. They stay in this one."""
         return self._enrolled(name).section
 
     def import_speaker(self, record: bytes, name: str | None = None, *, force: bool = False) -> str:
-        """Returns their name: by default the record's own. Only `force` replaces someone of that name."""
+        """Returns their name: by default the record's own.
+
+        Only `force` replaces someone of that name, or takes a voice that is enrolled under another.
+        """
         try:
             speaker = Speaker.read(bytes(record))
         except ModelError:
             raise ModelError("not a speaker's record, or a damaged one") from None
         known, roster = self.find(name := speaker.name if name is None else name), self._roster()
         name = known.name if known else canonical_name(name)
-        if known != replace(speaker, name=name):
-            self._adopt(roster, roster.put(speaker, name, join=False, force=force), name)
-            if known:
-                self._changes.replace(name)
-            else:
-                self._changes.add(name, speaker, is_new=True)
+        refusal, report = roster.put(speaker, name, join=False, force=force), Report()
+        if refusal is Refusal.VOICE_TAKEN:
+            from locutor.device.twin.same_voice import find_voice  # Only the message needs it.
+
+            report = Report(similar_to=self._model.speakers.index(find_voice(self._model, speaker)))
+        self._adopt(roster, refusal, name, report)
         return name
 
     def save(self, path: str | os.PathLike[str] | None = None) -> None:
@@ -169,17 +167,37 @@ class Recognizer:
         def merged() -> bytes:
             nonlocal model
             if target.exists() and target.stat().st_size:
-                data, origin = target.read_bytes(), self._saved if target == self._path else None
-                theirs = origin if origin and data == origin.to_bytes() else Model.from_bytes(data)
-                model = self._changes.merge(model, theirs, origin, self.runtime)
+                model = self._merged(Model.read(target), self._origins.get(target))
             return model.to_bytes()
 
         try:
             replace_file(target, merged)
         except (ModelError, OSError) as error:
             raise ModelError(f"{path}: not saved: {getattr(error, 'strerror', error)}") from None
-        self._idle_engines.clear()  # The file may have brought other words, or another rule.
-        self._path, self._saved, self._model, self._changes = target, model, model, Changes()
+        if target == next(iter(self._origins), target):
+            self._idle_engines.clear()  # The file may have brought other words, or another rule.
+            self._model = model
+        self._path, self._origins[target] = target, self._model
+
+    def _merged(self, theirs: Model, origin: Model | None) -> Model:
+        """The file's model with our changes. `origin` is ours when we last opened or saved that file, if we did."""
+        ours = self._model
+        if theirs.identity != ours.identity:
+            if theirs.speakers:
+                raise ModelError("it holds speakers of another model, who would be lost: open that file to add to it")
+            if theirs.words:
+                raise ModelError("it holds words of another model, which would be lost")
+            return ours
+        if origin and theirs.to_bytes() == origin.to_bytes():
+            return ours
+        if not origin:
+            theirs = replace(
+                ours, words=ours.words or theirs.words, speakers=theirs.speakers, histories=theirs.histories
+            )
+        roster = make_roster(theirs, self.runtime)
+        if name := roster.merge(origin, ours):
+            raise ModelError(f"another change to {name} in that file would be lost: open it, and make this one again")
+        return roster.model
 
     def _enrolled(self, name: str) -> Speaker:
         if speaker := self.find(name):

@@ -27,7 +27,6 @@ class Report(NamedTuple):
     noise_frames: int = 0
     repeated_frames: int = 0
     wanted_takes: int = 0
-    added: Speaker | None = None
 
 
 class Roster(Protocol):
@@ -40,6 +39,9 @@ class Roster(Protocol):
     def undo(self, name: str) -> Refusal | None: ...
     def rename(self, name: str, new_name: str) -> Refusal | None: ...
     def remove(self, name: str) -> Refusal | None: ...
+
+    def merge(self, origin: Model | None, ours: Model) -> str | None:
+        """Makes the changes that led from `origin` to `ours`, or names a person for whom they cannot stand."""
 
 
 def with_person(model: Model, place: int, speaker: Speaker | None, history: History | None = None) -> Model:

@@ -7,12 +7,17 @@ import stat
 import sys
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
-from typing import BinaryIO
+from typing import BinaryIO, TypeVar
 
-if sys.platform != "win32":
+if sys.platform == "win32":
+    import msvcrt
+else:
     import fcntl
+
+T = TypeVar("T")
+PATIENCE_SECONDS = 30  # For another program's save, or on Windows for its reading.
 
 
 def replace_file(path: Path, content: bytes | Callable[[], bytes]) -> None:
@@ -21,9 +26,9 @@ def replace_file(path: Path, content: bytes | Callable[[], bytes]) -> None:
     A function as `content` is called while other saves wait, so what it reads in the file is still there at the end.
     """
     target = path.resolve()
+    check_replaceable(target)
     with _locked(target):
         data = content() if callable(content) else content
-        check_replaceable(target)
         old = target.stat() if target.exists() else None
         # A killed save leaves its draft behind, with voices in it that may since have been removed.
         for stale in target.parent.glob(f".{glob.escape(target.name)}.{'[0-9a-f]' * 8}.draft"):
@@ -46,7 +51,7 @@ def drafted(target: Path) -> Iterator[BinaryIO]:
             yield file
             file.flush()
             _sync(file.fileno())
-        draft.replace(target)
+        _patiently(lambda: draft.replace(target))
     finally:
         draft.unlink(missing_ok=True)
 
@@ -60,37 +65,54 @@ def check_replaceable(target: Path) -> None:
 
 
 @contextmanager
-def _opened(path: Path, flags: int = os.O_RDONLY) -> Iterator[int]:
-    descriptor = os.open(path, flags)
+def _opened(path: Path) -> Iterator[int]:
+    descriptor = os.open(path, os.O_RDONLY)
     try:
         yield descriptor
     finally:
         os.close(descriptor)
 
 
+def _patiently(call: Callable[[], T]) -> T:
+    """Windows denies access to a file that is locked, open or being deleted."""
+    busy = PermissionError if sys.platform == "win32" else BlockingIOError
+    deadline = time.monotonic() + PATIENCE_SECONDS
+    while time.monotonic() < deadline:
+        with suppress(busy):
+            return call()
+        time.sleep(0.01)
+    raise TimeoutError(errno.ETIMEDOUT, f"another program has kept it busy for {PATIENCE_SECONDS} s")
+
+
 @contextmanager
 def _locked(target: Path) -> Iterator[None]:
-    """One save at a time, across threads and programs. Nothing of the lock outlives its holder, even a killed one."""
-    if sys.platform == "win32":
-        lock, flags = target.with_name(f".{target.name}.saving"), os.O_CREAT | os.O_EXCL | os.O_TEMPORARY
-        while True:
-            try:
-                descriptor = os.open(lock, flags)
-                break
-            except FileExistsError:
-                time.sleep(0.01)
-        try:
-            yield
-        finally:
-            os.close(descriptor)
-    else:
-        # The folder stays while the file is replaced. A drop box cannot be opened, but a folder above it can.
-        with _opened(next(folder for folder in target.parents if os.access(folder, os.R_OK))) as descriptor:
-            fcntl.flock(descriptor, fcntl.LOCK_EX)
-            try:
-                yield
-            finally:
-                fcntl.flock(descriptor, fcntl.LOCK_UN)  # Closing is not enough if another thread has forked.
+    """One save at a time, across threads and programs. The file that a killed one leaves behind holds no lock."""
+    path = target.with_name(f".{target.name}.saving")
+
+    def lock() -> ExitStack:
+        with ExitStack() as held:
+            if sys.platform == "win32":
+                held.callback(os.close, descriptor := os.open(path, os.O_RDWR | os.O_CREAT | os.O_TEMPORARY))
+                msvcrt.locking(descriptor, msvcrt.LK_NBLCK, 1)
+            else:
+                held.callback(os.close, descriptor := os.open(path, os.O_RDWR | os.O_CREAT | os.O_NOFOLLOW))
+                with suppress(OSError):  # Other users may save here too.
+                    os.fchmod(descriptor, 0o666)
+                fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+                held.callback(fcntl.flock, descriptor, fcntl.LOCK_UN)  # Closing is not enough if a thread has forked.
+                if not _is_at(path, descriptor):  # Its holder deleted it after we opened it.
+                    raise BlockingIOError
+                held.callback(path.unlink, missing_ok=True)
+            return held.pop_all()
+
+    with _patiently(lock):
+        yield
+
+
+def _is_at(path: Path, descriptor: int) -> bool:
+    with suppress(FileNotFoundError):
+        return os.path.samestat(path.stat(), os.fstat(descriptor))
+    return False
 
 
 def _inherit(descriptor: int, old: os.stat_result) -> None:

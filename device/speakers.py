@@ -84,7 +84,10 @@ class Speaker(Record):
 
 @dataclass(frozen=True, eq=False)
 class History(Record):
-    """What a roster knows of the speaker whose record it follows. Recognition needs none of it."""
+    """What a roster knows of the speaker whose record it follows. Recognition needs none of it.
+
+    The versions of their voice follow these fields, and only a roster reads them. An earlier release kept one step.
+    """
 
     TAG = b"HIST"
 

@@ -28,12 +28,13 @@ typedef struct {
     const int16_t *pcm; /* What the last call made. Valid until the next, and while its audio is. */
     size_t count;
     /* The rest is private. */
-    int32_t rate, taps, phases, held, fraction;
+    int32_t rate, taps, phases, held, fraction, wrong, any_sound;
     int16_t input[384 + 256], output[2 * 256], filters[4096 + 384];
 } locutor_resampler;
 
 /* Converts the start of `audio`. The samples that come out do not depend on the sizes of the chunks.
- * Refuses a rate out of range, and floats that are plainly on another scale or no numbers. */
+ * A float far beyond 1 is clipped, and one that is no number is silence. It refuses a third of a second of those, as
+ * audio on another scale, and a rate out of range. */
 locutor_error locutor_resample(locutor_resampler *resampler, locutor_audio *audio);
 
 /* Starts another recording. The last 2 to 4 ms of the one before stay unheard. */

@@ -31,6 +31,7 @@ typedef struct {
     int32_t can_undo;
     const void *record; /* All that locutor_roster_put needs to bring them into another roster. */
     size_t record_size;
+    int32_t id; /* Stays through renaming, enrolling and saving. Another voice under their name has another. */
 } locutor_person;
 
 typedef enum {
@@ -57,7 +58,7 @@ typedef struct {
 } locutor_enrolment;
 
 enum {
-    LOCUTOR_FORCE = 1, /* Takes all the audio as it comes. In `put`, replaces anyone of that name. */
+    LOCUTOR_FORCE = 1, /* Takes all the audio. In `put`, replaces anyone of that name, and takes any voice. */
     LOCUTOR_JOIN = 2   /* In `put`, adds the record's speech to anyone of that name, as an enrolment would. */
 };
 
@@ -75,6 +76,12 @@ locutor_error locutor_roster_open(locutor_roster **roster, void *memory, size_t 
 /* Returns the size of the model file, and writes it if `room` is enough. */
 size_t locutor_roster_save(const locutor_roster *roster, void *file, size_t room);
 
+/* For a file that another program has saved meanwhile. `theirs` is opened from that file, and gets the changes that
+ * led from `origin` to `ours`. With a NULL `origin`, all our people are new to it. Where both cannot stand, it gives
+ * LOCUTOR_CONFLICT and the person's name. After any refusal, `theirs` is half changed: discard it. */
+locutor_error locutor_roster_merge(locutor_roster *theirs, const locutor_roster *origin, const locutor_roster *ours,
+                                   const char **name);
+
 /* People have the places 0 to count - 1, which are also those of their scores. Nobody has -1. */
 int32_t locutor_roster_count(const locutor_roster *roster);
 int32_t locutor_roster_find(const locutor_roster *roster, const char *name);
@@ -84,15 +91,17 @@ locutor_error locutor_roster_person(const locutor_roster *roster, int32_t place,
 int32_t locutor_roster_guest_rate(const locutor_roster *roster);
 locutor_error locutor_roster_set_guest_rate(locutor_roster *roster, int32_t per_million);
 
-/* Takes back a person's last enrolment or `put`, once. If that was their first, they are removed. */
+/* Takes back a person's last enrolment or `put`, up to 8 times. If that was their first, they are removed, unless
+ * they have been renamed since. */
 locutor_error locutor_roster_undo(locutor_roster *roster, const char *name);
 locutor_error locutor_roster_rename(locutor_roster *roster, const char *name, const char *new_name);
 locutor_error locutor_roster_remove(locutor_roster *roster, const char *name);
 
-/* Copies in a record, aligned to 4 bytes, from a model on the same base. A NULL name keeps the record's own. */
+/* Copies in a record, aligned to 4 bytes, from a model on the same base. A NULL name keeps the record's own.
+ * It refuses a voice that the roster has under another name. */
 locutor_error locutor_roster_put(locutor_roster *roster, const void *record, size_t size, const char *name, int flags);
 
-/* Forgets all that it has heard, and any enrolment under way. So does audio that it refuses. */
+/* Forgets all that it has heard, and any enrolment under way. So does audio that `feed` refuses. */
 void locutor_roster_reset(locutor_roster *roster);
 locutor_error locutor_roster_feed(locutor_roster *roster, const locutor_audio *audio);
 
@@ -104,7 +113,8 @@ void locutor_roster_identify(locutor_roster *roster, locutor_result *result, int
 locutor_error locutor_roster_verify(locutor_roster *roster, const char *name, locutor_result *result,
                                     int32_t *scores_q8);
 
-/* As locutor_listen. Call it with the same `audio` until the event is LOCUTOR_NO_EVENT. */
+/* As locutor_listen. Call it with the same `audio` until the event is LOCUTOR_NO_EVENT. After audio that it
+ * refuses, the stream goes on as if that had never come. */
 locutor_error locutor_roster_listen(locutor_roster *roster, locutor_audio *audio, locutor_event *event,
                                     int32_t *scores_q8);
 void locutor_roster_stop_listening(locutor_roster *roster, locutor_event *event, int32_t *scores_q8);

@@ -38,7 +38,7 @@ static void design_filters(locutor_resampler *resampler, int32_t rate) {
 void locutor_resampler_reset(locutor_resampler *resampler) {
     resampler->held = lct_max(resampler->taps / 2 - 1, 0); /* So that the filter adds no delay. */
     memset(resampler->input, 0, (size_t)resampler->held * sizeof(int16_t));
-    resampler->fraction = 0;
+    resampler->fraction = resampler->wrong = resampler->any_sound = 0;
     resampler->count = 0;
 }
 
@@ -54,6 +54,20 @@ static bool from_floats(int16_t *pcm, const float *samples, int count) {
         pcm[i] = lct_saturate((int32_t)bits);
     }
     return !wrong;
+}
+
+/* The slow way, for a block with such floats or soon after one. False if there have been too many of late. */
+static bool mend_floats(locutor_resampler *resampler, int16_t *pcm, const float *samples, int count, int32_t rate) {
+    int32_t wrong = resampler->wrong, most = LCT_WRONG_FLOAT_WEIGHT * rate / LCT_GLITCHES_PER_SECOND;
+    for (int i = 0; i < count; i++) {
+        bool sound = samples[i] >= -LCT_FLOAT_HEADROOM && samples[i] <= LCT_FLOAT_HEADROOM;
+        if (!sound) pcm[i] = samples[i] > 0 ? INT16_MAX : samples[i] < 0 ? INT16_MIN : 0;
+        wrong = sound ? lct_max(wrong - 1, 0) : wrong + LCT_WRONG_FLOAT_WEIGHT;
+        if (wrong > most) return false;
+        resampler->any_sound |= sound;
+    }
+    resampler->wrong = wrong;
+    return true;
 }
 
 static void filter_held(locutor_resampler *resampler) {
@@ -86,7 +100,11 @@ locutor_error locutor_resample(locutor_resampler *resampler, locutor_audio *audi
     }
 
     int16_t *converted = filters ? resampler->input + resampler->held : resampler->output;
-    if (floats && !from_floats(converted, audio->samples, (int)count)) return LOCUTOR_BAD_SAMPLES;
+    if (floats && (!from_floats(converted, audio->samples, (int)count) || resampler->wrong)) {
+        if (!mend_floats(resampler, converted, audio->samples, (int)count, audio->rate)) return LOCUTOR_BAD_SAMPLES;
+    } else {
+        resampler->any_sound = true;
+    }
     if (filters) {
         if (!floats) memcpy(converted, audio->samples, count * sizeof(int16_t));
         resampler->held += (int32_t)count;

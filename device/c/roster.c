@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-enum { SECTION_START = 8, HISTORY_START = SECTION_START + 12 };
+#include "fixed.h"
 
 const char *locutor_roster_error_text(locutor_error error) {
     switch (error) {
@@ -16,46 +16,10 @@ const char *locutor_roster_error_text(locutor_error error) {
         case LOCUTOR_OTHER_VOICE: return "this does not sound like the person of that name";
         case LOCUTOR_SEVERAL_VOICES: return "more than one person seems to speak";
         case LOCUTOR_REPEATED: return "this audio is enrolled already";
+        case LOCUTOR_VOICE_TAKEN: return "this voice is enrolled already, under another name";
+        case LOCUTOR_CONFLICT: return "another program has changed this person too";
         default: return locutor_error_text(error);
     }
-}
-
-static size_t padded(size_t size) { return (size + 3) & ~(size_t)3; }
-
-static uint8_t *put_word(uint8_t *to, size_t value) {
-    uint32_t word = (uint32_t)value;
-    return (uint8_t *)memcpy(to, &word, sizeof word) + sizeof word;
-}
-
-/* Writes a record under another name and in today's format, or with no memory just measures it. */
-static size_t copy_record(uint8_t *to, const locutor_speaker *record, const char *name) {
-    const char *fields = locutor_speaker_name(record) + padded(record->name_size);
-    size_t fields_size = locutor_speaker_size(record) - (size_t)(fields - (const char *)record);
-    if (record->tag == LCT_SPEAKER_TAG) fields_size -= sizeof(uint32_t);
-    size_t name_size = strlen(name) + 1, head_size = sizeof *record + padded(name_size);
-    size_t size = head_size + fields_size + sizeof(uint32_t);
-    if (!to) return size;
-    locutor_speaker *copy = memset(to, 0, head_size);
-    *copy = (locutor_speaker){LCT_SPEAKER_TAG, (uint32_t)(size - SECTION_START), record->identity, (uint32_t)name_size};
-    memcpy(copy + 1, name, name_size);
-    memcpy(to + head_size, fields, fields_size);
-    lct_speaker_seal(to);
-    return size;
-}
-
-/* Likewise. The record from before has no name, so that none lingers after a change of name. */
-static size_t write_history(uint8_t *to, const lct_history *history) {
-    if (history->undo_fingerprints < 0 && !history->fingerprint_count) return 0;
-    size_t fingerprints_size = (size_t)history->fingerprint_count * sizeof(uint32_t);
-    size_t before_size = history->before ? copy_record(NULL, history->before, "") : 0;
-    size_t size = HISTORY_START + fingerprints_size + before_size;
-    if (!to) return size;
-    to = put_word(put_word(to, LCT_HISTORY_TAG), size - SECTION_START);
-    to = put_word(put_word(to, (size_t)history->undo_fingerprints), (size_t)history->fingerprint_count);
-    if (fingerprints_size) memcpy(to, history->fingerprints, fingerprints_size);
-    to = put_word(to + fingerprints_size, before_size / 4);
-    if (history->before) copy_record(to, history->before, "");
-    return size;
 }
 
 size_t lct_person_size(const locutor_roster *roster, int32_t place) {
@@ -64,19 +28,25 @@ size_t lct_person_size(const locutor_roster *roster, int32_t place) {
     return (size_t)(end - (const uint8_t *)roster->list[place]);
 }
 
+static lct_history read_history(const locutor_roster *roster, int32_t place, const lct_model *model) {
+    return lct_read_history((lct_reader){(const void *)roster->list[place], lct_person_size(roster, place), true},
+                            model);
+}
+
 lct_history lct_history_at(const locutor_roster *roster, int32_t place) {
-    lct_history none = {-1, 0, NULL, NULL}, history;
-    if (place < 0 || place >= roster->count) return none;
-    lct_reader person = {(const void *)roster->list[place], lct_person_size(roster, place), true};
-    lct_reader section = lct_read_section(&person, LCT_HISTORY_TAG);
-    history.undo_fingerprints = lct_read_number(&section, -1, LCT_MAX_FINGERPRINTS);
-    history.fingerprint_count = lct_read_number(&section, 0, LCT_MAX_FINGERPRINTS);
-    history.fingerprints = lct_read_bytes(&section, (size_t)history.fingerprint_count * sizeof(uint32_t));
-    size_t before_size = 4 * (size_t)lct_read_number(&section, 0, LCT_MAX_RECORD_WORDS);
-    history.before = before_size ? lct_read_bytes(&section, before_size) : NULL;
-    if (!section.ok || history.undo_fingerprints > history.fingerprint_count) return none;
-    bool whole = !before_size || lct_speaker_check(history.before, before_size, &roster->voice->model) == LOCUTOR_OK;
-    return whole ? history : none;
+    return place < roster->count ? read_history(roster, place, &roster->voice->model) : (lct_history){0};
+}
+
+int32_t lct_id_at(const locutor_roster *roster, int32_t place) {
+    lct_history history = read_history(roster, place, NULL);
+    return lct_present(&history)->id;
+}
+
+int32_t lct_find_id(const locutor_roster *roster, int32_t id, int32_t hint) {
+    for (int32_t step = 0; step < roster->count; step++) {
+        if (lct_id_at(roster, (hint + step) % roster->count) == id) return (hint + step) % roster->count;
+    }
+    return -1;
 }
 
 void lct_list_people(locutor_roster *roster) {
@@ -103,23 +73,21 @@ static bool has_room(const locutor_roster *roster, int32_t place, size_t size) {
     return place < roster->most && 2 * size <= roster->people_room - roster->people_size;
 }
 
-size_t lct_largest_person(size_t record_size) {
-    return 2 * record_size + LCT_MAX_NAME_BYTES + 1 + HISTORY_START + LCT_MAX_FINGERPRINTS * sizeof(uint32_t);
-}
-
 bool lct_has_room_to_enrol(const locutor_roster *roster, int32_t place) {
-    return has_room(roster, place, lct_largest_person(roster->session.record_size));
+    return has_room(roster, place,
+                    lct_largest_person(roster->session.record_size,
+                                       lct_min(lct_history_at(roster, place).count, LCT_UNDO_STEPS) + 1));
 }
 
-locutor_error lct_set_person(locutor_roster *roster, int32_t place, const char *name, const locutor_speaker *record,
-                             const lct_history *history) {
-    size_t size = copy_record(NULL, record, name) + write_history(NULL, history);
+locutor_error lct_set_person(locutor_roster *roster, int32_t place, const char *name, const lct_history *history) {
+    size_t size = lct_write_person(NULL, name, history);
     if (!has_room(roster, place, size)) return LOCUTOR_NO_ROOM;
-    uint8_t *draft = roster->people + roster->people_room - size;
-    write_history(draft + copy_record(draft, record, name), history);
+    lct_write_person(roster->people + roster->people_room - size, name, history);
     splice(roster, place, size);
     return LOCUTOR_OK;
 }
+
+void lct_remove_person(locutor_roster *roster, int32_t place) { splice(roster, place, 0); }
 
 int32_t locutor_roster_count(const locutor_roster *roster) { return roster->count; }
 
@@ -134,12 +102,17 @@ int32_t locutor_roster_find(const locutor_roster *roster, const char *name) {
     return -1;
 }
 
+static bool can_undo(const lct_history *history) {
+    return history->count > 1 || history->versions[0].change == LCT_FIRST;
+}
+
 locutor_error locutor_roster_person(const locutor_roster *roster, int32_t place, locutor_person *person) {
     if (place < 0 || place >= roster->count) return LOCUTOR_NO_SUCH_NAME;
     const locutor_speaker *record = roster->list[place];
-    *person =
-        (locutor_person){locutor_speaker_name(record), lct_speaker_view(record, &roster->voice->model).numbers->frames,
-                         lct_history_at(roster, place).undo_fingerprints >= 0, record, locutor_speaker_size(record)};
+    lct_history history = lct_history_at(roster, place);
+    int32_t frames = lct_speaker_frames(record, &roster->voice->model), id = lct_present(&history)->id;
+    *person = (locutor_person){locutor_speaker_name(record), frames, can_undo(&history), record,
+                               locutor_speaker_size(record), id};
     return LOCUTOR_OK;
 }
 
@@ -155,17 +128,17 @@ locutor_error locutor_roster_set_guest_rate(locutor_roster *roster, int32_t per_
 locutor_error locutor_roster_remove(locutor_roster *roster, const char *name) {
     int32_t place = locutor_roster_find(roster, name);
     if (place < 0) return LOCUTOR_NO_SUCH_NAME;
-    splice(roster, place, 0);
+    lct_remove_person(roster, place);
     return LOCUTOR_OK;
 }
 
 locutor_error locutor_roster_undo(locutor_roster *roster, const char *name) {
     int32_t place = locutor_roster_find(roster, name);
     if (place < 0) return LOCUTOR_NO_SUCH_NAME;
-    lct_history now = lct_history_at(roster, place), then = {-1, now.undo_fingerprints, now.fingerprints, NULL};
-    if (now.undo_fingerprints < 0) return LOCUTOR_NOTHING_TO_UNDO;
-    if (!now.before) return locutor_roster_remove(roster, name);
-    return lct_set_person(roster, place, locutor_speaker_name(roster->list[place]), now.before, &then);
+    lct_history history = lct_history_at(roster, place);
+    if (!can_undo(&history)) return LOCUTOR_NOTHING_TO_UNDO;
+    if (--history.count == 0) return locutor_roster_remove(roster, name);
+    return lct_set_person(roster, place, locutor_speaker_name(roster->list[place]), &history);
 }
 
 locutor_error locutor_roster_rename(locutor_roster *roster, const char *name, const char *new_name) {
@@ -176,5 +149,6 @@ locutor_error locutor_roster_rename(locutor_roster *roster, const char *name, co
     int32_t namesake = locutor_roster_find(roster, trimmed);
     if (namesake >= 0 && namesake != place) return LOCUTOR_NAME_TAKEN;
     lct_history history = lct_history_at(roster, place);
-    return lct_set_person(roster, place, trimmed, roster->list[place], &history);
+    lct_keep_person(&history);
+    return lct_set_person(roster, place, trimmed, &history);
 }

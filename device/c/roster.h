@@ -2,19 +2,10 @@
 #ifndef LCT_ROSTER_H
 #define LCT_ROSTER_H
 
+#include "history.h"
 #include "locutor_roster.h"
 #include "names.h"
 #include "session.h"
-
-#define LCT_HISTORY_TAG LCT_TAG('H', 'I', 'S', 'T')
-
-/* What the roster knows of a person beyond their record. In the file it follows that record. */
-typedef struct {
-    int32_t undo_fingerprints; /* How many they had before their last enrolment, or -1 if that cannot be undone. */
-    int32_t fingerprint_count;
-    const uint32_t *fingerprints;
-    const locutor_speaker *before; /* Their record before it, or NULL if they had none. */
-} lct_history;
 
 struct locutor_roster {
     locutor *voice;
@@ -32,20 +23,24 @@ struct locutor_roster {
 
 /* An empty one for a place that nobody has. */
 lct_history lct_history_at(const locutor_roster *roster, int32_t place);
+int32_t lct_id_at(const locutor_roster *roster, int32_t place);
+
+/* The place of whoever has this id, or -1. The search starts at `hint`. */
+int32_t lct_find_id(const locutor_roster *roster, int32_t id, int32_t hint);
 
 /* The bytes of a person's record and history. */
 size_t lct_person_size(const locutor_roster *roster, int32_t place);
-
-/* The most that those can be, from the size of a record without a name. */
-size_t lct_largest_person(size_t record_size);
 
 /* Call it after any change to the people's bytes. */
 void lct_list_people(locutor_roster *roster);
 
 bool lct_has_room_to_enrol(const locutor_roster *roster, int32_t place);
 
-/* Writes a person at a place, which may be one past the last. The record and the history may lie in the roster. */
-locutor_error lct_set_person(locutor_roster *roster, int32_t place, const char *name, const locutor_speaker *record,
-                             const lct_history *history);
+/* Writes a person at a place, which may be one past the last. The name and the history may lie in the roster. */
+locutor_error lct_set_person(locutor_roster *roster, int32_t place, const char *name, const lct_history *history);
+void lct_remove_person(locutor_roster *roster, int32_t place);
+
+/* Adds speech to a person: `addition.added`, of which `takes` counts the takes. Ends any enrolment under way. */
+locutor_error lct_add_record(locutor_roster *roster, int32_t place, lct_version addition, const uint32_t *fingerprints);
 
 #endif

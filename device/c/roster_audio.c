@@ -7,21 +7,17 @@ void locutor_roster_reset(locutor_roster *roster) {
     roster->enrolling = false;
 }
 
-static locutor_error resample(locutor_roster *roster, locutor_audio *audio) {
-    locutor_error error = locutor_resample(&roster->resampler, audio);
-    if (error != LOCUTOR_OK) locutor_roster_reset(roster);
-    return error;
-}
-
 locutor_error locutor_roster_feed(locutor_roster *roster, const locutor_audio *audio) {
     locutor_resampler *resampled = &roster->resampler;
-    for (locutor_audio rest = *audio; rest.count; resampled->count = 0) {
-        locutor_error error = resample(roster, &rest);
-        if (error != LOCUTOR_OK) return error;
+    locutor_error error = LOCUTOR_OK;
+    for (locutor_audio rest = *audio; rest.count && error == LOCUTOR_OK; resampled->count = 0) {
+        error = locutor_resample(resampled, &rest);
         locutor_feed(roster->voice, resampled->pcm, resampled->count);
         if (roster->enrolling) lct_session_feed(&roster->session, resampled->pcm, resampled->count);
     }
-    return LOCUTOR_OK;
+    if (error == LOCUTOR_OK && resampled->wrong && !resampled->any_sound) error = LOCUTOR_BAD_SAMPLES;
+    if (error != LOCUTOR_OK) locutor_roster_reset(roster);
+    return error;
 }
 
 void locutor_roster_end_utterance(locutor_roster *roster) {
@@ -51,7 +47,7 @@ locutor_error locutor_roster_listen(locutor_roster *roster, locutor_audio *audio
     locutor_resampler *resampled = &roster->resampler;
     if (roster->enrolling) locutor_roster_reset(roster);
     for (event->kind = LOCUTOR_NO_EVENT; event->kind == LOCUTOR_NO_EVENT && (resampled->count || audio->count);) {
-        locutor_error error = resampled->count ? LOCUTOR_OK : resample(roster, audio);
+        locutor_error error = resampled->count ? LOCUTOR_OK : locutor_resample(resampled, audio);
         if (error != LOCUTOR_OK) return error;
         size_t taken = locutor_listen(roster->voice, resampled->pcm, resampled->count, event, scores_q8);
         resampled->pcm += taken, resampled->count -= taken;

@@ -43,9 +43,10 @@ size_t locutor_roster_size(const void *file, size_t file_size, size_t newcomers)
     plan sizes;
     lct_model model;
     if (make_plan(&sizes, &model, file, file_size) != LOCUTOR_OK) return 0;
+    size_t each = lct_largest_person(sizes.record, 1), most = SIZE_MAX / 4 / each;
     /* A change is drafted in the spare memory, and must then fit beside its draft. */
-    size_t each = lct_largest_person(sizes.record), most = SIZE_MAX / 4 / each;
-    size_t spare = ((newcomers < most ? newcomers : most) + 2) * each;
+    size_t spare =
+        (newcomers < most ? newcomers : most) * each + 2 * lct_largest_person(sizes.record, LCT_UNDO_STEPS + 1);
     return fixed_size(&sizes) + spare + (size_t)places(&sizes, 2 * spare) * sizeof(void *);
 }
 

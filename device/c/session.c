@@ -139,7 +139,9 @@ static void settle(lct_session *session, bool last) {
     session->count = 0;
     const locutor_speaker *kept = session->kept_frames ? record_at(session, LCT_KEPT_RECORD) : NULL;
     int32_t frames = frames_in(session, &cluster);
-    if (is_noise(session, &cluster)) {
+    /* A brief addition is left to the person's score, which allows for non-speech and is wrong less often. */
+    bool brief = session->earlier && !kept && cluster.count < LCT_LEAST_VOICE_SEGMENTS;
+    if (!brief && is_noise(session, &cluster)) {
         session->noise_frames += frames;
     } else if (frames && kept && !lct_may_be(joined(session, &cluster), kept)) {
         session->other_frames += frames;
@@ -188,7 +190,7 @@ static void end_segment(lct_session *session) {
     current->fingerprint_count = session->known_fingerprints = session->frames_at_tick = 0;
 }
 
-static bool holds(const uint32_t *fingerprints, int32_t count, uint32_t fingerprint) {
+bool lct_holds(const uint32_t *fingerprints, int32_t count, uint32_t fingerprint) {
     bool found = false;
     for (int32_t i = 0; i < count; i++) found |= fingerprints[i] == fingerprint;
     return found;
@@ -196,9 +198,9 @@ static bool holds(const uint32_t *fingerprints, int32_t count, uint32_t fingerpr
 
 static void note_fingerprint(lct_session *session, uint32_t fingerprint) {
     lct_segment *current = &session->current;
-    bool known = holds(session->fingerprints, session->fingerprint_count, fingerprint);
+    bool known = lct_holds(session->fingerprints, session->fingerprint_count, fingerprint);
     for (int i = 0; i < session->count; i++)
-        known |= holds(session->segments[i].fingerprints, session->segments[i].fingerprint_count, fingerprint);
+        known |= lct_holds(session->segments[i].fingerprints, session->segments[i].fingerprint_count, fingerprint);
     if (known) {
         session->known_fingerprints = lct_min(session->known_fingerprints + 1, LCT_SEGMENT_FINGERPRINTS);
     } else if (current->fingerprint_count < LCT_SEGMENT_FINGERPRINTS) {

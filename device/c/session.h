@@ -34,6 +34,8 @@ typedef struct {
 
 enum { LCT_KEPT_RECORD = LCT_MAX_SEGMENTS, LCT_TRIAL_RECORD, LCT_SESSION_RECORDS };
 
+bool lct_holds(const uint32_t *fingerprints, int32_t count, uint32_t fingerprint);
+
 /* With `force` it only takes fingerprints. */
 void lct_session_start(lct_session *session, const locutor_speaker *earlier, const uint32_t *fingerprints,
                        int32_t fingerprint_count, bool force);

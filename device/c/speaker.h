@@ -31,6 +31,10 @@ const locutor_speaker *lct_next_speaker(lct_reader *sections);
 locutor_error lct_speaker_check(const void *record, size_t room, const lct_model *model);
 lct_speaker lct_speaker_view(const locutor_speaker *record, const lct_model *model);
 
+static inline int32_t lct_speaker_frames(const locutor_speaker *record, const lct_model *model) {
+    return lct_speaker_view(record, model).numbers->frames;
+}
+
 /* Only on a model with an encoder. It follows the nuisance, that one's padding, and its own length. */
 static inline const int16_t *lct_speaker_embedding(const lct_speaker *speaker, const lct_model *model) {
     return speaker->nuisance + model->slopes.nuisance + model->slopes.nuisance % 2 + 2;

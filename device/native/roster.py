@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from locutor.device.answers import Advice
-from locutor.device.constants import SAMPLE_RATE
+from locutor.device.constants import MAX_SPEAKERS, SAMPLE_RATE
 from locutor.device.errors import Refusal
 from locutor.device.model import Model
 from locutor.device.native._runtime import ffi, lib
@@ -36,12 +36,9 @@ class NativeRoster:
         made = ffi.new("locutor_enrolment *")
         refusal = _REFUSALS.get(lib.locutor_roster_enroll(self.roster, made))
         report = Report(*(getattr(made, field) for field in Report._fields))._replace(advice=Advice(made.advice))
-        if refusal:
-            return refusal, report._replace(added=None)
-        self._follow(made.place)
-        return None, report._replace(
-            added=Speaker.read(ffi.buffer(made.added, lib.locutor_speaker_size(made.added))[:])
-        )
+        if not refusal:
+            self._follow(made.place)
+        return refusal, report
 
     def put(self, speaker: Speaker, name: str, join: bool, force: bool) -> Refusal | None:
         record, flags = speaker.section, join * lib.LOCUTOR_JOIN | force * lib.LOCUTOR_FORCE
@@ -56,10 +53,27 @@ class NativeRoster:
     def remove(self, name: str) -> Refusal | None:
         return self._change(name, lib.locutor_roster_remove, name.encode())
 
-    def _open(self) -> None:
+    def merge(self, origin: Model | None, ours: Model) -> str | None:
+        mine, was, name = NativeRoster(ours), origin and NativeRoster(origin), ffi.new("char **")
+        room = len(ours.to_bytes())
+        while True:
+            self._open(room)
+            error = lib.locutor_roster_merge(self.roster, was.roster if was else ffi.NULL, mine.roster, name)
+            if error != lib.LOCUTOR_NO_ROOM or lib.locutor_roster_count(self.roster) == MAX_SPEAKERS:
+                break
+            room *= 2
+        if error == lib.LOCUTOR_CONFLICT:
+            return str(ffi.string(name[0]).decode(errors="replace"))
+        check(error)
+        file = bytearray(lib.locutor_roster_save(self.roster, ffi.NULL, 0))
+        lib.locutor_roster_save(self.roster, ffi.from_buffer(file), len(file))
+        self.model = Model.from_bytes(bytes(file))
+        return None
+
+    def _open(self, more_room: int = 0) -> None:
         """With room for a quarter more people, so that a long run of enrolments seldom copies the file."""
         base, file = replace(self.model, speakers=()).to_bytes(), self.model.to_bytes()
-        size = lib.locutor_roster_size(base, len(base), 1) + len(file) * 5 // 4
+        size = lib.locutor_roster_size(base, len(base), 1) + len(file) * 5 // 4 + more_room
         self._memory, opened = _allocate("uint64_t[]", size // 8), ffi.new("locutor_roster **")
         check(lib.locutor_roster_open(opened, self._memory, ffi.sizeof(self._memory), file, len(file)))
         self.roster = opened[0]

@@ -1,9 +1,6 @@
 """A model's people, changed as locutor_roster.h does it."""
 
-from copy import copy
 from dataclasses import replace
-
-import numpy as np
 
 from locutor.device.answers import Advice, Status
 from locutor.device.constants import (
@@ -12,6 +9,7 @@ from locutor.device.constants import (
     MAX_SPEAKERS,
     MOST_OTHER_PERCENT,
     SEGMENT_TICK,
+    SHORTEST_PHRASE,
     SPEECH_PER_NON_SPEECH,
     WANTED_TAKES,
 )
@@ -20,22 +18,17 @@ from locutor.device.model import Model
 from locutor.device.names import find_name, trim_name
 from locutor.device.roster import Report, Utterances, with_person
 from locutor.device.rule import Probe
-from locutor.device.speakers import History, Speaker
+from locutor.device.speakers import Speaker
 from locutor.device.twin.decision import decide
-from locutor.device.twin.enroll import recall, write_speaker
+from locutor.device.twin.enroll import write_speaker
+from locutor.device.twin.history import Change, Person, Version, as_id, first_id, id_of, read_person, same_record
 from locutor.device.twin.locutor import TwinEngine
 from locutor.device.twin.probes import is_non_speech, probe, speaker_inputs
-from locutor.device.twin.same_voice import can_be_scored, joined, may_be
+from locutor.device.twin.roster_merge import ConflictError, Merge
+from locutor.device.twin.same_voice import belongs, can_be_scored, find_voice, joined, with_record, with_speech
 from locutor.device.twin.score import Scorer
 from locutor.device.twin.session import Session
 from locutor.device.twin.statistics import Statistics
-
-
-def _history(undo_fingerprints: int, fingerprints: list[int], before: Speaker | None) -> History | None:
-    if undo_fingerprints < 0 and not fingerprints:
-        return None
-    words = np.frombuffer(replace(before, name="").section if before else b"", np.uint32)
-    return History(undo_fingerprints, np.array(fingerprints, np.uint32), words)
 
 
 def _trimmed(name: str) -> str | None:
@@ -53,9 +46,9 @@ class TwinRoster:
         model = self.model
         if isinstance(found := self._place_for(name), Refusal):
             return found, Report()
-        place, name, earlier = found
-        fingerprints = self._fingerprints(earlier)
-        voice, session = TwinEngine(replace(model, words=None)), Session(model, earlier, [*fingerprints], force)
+        place, person = found
+        earlier, earlier_takes = (person.present.record, person.present.takes) if person.versions else (None, 0)
+        voice, session = TwinEngine(replace(model, words=None)), Session(model, earlier, [*person.fingerprints], force)
         for utterance in utterances:
             for pcm in utterance:
                 voice.feed(pcm)
@@ -75,22 +68,30 @@ class TwinRoster:
             noise_frames=session.noise_frames,
             repeated_frames=session.repeated_frames,
         )
-        if session.takes and report.wanted_frames:
-            takes = max(WANTED_TAKES - session.takes, 0)
-            report = report._replace(wanted_takes=takes, wanted_frames=takes * speech.frames // session.takes)
+        # Speech that has nothing to repeat is one more take, if the person has only takes and it is about as long.
+        takes = session.takes or int(
+            bool(earlier and earlier_takes and speech.frames <= 2 * earlier.frames // earlier_takes)
+        )
+        if takes and report.wanted_frames:
+            wanted = max(WANTED_TAKES - earlier_takes - takes, 0)
+            report = report._replace(wanted_takes=wanted, wanted_frames=wanted * speech.frames // takes)
         if mistake := self._find_mistake(session, speech, earlier, force):
             return mistake, report
         if can_be_scored(speech):
             decision = decide(model.rule, Scorer(model, model.speakers), speech, model.rule.guests_per_million)
             if decision.status is Status.MATCH and decision.best != place:
                 report = report._replace(similar_to=decision.best)
-        if earlier and not force and not may_be(model, speech, earlier):
-            return Refusal.OTHER_VOICE, report
 
-        added = write_speaker(model, speech, "")
-        speaker = self._added_to(earlier, speech) if earlier else replace(added, name=name)
-        self.model = with_person(model, place, speaker, _history(len(fingerprints), session.fingerprints, earlier))
-        return None, report._replace(place=place, advice=_advise(model, speaker, session, report), added=added)
+        added, person = write_speaker(model, speech, ""), replace(person, fingerprints=session.fingerprints)
+        version = Version(0, Change.FORCED if force else Change.CHECKED, takes, len(person.fingerprints), added, added)
+        if not earlier:
+            self._start_voice(place, person, version)
+        elif force or belongs(model, person, added, takes > 0):
+            self._set(place, with_speech(model, person, speech, version))
+        else:  # The score allows for non-speech, so that detector only gives the reason.
+            return Refusal.NOT_SPEECH if is_non_speech(model, speech) else Refusal.OTHER_VOICE, report
+        advice = _advise(model, self.model.speakers[place], session, report)
+        return None, report._replace(place=place, advice=advice)
 
     def put(self, speaker: Speaker, name: str, join: bool, force: bool) -> Refusal | None:
         model = self.model
@@ -98,28 +99,31 @@ class TwinRoster:
             return Refusal.OTHER_MODEL
         if isinstance(found := self._place_for(name), Refusal):
             return found
-        place, name, earlier = found
-        if earlier and not join and not force:
-            return Refusal.NAME_TAKEN
-        if earlier and join:
-            speech = joined(model, speaker)
-            if not force and not may_be(model, speech, earlier):
+        place, person = found
+        if person.versions and join:
+            change = Change.FORCED if force else Change.CHECKED
+            if not (
+                grown := with_record(model, person, replace(person.present, change=change, takes=0, added=speaker))
+            ):
                 return Refusal.OTHER_VOICE
-            speaker = self._added_to(earlier, speech)
-        fingerprints = self._fingerprints(earlier) if join else []
-        history = _history(len(fingerprints), fingerprints, earlier)
-        self.model = with_person(model, place, replace(speaker, name=name), history)
+            self._set(place, grown)
+        elif person.versions and same_record(speaker, person.present.record):
+            if person.present.change != Change.PUT_AGAIN:  # This changes nothing, and nor must the undo that follows.
+                self._set(place, person.with_version(replace(person.present, change=Change.PUT_AGAIN, added=None)))
+        elif not force and (person.versions or find_voice(model, speaker)):
+            return Refusal.NAME_TAKEN if person.versions else Refusal.VOICE_TAKEN
+        else:
+            versions = tuple(replace(each, fingerprint_count=0) for each in person.versions)
+            self._start_voice(place, replace(person, versions=versions), Version(0, Change.PUT, 0, 0, speaker))
         return None
 
     def undo(self, name: str) -> Refusal | None:
         if (place := find_name(self.model.names, name)) is None:
             return Refusal.NO_SUCH_NAME
-        history = self.model.history_of(speaker := self.model.speakers[place])
-        if not history or history.undo_fingerprints < 0:
-            return Refusal.NOTHING_TO_UNDO
-        before = replace(Speaker.read(history.before.tobytes()), name=speaker.name) if history.before.size else None
-        fingerprints = history.fingerprints[: history.undo_fingerprints].tolist()
-        self.model = with_person(self.model, place, before, _history(-1, fingerprints, None))
+        person = read_person(self.model, self.model.speakers[place])
+        if len(person.versions) == 1:
+            return self.remove(name) if person.present.change == Change.FIRST else Refusal.NOTHING_TO_UNDO
+        self._set(place, replace(person, versions=person.versions[:-1]))
         return None
 
     def rename(self, name: str, new_name: str) -> Refusal | None:
@@ -129,8 +133,14 @@ class TwinRoster:
             return Refusal.BAD_NAME
         if find_name(self.model.names, trimmed) not in (None, place):
             return Refusal.NAME_TAKEN
-        speaker = self.model.speakers[place]
-        self.model = with_person(self.model, place, replace(speaker, name=trimmed), self.model.history_of(speaker))
+        self._set(place, replace(read_person(self.model, self.model.speakers[place]).kept(), name=trimmed))
+        return None
+
+    def merge(self, origin: Model | None, ours: Model) -> str | None:
+        try:
+            self.model = Merge(self.model, origin, ours).result()
+        except ConflictError as conflict:
+            return str(conflict)
         return None
 
     def remove(self, name: str) -> Refusal | None:
@@ -139,29 +149,32 @@ class TwinRoster:
         self.model = with_person(self.model, place, None)
         return None
 
-    def _place_for(self, name: str) -> tuple[int, str, Speaker | None] | Refusal:
-        """The place that a name has or would get, how it is spelt there, and who has it."""
+    def _place_for(self, name: str) -> tuple[int, Person] | Refusal:
+        """The place that a name has or would get, and who has it: for a new name, a person without versions."""
         model = self.model
         if not (trimmed := _trimmed(name)):
             return Refusal.BAD_NAME
         if (place := find_name(model.names, name)) is not None:
-            return place, model.names[place], model.speakers[place]
-        return (len(model.speakers), trimmed, None) if len(model.speakers) < MAX_SPEAKERS else Refusal.NO_ROOM
+            return place, read_person(model, model.speakers[place])
+        return (len(model.speakers), Person(trimmed, [])) if len(model.speakers) < MAX_SPEAKERS else Refusal.NO_ROOM
 
-    def _fingerprints(self, speaker: Speaker | None) -> list[int]:
-        history = speaker and self.model.history_of(speaker)
-        return [*history.fingerprints.tolist()] if history else []
+    def _set(self, place: int, person: Person) -> None:
+        self.model = with_person(self.model, place, *person.sections())
 
-    def _added_to(self, earlier: Speaker, speech: Statistics) -> Speaker:
-        recall(self.model, both := copy(speech), earlier)
-        return write_speaker(self.model, both, earlier.name)
+    def _start_voice(self, place: int, person: Person, version: Version) -> None:
+        """As someone whom the roster has not known. No two people share an id."""
+        key, taken = first_id(version.record, person.name), {id_of(self.model, each) for each in self.model.speakers}
+        while key in taken:
+            key = as_id(key + 1)
+        change = Change.PUT if person.versions else Change.FIRST
+        self._set(place, person.with_version(replace(version, id=key, change=change)))
 
     def _find_mistake(
         self, session: Session, speech: Statistics, earlier: Speaker | None, force: bool
     ) -> Refusal | None:
         rule, frames = self.model.rule, speech.frames
-        any_will_do = earlier or force or session.takes >= WANTED_TAKES
-        too_little = frames < (rule.least_frames if any_will_do else rule.least_enrolment)
+        least = rule.least_frames if force or session.takes >= WANTED_TAKES else rule.least_enrolment
+        too_little = frames < (min(rule.least_frames, SHORTEST_PHRASE) if earlier else least)
         if force:
             return Refusal.TOO_LITTLE_SPEECH if too_little else None
         if too_little and session.repeated_frames > session.noise_frames:
@@ -172,7 +185,7 @@ class TwinRoster:
         outweighed = frames < min(session.noise_frames, rule.wanted_enrolment)
         doubtful = too_little or outweighed or SPEECH_PER_NON_SPEECH * session.non_speech_frames > frames
         rest_of_noise = session.noise_frames and doubtful
-        non_speech = frames >= rule.least_frames and is_non_speech(self.model, speech)
+        non_speech = not earlier and frames >= rule.least_frames and is_non_speech(self.model, speech)
         if only_steady or rest_of_noise or non_speech:
             return Refusal.NOT_SPEECH
         if not earlier and 100 * session.other_frames > MOST_OTHER_PERCENT * (session.other_frames + frames):

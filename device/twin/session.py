@@ -171,7 +171,8 @@ class Session:
             self._count_takes(cosines, self._frames_in(cluster))
             cluster = self._purify(cluster, cosines)
         frames, kept = self._frames_in(cluster), self._kept
-        if self._is_noise(cluster):
+        brief = self._earlier and not kept and len(cluster) < LEAST_VOICE_SEGMENTS  # The person's score judges those.
+        if not brief and self._is_noise(cluster):
             self.noise_frames += frames
         elif frames and kept and not may_be(self._model, self._joined(cluster), kept):
             self.other_frames += frames

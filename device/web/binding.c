@@ -4,7 +4,7 @@
 #include "string.h"
 
 #define EXPORT __attribute__((visibility("default")))
-#define ANSWER(...) memcpy(answer, (int32_t[]){__VA_ARGS__}, sizeof(int32_t[]){__VA_ARGS__})
+#define ANSWER(...) memcpy(answer, (int32_t[]){__VA_ARGS__}, sizeof (int32_t[]){__VA_ARGS__})
 #define ADDRESS(pointer) ((int32_t)(intptr_t)(pointer))
 #define RESULT(r)                                                                                          \
     ADDRESS(locutor_status_text((r).status)), ADDRESS((r).name), (r).best, (r).confidence_q15, (r).frames, \
@@ -42,6 +42,8 @@ EXPORT const char *web_error_name(locutor_error error) {
         NAME(OTHER_VOICE);
         NAME(SEVERAL_VOICES);
         NAME(REPEATED);
+        NAME(VOICE_TAKEN);
+        NAME(CONFLICT);
     }
     return "";
 }
@@ -56,7 +58,8 @@ EXPORT locutor_error web_open(void *memory, size_t memory_size, const void *file
 EXPORT locutor_error web_person(const locutor_roster *roster, int32_t place) {
     locutor_person person = {0};
     locutor_error error = locutor_roster_person(roster, place, &person);
-    ANSWER(ADDRESS(person.name), person.frames, person.can_undo, ADDRESS(person.record), (int32_t)person.record_size);
+    ANSWER(ADDRESS(person.name), person.frames, person.can_undo, ADDRESS(person.record), (int32_t)person.record_size,
+           person.id);
     return error;
 }
 

@@ -18,8 +18,8 @@ PLAIN_CALLS = (
 # Browsers that have SIMD have all of these.
 PROCESSOR = "mvp+simd128+bulk_memory+sign_ext+nontrapping_fptoint"
 STACK_BYTES = 1 << 16
-# These run for a file or a decision, never for each frame, so they are compiled for size.
-SELDOM_RUN = "roster", "history", "names", "model", "reader", "speaker", "rule"
+# Little time is spent in these, so they are compiled for size.
+SELDOM_RUN = "roster", "history", "names", "session", "clusters", "same_voice", "model", "reader", "speaker", "rule"
 
 
 def build(output: Path) -> None:

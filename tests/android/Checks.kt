@@ -43,7 +43,7 @@ private fun session() {
     home.enroll(" Zoe\u0308 😀 ", Audio(floats, 48_000), force = true)
     home.enroll("bob", Audio(samples("bob-44100"), 44_100), force = true)
     home.rename("bob", "李")
-    home.importSpeaker(home.exportSpeaker("zoë 😀"), "twin")
+    home.importSpeaker(home.exportSpeaker("zoë 😀"), "twin", force = true)
     home.enroll("twin", audio("bob"), audio("carol"), force = true)
     home.undo("TWIN")
     home.remove("carol")
@@ -61,12 +61,12 @@ private fun refusals() {
     refused(Reason.NOT_A_MODEL) { Recognizer.open(ByteArray(0)) }
     refused(Reason.DAMAGED) { Recognizer.open(before.copyOf(before.size - 4)) }
     refused(Reason.BAD_RATE) { home.identify(Audio(samples("bob"), 4_000)) }
-    refused(Reason.BAD_SAMPLES) { home.listen(Audio(floatArrayOf(0f, Float.NaN), 16_000)) }
+    refused(Reason.BAD_SAMPLES) { home.listen(Audio(FloatArray(16_000) { Float.NaN }, 16_000)) }
     refused(Reason.REPEATED) { home.enroll("alice", audio("alice")) }
     refused(Reason.TOO_LITTLE_SPEECH) { home.enroll("bob") }
     refused(Reason.NO_SUCH_NAME) { home.verify("bob", audio("bob")) }
     refused(Reason.NO_SUCH_NAME) { home.exportSpeaker("bob") }
-    refused(Reason.NAME_TAKEN) { home.importSpeaker(home.exportSpeaker("alice")) }
+    refused(Reason.VOICE_TAKEN) { home.importSpeaker(home.exportSpeaker("alice"), "bob") }
     refused(Reason.DAMAGED) { home.importSpeaker(home.exportSpeaker("alice").copyOf(40), "bob") }
     for (name in listOf("", "bob\u0000by", "\uD83D", "a\nb")) refused(Reason.BAD_NAME) { home.rename("alice", name) }
     for (rate in listOf(0.0, 1.5, 1e30, Double.NaN)) refused(Reason.BAD_GUEST_RATE) { home.guestRate = rate }
@@ -88,6 +88,12 @@ private fun saving() {
     repeat(2) { home.save() }
     same(saved.parentFile.list()?.toList(), listOf(saved.name))
     same(PosixFilePermissions.toString(Files.getPosixFilePermissions(saved.toPath())), "rw-------")
+    rival.enroll("bob", audio("bob"), force = true)
+    rival.save()
+    same(rival.speakers, listOf("alice", "bob"))
+    home.save()
+    rival.rename("bob", "robert")
+    home.apply { remove("bob") }.save()
     thrown<IOException> { rival.save() }
     same(Recognizer.open(app).find("ALICE"), checkNotNull(home.find("alice")))
     thrown<IOException> { Recognizer.open(File("nowhere.lct")) }
@@ -102,7 +108,7 @@ private fun crowd() {
     val (record, clip) = home.exportSpeaker("alice") to Audio(samples("bob"), 16_000, 32_000)
     val threads = List(4) { team ->
         thread {
-            repeat(25) { home.importSpeaker(record, "$team $it") }
+            repeat(25) { home.importSpeaker(record, "$team $it", force = true) }
             System.gc()
             home.enroll("$team", audio("carol"), force = true)
             check(home.identify(clip).scores.containsKey("$team"))

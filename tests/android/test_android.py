@@ -120,7 +120,7 @@ def test_kotlin_saves_and_answers_as_python_does(kotlin, recordings):
     home.enroll(" Zoe\u0308 😀 ", recordings["alice-48000"], rate=48000, force=True)
     home.enroll("bob", recordings["bob-44100"], rate=44100, force=True)
     home.rename("bob", "李")
-    home.import_speaker(home.export_speaker("zoë 😀"), "twin")
+    home.import_speaker(home.export_speaker("zoë 😀"), "twin", force=True)
     home.enroll("twin", recordings["bob"], recordings["carol"], force=True)
     home.undo("TWIN")
     home.remove("carol")

@@ -25,9 +25,13 @@ def test_a_person_is_renamed_and_moved(locutor, household):
     assert locutor("import-speaker", "new.lct", "bob.voice", "--base", household).code == 0
     assert Model.load("new.lct").speakers == Model.load(household).speakers[1:2]
     assert {stat.S_IMODE(Path(name).stat().st_mode) for name in ("bob.voice", "new.lct")} == {0o600}
+    with Path("huge.bin").open("wb") as sparse:
+        sparse.truncate(2**40)
     for arguments, problem in [
         (["robust.lct", "bob.voice"], "bob.voice: Roberto: enrolled on another base"),
         ([household, "bob.voice", "--name", "Alice"], "someone called alice is enrolled already; choose another"),
+        ([household, "bob.voice", "--name", "bob"], "enrolled already, as Roberto; under two names"),
+        ([household, "huge.bin"], "huge.bin: not a speaker's record"),
         ([household, "new.lct"], "new.lct: not a speaker's record"),
     ]:
         code, _, [error] = locutor("import-speaker", *arguments)

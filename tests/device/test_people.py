@@ -55,7 +55,7 @@ def test_steady_noise_is_no_speech_and_silence_is_too_little(pair):
     assert refusal_of(Recognizer(pair).enroll, "nobody", noise / 100) is Refusal.TOO_LITTLE_SPEECH
 
 
-def test_undo_takes_back_one_enrolment_after_a_save_and_a_rename(path, pair, voices):
+def test_undo_takes_back_an_enrolment_after_a_save_and_a_rename(path, pair, voices):
     home = Recognizer.open(path)
     home.enroll("bob", voices["bob"][3])
     home.rename("bob", "Robert")
@@ -69,6 +69,39 @@ def test_undo_takes_back_one_enrolment_after_a_save_and_a_rename(path, pair, voi
     assert not home.enroll("Robert", voices["bob"][3]).left_out_seconds
     home.undo("alice")
     assert home.speakers == ("Robert",)
+
+
+def test_undo_goes_back_eight_steps_within_seventeen_records(pair, voices):
+    home, steps = Recognizer(pair), []
+    for clip in np.array_split(np.concatenate(voices["bob"][3:]), 10):
+        steps.append(home.find("bob"))
+        home.enroll("bob", clip, force=True)
+    bob = home.find("bob")
+    assert len(home.model.history_of(bob).section) < 16 * len(bob.section) + 1500
+    for step in reversed(steps[-8:]):
+        home.undo("bob")
+        assert home.find("bob") == step
+    assert refusal_of(home.undo, "bob") is Refusal.NOTHING_TO_UNDO
+
+
+def test_undo_removes_nobody_after_a_rename_or_an_import_that_changed_nothing(pair):
+    home = Recognizer(pair)
+    home.rename("bob", "Robert")
+    assert refusal_of(home.undo, "Robert") is Refusal.NOTHING_TO_UNDO
+    home.import_speaker(home.export_speaker("alice"))
+    home.undo("alice")
+    assert home.model.speakers == (pair.speakers[0], replace(pair.speakers[1], name="Robert"))
+
+
+def test_a_voice_is_not_imported_under_a_second_name(pair, voices):
+    home = Recognizer(pair)
+    record = home.export_speaker("bob")
+    home.rename("bob", "Robert")
+    for _ in "as it was", "with more speech":
+        with pytest.raises(EnrolmentError, match="bob: this voice is enrolled already, as Robert"):
+            home.import_speaker(record)
+        home.enroll("Robert", voices["bob"][3], force=True)
+    assert home.import_speaker(record, force=True) == "bob"
 
 
 def test_remove_leaves_no_undo_data(path, voices):
@@ -127,15 +160,46 @@ def test_speech_that_several_programs_add_to_one_person_is_all_kept(path, pair, 
     assert refusal_of(home.enroll, "Robert", voices["bob"][5]) is Refusal.REPEATED
 
 
-def test_a_save_does_not_bring_back_what_another_program_removed(path, voices):
+def test_a_removal_follows_the_voice_and_not_the_name(path, pair):
+    home, other = Recognizer.open(path), Recognizer.open(path)
+    other.rename("bob", "robert")
+    other.rename("alice", "bob")
+    other.save()
+    home.remove("bob")
+    home.save()
+    assert Model.load(path).speakers == (replace(pair.speakers[0], name="bob"),)
+
+
+@pytest.mark.parametrize("backup_is_old", [False, True])
+def test_a_backup_does_not_bring_anyone_back(path, backup_is_old):
+    home, backup = Recognizer.open(path), path.with_name("backup.lct")
+    if backup_is_old:
+        backup.write_bytes(path.read_bytes())
+    home.remove("bob")
+    home.save(backup)
+    home.save(path)
+    assert Model.load(path).names == home.speakers == ("alice",)
+
+
+@pytest.mark.parametrize("change", ["enroll", "rename"])
+@pytest.mark.parametrize("has_heir", [False, True])
+def test_a_change_to_someone_who_was_removed_lands_on_nobody(path, voices, change, has_heir):
     service, command = Recognizer.open(path), Recognizer.open(path)
-    added = service.enroll("bob", voices["bob"][3]).seconds - command.find("bob").seconds
-    service.rename("alice", "Alicia")
-    command.remove("alice")
     command.remove("bob")
+    if has_heir:
+        command.enroll("bob", *voices["carol"][:3])
     command.save()
-    service.save()
-    assert {each.name: each.seconds for each in Model.load(path).speakers} == {"bob": pytest.approx(added)}
+    getattr(service, change)("bob", {"enroll": voices["bob"][3], "rename": "robert"}[change])
+    with pytest.raises(ModelError, match="would be lost"):
+        service.save()
+    assert Model.load(path).speakers == command.model.speakers
+
+
+def test_a_file_on_another_base_is_kept_and_the_remedy_is_named(path, voices):
+    home = Recognizer.new("robust")
+    home.enroll("carol", *voices["carol"][:3])
+    with pytest.raises(ModelError, match="speakers of another model, who would be lost: open that file"):
+        home.save(path)
 
 
 @pytest.mark.parametrize("change", ["undo", "rename", "enroll"])

@@ -69,14 +69,21 @@ def test_a_phrase_is_asked_for_takes_and_free_speech_for_seconds(model, speech):
         assert (free.wanted_takes, Advice.WANTS_SPEECH in free.flags) == (0, True)
 
 
-def test_a_phrase_may_get_other_speech_later(words):
-    model, outcomes = Model.built_in("robust"), Counter()
+def test_a_phrase_may_get_other_speech_later(model, words):
+    outcomes = Counter()
     for (word, person), takes in [*words.items()][::5]:
         home = Recognizer(model)
-        home.enroll("someone", *takes, force=True)
+        if outcome(home, *takes) != "full":
+            continue
         others = [said[0] for key, said in words.items() if key[1] == person and key[0] != word]
         outcomes[outcome(home, np.concatenate(others))] += 1
-    assert outcomes["refused"] <= 0.15 * outcomes.total()
+    assert outcomes["refused"] <= (0.3 if model.notes.recipe == "tiny" else 0.1) * outcomes.total()
+
+
+def test_takes_add_up_over_several_enrolments(model, speech):
+    home, takes = Recognizer(model), [*map(load, sorted((speech / "sentence/s00").iterdir()))]
+    wanted = [home.enroll("someone", *some).wanted_takes for some in (takes[:3], takes[3:4])]
+    assert (wanted, outcome(home, takes[4])) == ([2, 1], "full")
 
 
 def test_force_needs_only_enough_for_an_answer(model, words):

@@ -53,8 +53,15 @@ def test_c_rounds_floats_as_numpy_does(rate):
 
 
 @pytest.mark.parametrize("value", [2.01, -900, 1e30, np.inf, -np.inf, np.nan])
-def test_c_refuses_floats_on_another_scale(value):
-    assert from_c_floats(np.array([0, value, 0], np.float32), 16000) == ([], lib.LOCUTOR_BAD_SAMPLES)
+def test_a_glitch_is_mended_and_a_third_of_a_second_of_them_is_refused(value):
+    mended = int(np.nan_to_num(np.clip(value * 32768, -32768, 32767)))
+    glitches = np.tile(np.float32([value] * 5333 + [0] * 8 * 5333), 2)
+    assert from_c_floats(glitches, 16000) == (resampled(glitches, 16000).tolist(), lib.LOCUTOR_OK)
+    assert resampled(np.array_split(glitches, 99), 16000)[5332:5334].tolist() == [mended, 0]
+    for wrong in np.full(5334, value, np.float32), np.tile(np.float32([value, 0]), 7000):
+        assert from_c_floats(wrong, 16000)[1] == lib.LOCUTOR_BAD_SAMPLES
+        with pytest.raises(AudioError, match="between -1 and 1"):
+            resampled(np.array_split(wrong, 99), 16000)
 
 
 @pytest.mark.parametrize("rate", [0, 48, 7999, 96001])

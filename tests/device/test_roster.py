@@ -12,6 +12,7 @@ from locutor.device import Advice, Model, Recognizer, Refusal, Status
 from locutor.device.names import find_name, folds
 from locutor.device.native._runtime import ffi, lib
 from locutor.device.native.roster import NativeRoster
+from locutor.device.speakers import History
 from locutor.device.twin.roster import TwinRoster
 
 NAMES = [
@@ -76,19 +77,22 @@ def random_call(chance, voices, model):
 def test_any_sequence_of_calls_writes_the_same_bytes(voices):
     refusals, advice = set(), Advice(0)
     for seed, (base, calls) in enumerate(
-        [(Model.built_in("tiny"), 110), (Model.built_in("robust"), 16), (label_model(voices), 25)]
+        [(Model.built_in("tiny"), 130), (Model.built_in("robust"), 34), (label_model(voices), 43)]
     ):
         chance, native, twin = random.Random(seed), NativeRoster(base), TwinRoster(base)
-        twice = [("enroll", "Ann Lee", [[clip] for clip in voices["dave"][:2]], False)] * 2
+        first = [("enroll", "Ann Lee", [[clip] for clip in voices["dave"][:2]], False)] * 2
+        first += [("enroll", "Ann Lee", [[clip]], force) for clip in voices["dave"][2:7] for force in (False, True)]
+        first += [("undo", "Ann Lee")] * 6 + [("rename", "Ann Lee", "AnnLee"), ("undo", "AnnLee")]
+        first += [("enroll", "李", [[np.r_[(*voices["alice"][:4], *squeaky(voices["bob"][:6]))]]], False)]
         for step in range(calls):
-            call, *arguments = twice[step] if step < 2 else random_call(chance, voices, twin.model)
+            call, *arguments = first[step] if step < len(first) else random_call(chance, voices, twin.model)
             before, answer = twin.model, getattr(twin, call)(*arguments)
             assert getattr(native, call)(*arguments) == answer
             assert saved(native.roster) == twin.model.to_bytes() == native.model.to_bytes()
             refusals.add(refusal := answer[0] if call == "enroll" else answer)
             advice |= answer[1].advice if call == "enroll" else Advice(0)
             assert not refusal or twin.model is before
-    assert refusals == {None, *Refusal} - {Refusal.NO_ROOM}
+    assert refusals == {None, *Refusal} - {Refusal.NO_ROOM, Refusal.CONFLICT}
     assert Advice.LEFT_OUT_NOISE | Advice.LEFT_OUT_REPEAT | Advice.LEFT_OUT_VOICE | Advice.SOUNDS_LIKE_ANOTHER in advice
 
 
@@ -164,6 +168,7 @@ def test_floats_at_any_rate_get_pythons_answers(pair, voices, later_voices):
         assert [score / 256 for score in scores] == [*expected.scores.values()]
 
     stream, events = np.r_[clip, np.zeros(60000, np.float32), speech], []
+    stream[[0, 9000, 30000]] = np.nan, 5, -np.inf
     for chunk in np.array_split(stream, 7):
         rest = audio(chunk, 44100)
         while lib.locutor_roster_listen(roster, rest, event, scores) == lib.LOCUTOR_OK and event.kind:
@@ -178,11 +183,25 @@ def test_it_holds_the_people_that_it_promised_and_then_refuses(pair):
     memory = ffi.new("char[]", lib.locutor_roster_size(file, len(file), 3))
     assert lib.locutor_roster_open(opened, memory, len(memory) // 2, file, len(file)) == lib.LOCUTOR_NO_ROOM
     assert lib.locutor_roster_open(opened, memory, len(memory), file, len(file)) == lib.LOCUTOR_OK
-    errors = [lib.locutor_roster_put(opened[0], record, len(record), b"%d" % number, 0) for number in range(99)]
+    errors = [
+        lib.locutor_roster_put(opened[0], record, len(record), b"%d" % number, lib.LOCUTOR_FORCE)
+        for number in range(199)
+    ]
     held = errors.index(lib.LOCUTOR_NO_ROOM)
     assert len(Model.from_bytes(saved(opened[0])).speakers) == 2 + held >= 5
     assert lib.locutor_roster_begin_enrolment(opened[0], b"carol", 0) == lib.LOCUTOR_NO_ROOM
     assert lib.locutor_roster_remove(opened[0], b"alice") == lib.LOCUTOR_OK
+
+
+@pytest.mark.parametrize("kind", [NativeRoster, TwinRoster])
+def test_the_one_step_that_an_earlier_release_kept_can_be_undone(pair, kind):
+    alice, bob = pair.speakers
+    before, fingerprints = np.frombuffer(replace(alice, name="").section, np.uint32), np.arange(5, dtype=np.uint32)
+    histories = {alice.section: History(0, fingerprints, before[:0]), bob.section: History(2, fingerprints, before)}
+    roster = kind(replace(pair, histories=histories))
+    assert [roster.undo("alice"), roster.undo("bob"), roster.undo("bob")] == [None, None, Refusal.NOTHING_TO_UNDO]
+    assert roster.model.speakers == (replace(alice, name="bob"),)
+    assert roster.model.history_of(*roster.model.speakers).fingerprints.tolist() == [0, 1]
 
 
 def test_a_later_releases_sections_and_fields_and_a_format_1_record_survive(pair):
@@ -190,9 +209,9 @@ def test_a_later_releases_sections_and_fields_and_a_format_1_record_survive(pair
     model = replace(pair, speakers=(newer, pair.speakers[1]), unknown_sections=(b"NEXT\4\0\0\0data",))
     native, twin, fields = NativeRoster(model), TwinRoster(model), pair.speakers[1].section[8:-4]
     old = b"SPKR" + len(fields).to_bytes(4, "little") + fields
-    assert lib.locutor_roster_put(native.roster, old, len(old), b"old", 0) == lib.LOCUTOR_OK
+    assert lib.locutor_roster_put(native.roster, old, len(old), b"old", lib.LOCUTOR_FORCE) == lib.LOCUTOR_OK
     assert lib.locutor_roster_rename(native.roster, b"alice", b"Alicia") == lib.LOCUTOR_OK
-    twin.put(pair.speakers[1], "old", False, False)
+    twin.put(pair.speakers[1], "old", False, True)
     twin.rename("alice", "Alicia")
     assert saved(native.roster) == twin.model.to_bytes()
     assert twin.model.speakers[0].unknown_fields == b"more"

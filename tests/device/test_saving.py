@@ -7,11 +7,13 @@ import stat
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
 
-from locutor.device import ModelError, Recognizer
+from locutor.device import ModelError, Recognizer, saving
 from locutor.device.saving import replace_file
 
 SERVICE = """
@@ -50,13 +52,49 @@ def test_threads_take_turns_too(tmp_path):
     assert counter.stat().st_size == 64
 
 
-def test_a_program_may_hold_a_lock_file_of_its_own(path):
+def test_a_program_may_hold_its_own_lock_on_a_file_or_the_folder(path):
+    folder = os.open(path.parent, os.O_RDONLY)
     with path.with_name(".home.lct.lock").open("w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
+        fcntl.flock(folder, fcntl.LOCK_EX)
         home = Recognizer.open(path)
         home.guest_rate = 1
         home.save()
+    os.close(folder)
     assert Recognizer.open(path).guest_rate == 1
+
+
+def test_a_save_that_is_held_up_says_so_and_a_stale_lock_holds_up_none(path, monkeypatch):
+    monkeypatch.setattr(saving, "PATIENCE_SECONDS", 0.1)
+    with path.with_name(".home.lct.saving").open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        with pytest.raises(ModelError, match="not saved: another program has kept it busy"):
+            Recognizer.open(path).save()
+    Recognizer.open(path).save()
+    assert [*path.parent.iterdir()] == [path]
+
+
+def test_windows_waits_for_a_lock_that_is_held_or_being_deleted_and_for_a_reader(path, monkeypatch):
+    def denied_at_first(call):
+        denials = iter([True, True])
+
+        def denying(*arguments):
+            if next(denials, False):
+                raise PermissionError(errno.EACCES, "Permission denied")
+            return call(*arguments)
+
+        return denying
+
+    path.with_name(".home.lct.saving").touch()
+    monkeypatch.setattr(saving, "sys", SimpleNamespace(platform="win32"))
+    monkeypatch.setattr(
+        saving, "msvcrt", SimpleNamespace(locking=denied_at_first(lambda *_: None), LK_NBLCK=2), raising=False
+    )
+    monkeypatch.setattr(os, "O_TEMPORARY", 0, raising=False)
+    monkeypatch.setattr(os, "open", denied_at_first(os.open))
+    monkeypatch.setattr(Path, "replace", denied_at_first(Path.replace))
+    replace_file(path, b"new")
+    assert path.read_bytes() == b"new"
 
 
 def test_a_new_file_is_private_and_an_old_one_keeps_its_owner_and_mode(path):

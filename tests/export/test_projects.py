@@ -153,7 +153,9 @@ def test_the_manuals_c_enrols_identifies_and_listens(export, need, tmp_path):
             size_t size;
             locutor_audio audio = {pcm, count, 16000, LOCUTOR_INT16};
             if (teach("dave", &audio, &file, &size) || !locutor_memory_size(file, size)) return 3;
-            if (feed_floats((float[]){0.5f, 900}, 2, 48000) != LOCUTOR_BAD_SAMPLES) return 4;
+            static float unscaled[48000];
+            for (int i = 0; i < 48000; i++) unscaled[i] = 900;
+            if (feed_floats(unscaled, 48000, 48000) != LOCUTOR_BAD_SAMPLES) return 4;
             greet(who_is(pcm, count));
             locutor_reset(voice);
             on_audio(pcm, count + 32000, greet);

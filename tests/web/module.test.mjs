@@ -49,10 +49,9 @@ test("a bad file is refused by its cause, and replaces nothing", async () => {
 test("bad audio is refused by its cause, and leaves nothing behind", async () => {
   const home = await openBoth();
   const expected = home.identify(aliceLater, RATE);
-  const endsBadly = Float32Array.from(bob, (sample, at) => (at < bob.length - 1 ? sample / 32768 : NaN));
   for (const [samples, rate, error] of [
     [Float32Array.from(bob), RATE, refused("bad_samples")],
-    [endsBadly, RATE, refused("bad_samples")],
+    [new Float32Array(9).fill(NaN), RATE, refused("bad_samples")],
     ...[48, 192000, -RATE, NaN, Infinity, 2 ** 32 + RATE].map((rate) => [bob, rate, refused("bad_rate")]),
     [bob, undefined, TypeError],
     [Float64Array.from(bob), RATE, TypeError],
@@ -82,7 +81,7 @@ test("a name is kept exactly, or refused", async () => {
 test("it grows for hundreds of people", async () => {
   const home = await openBoth();
   const record = home.exportSpeaker("bob");
-  for (let number = 0; number < 300; number++) home.importSpeaker(record, { name: `twin ${number}` });
+  for (let number = 0; number < 300; number++) home.importSpeaker(record, { name: `twin ${number}`, force: true });
   home.enroll("alice", aliceLater, RATE);
   assert.equal(Object.keys(home.identify(aliceLater, RATE).scores).length, 302);
   assert.deepEqual(home.exportSpeaker("bob"), record);
@@ -113,8 +112,28 @@ test("a recording outlasts a refused chunk", () => {
     RATE,
   );
   const wanted = recording.wantedSeconds;
-  assert.throws(() => recording.feed(Float32Array.of(NaN), RATE), refused("bad_samples"));
+  assert.throws(() => recording.feed(Float32Array.from(bob), RATE), refused("bad_samples"));
   assert.equal(recording.wantedSeconds, wanted);
+});
+
+test("a recording lands on nobody else who has taken the name meanwhile", async () => {
+  const home = await openBoth();
+  const recording = home.beginEnrolment("bob");
+  recording.feed(bobLater, RATE);
+  home.remove("bob");
+  home.rename("alice", "bob");
+  assert.throws(() => recording.finish({ force: true }), refused("conflict"));
+});
+
+test("a stream survives glitches, and keeps its clock", () => {
+  const floats = Float32Array.from(aliceLater, (sample) => sample / 32768);
+  const hear = (...chunks) => {
+    const listener = both.listen();
+    return finals([...chunks.flatMap((chunk) => listener.feed(chunk, RATE)), ...listener.finish()]);
+  };
+  const events = hear(Float32Array.of(NaN), Float32Array.of(5), floats);
+  assert.deepEqual(events, hear(Float32Array.of(0, 1), floats));
+  assert.equal(events.at(-1).speaker, "alice");
 });
 
 test("listeners disturb neither each other nor identify", () => {
@@ -134,7 +153,7 @@ test("a listener follows changes, and its clock runs on across them and across r
   const events = listener.feed(aliceLater, RATE);
   home.rename("alice", "Alicia");
   events.push(...listener.feed(pause, RATE));
-  assert.throws(() => listener.feed(Float32Array.of(NaN), RATE), refused("bad_samples"));
+  assert.throws(() => listener.feed(pause, 48), refused("bad_rate"));
   events.push(...listener.feed(aliceLater, RATE), ...listener.finish());
   const [first, second, ...more] = finals(events);
   assert.deepEqual([first.speaker, second.speaker, more], ["alice", "Alicia", []]);

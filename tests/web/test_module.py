@@ -105,12 +105,15 @@ def test_every_call_answers_and_saves_as_python_does(site, node, voice, tmp_path
         ("listen", stream, rate),
         ("guestRate", 0.001),
         ("identify", later[1], rate),
-        *[("undo", "zoë")] * 2,
+        ("undo", "zoë"),
         ("rename", "bob", "CAROL"),
         ("rename", "bob", "Robert"),
+        ("undo", "robert"),
         ("exportSpeaker", "robert"),
         ("remove", "carol"),
+        ("importSpeaker", carol, {"force": True}),
         ("importSpeaker", carol),
+        ("importSpeaker", carol, {"name": "Caroline"}),
         ("importSpeaker", carol, {"name": "robert"}),
         ("importSpeaker", carol, {"name": "robert", "force": True}),
     ]
@@ -122,7 +125,9 @@ def test_every_call_answers_and_saves_as_python_does(site, node, voice, tmp_path
     (tmp_path / "calls.json").write_text(json.dumps(calls, default=as_file))
     answers = json.loads(node(HERE / "calls.mjs", site, cwd=tmp_path))
     assert answers == [in_python(home, *call) for call in calls]
-    assert {"too_little_speech", "no_such_name", "nothing_to_undo", "name_taken"} <= set(map(str, answers))
+    assert {"too_little_speech", "no_such_name", "nothing_to_undo", "name_taken", "voice_taken"} <= set(
+        map(str, answers)
+    )
     assert (tmp_path / "saved.lct").read_bytes() == home.model.to_bytes()
     assert Recognizer.open(tmp_path / "saved.lct").speakers == ("Zoë", "Robert", "carol")
 

@@ -75,7 +75,9 @@ export type Reason =
   | "not_speech"
   | "other_voice"
   | "several_voices"
-  | "repeated";
+  | "repeated"
+  | "voice_taken"
+  | "conflict";
 
 /** A refused call, which has changed nobody. An argument of the wrong type throws a `TypeError`. */
 export class LocutorError extends Error {
@@ -94,7 +96,8 @@ export interface Recording {
   feed(samples: Samples, rate: number): void;
   /** The further speech that would make this a good enrolment. */
   readonly wantedSeconds: number;
-  /** Enrols all that was fed. After a refusal, feed more or force it, and call this again. */
+  /** Enrols all that was fed. After a refusal, feed more or force it, and call this again. It refuses with
+   * "conflict" if the name has meanwhile passed to another person, or to nobody. */
   finish(options?: EnrolmentOptions): Enrolment;
 }
 
@@ -131,13 +134,13 @@ export class Recognizer {
   /** Adds a speaker, or more speech to one, from one recording or several. */
   enroll(name: string, samples: Samples | Samples[], rate: number, options?: EnrolmentOptions): Enrolment;
   beginEnrolment(name: string): Recording;
-  /** Takes back a person's last enrolment or import, once. If that was their first, they are removed. */
+  /** Takes back a person's last enrolment or import, up to eight times. To undo their first removes them. */
   undo(name: string): void;
   rename(name: string, newName: string): void;
   remove(name: string): void;
 
   /** One person's record, which fits any model on the same base. */
   exportSpeaker(name: string): Uint8Array<ArrayBuffer>;
-  /** Returns their name: by default the record's own. Only `force` replaces someone of that name. */
+  /** Returns their name: by default the record's own. Only `force` replaces a namesake, or takes a known voice. */
   importSpeaker(record: Bytes, options?: { name?: string; force?: boolean }): string;
 }

@@ -117,7 +117,13 @@ export class Recognizer {
 
   /** @param {string} name */
   beginEnrolment(name) {
-    return new Recording(this, name, this.#copy());
+    const id = this.#idOf(name);
+    return new Recording(name, this.#copy(), (samples, rate, options) => {
+      if (id !== null && id !== this.#idOf(name)) {
+        throw new LocutorError("conflict", `${name}: was renamed or removed during the recording`);
+      }
+      return this.enroll(name, samples, rate, options);
+    });
   }
 
   /** @param {string} name */
@@ -164,6 +170,12 @@ export class Recognizer {
     return this.#roster.person(this.#roster.find(name), name);
   }
 
+  /** @param {string} name */
+  #idOf(name) {
+    const place = this.#roster.find(name);
+    return place < 0 ? null : this.#roster.person(place).id;
+  }
+
   /** @param {number} place */
   #person(place) {
     const { name, frames, canUndo } = this.#roster.person(place);
@@ -198,10 +210,8 @@ class Listener {
     const changes = this.#countChanges();
     const ended = this.#current?.changes === changes ? [] : this.finish();
     const firstFrame = Math.round(this.#seconds * FRAMES_PER_SECOND);
-    const current = this.#current ?? { roster: this.#copyRoster(), changes, firstFrame };
-    this.#current = null; // Refused audio sets the roster's clock back, so then the next call takes a new one.
+    const current = (this.#current ??= { roster: this.#copyRoster(), changes, firstFrame });
     const events = current.roster.listen(samples, rate);
-    this.#current = current;
     this.#seconds += samples.length / rate || 0;
     return [...ended, ...events.map((event) => toEvent(event, current))];
   }
@@ -216,7 +226,7 @@ class Listener {
 
 /** @implements {api.Recording} */
 class Recording {
-  #home;
+  #enroll;
   #name;
   #counter;
   /** @type {api.Samples[]} */
@@ -224,12 +234,12 @@ class Recording {
   #rate = 0;
 
   /**
-   * @param {Recognizer} home
    * @param {string} name
-   * @param {Roster} counter Only counts the speech, so that `home` may change meanwhile.
+   * @param {Roster} counter Only counts the speech, so that the people may change meanwhile.
+   * @param {(samples: api.Samples, rate: number, options?: api.EnrolmentOptions) => api.Enrolment} enroll
    */
-  constructor(home, name, counter) {
-    this.#home = home;
+  constructor(name, counter, enroll) {
+    this.#enroll = enroll;
     this.#name = name;
     this.#counter = counter;
     counter.beginEnrolment(name, true);
@@ -265,7 +275,7 @@ class Recording {
       whole.set(chunk, at);
       at += chunk.length;
     }
-    return this.#home.enroll(this.#name, whole, this.#rate, options);
+    return this.#enroll(whole, this.#rate, options);
   }
 }
 

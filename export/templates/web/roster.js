@@ -104,8 +104,8 @@ export class Roster {
    */
   person(place, subject = "") {
     this.#check(this.#c.web_person(this.#roster, place), subject);
-    const [name, frames, canUndo, record, size] = this.#answer();
-    return { name: this.#text(name), frames, canUndo: canUndo !== 0, record: this.#bytes(record, size) };
+    const [name, frames, canUndo, record, size, id] = this.#answer();
+    return { name: this.#text(name), frames, canUndo: canUndo !== 0, record: this.#bytes(record, size), id };
   }
 
   save() {

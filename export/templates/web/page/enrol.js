@@ -4,11 +4,12 @@ import { level, record } from "./microphone.js";
 import { byId, dialogById, element, inputById, showProblem } from "./ui.js";
 import { advise, canBeForced, explain, isolated, seconds } from "./wording.js";
 
-/** @import { Recording } from "../locutor.js" */
+/** @import { Listener, Recording } from "../locutor.js" */
 /** @import { Home } from "./home.js" */
 
 const STEPS = ["naming", "recording", "refused", "done"];
 const LEAST_SECONDS = 12; // For someone who has enough speech already, and adds more.
+const TAKES = 5;
 const MOST_SECONDS = 120;
 const STALLED_SECONDS = 5;
 
@@ -25,7 +26,7 @@ export function enrol(home, name) {
   byId("enrol-close").onclick = () => sheet.close();
   byId("enrol-naming").onsubmit = (event) => {
     event.preventDefault();
-    recordPerson(home, input.value.trim());
+    recordPerson(home, input.value.trim(), event.submitter === byId("enrol-phrase"));
   };
   show("naming", "Add a person");
   sheet.showModal();
@@ -49,7 +50,7 @@ function show(step, title, problem) {
  * @param {Home} home
  * @param {string} name
  */
-async function recordPerson(home, name) {
+async function recordPerson(home, name, isPhrase = false) {
   let recording;
   try {
     recording = home.recognizer.beginEnrolment(name);
@@ -58,14 +59,18 @@ async function recordPerson(home, name) {
   }
   const known = home.recognizer.find(name);
   show("recording", known ? `More speech for ${isolated(known.name)}` : `Recording ${isolated(name)}`);
-  byId("enrol-again").onclick = () => recordPerson(home, name);
+  byId("enrol-again").onclick = () => recordPerson(home, name, isPhrase);
+  byId("enrol-passage").hidden = isPhrase;
+  byId("enrol-task").textContent = isPhrase
+    ? "Say your wake word or command five times, with a pause after each."
+    : "Talk about anything, or read this aloud:";
 
   const stop = new AbortController();
   const cancel = new AbortController();
   byId("enrol-finish").onclick = () => stop.abort();
   sheet.addEventListener("close", () => (cancel.abort(), stop.abort()), { signal: stop.signal });
   try {
-    await record(stop.signal, showingProgress(recording, stop));
+    await record(stop.signal, showingProgress(recording, stop, isPhrase ? home.recognizer.listen() : null));
   } catch (error) {
     stop.abort();
     byId("enrol-force").hidden = true;
@@ -79,25 +84,27 @@ async function recordPerson(home, name) {
  * Returns the function that takes the microphone's chunks. It aborts `stop` once there is enough.
  * @param {Recording} recording
  * @param {AbortController} stop
+ * @param {Listener | null} listener For a phrase: each of its turns is a take.
  * @returns {(samples: Float32Array, rate: number) => void}
  */
-function showingProgress(recording, stop) {
+function showingProgress(recording, stop, listener) {
   const wantedAtFirst = recording.wantedSeconds;
   const bar = /** @type {HTMLProgressElement} */ (byId("enrol-progress"));
   let elapsed = 0;
   let lastAdvance = 0;
+  let takes = 0;
   draw(0, 0, "Waiting for the microphone…");
   return (samples, rate) => {
     recording.feed(samples, rate);
     elapsed += samples.length / rate;
-    const progress = Math.min(1 - (recording.wantedSeconds / wantedAtFirst || 0), elapsed / LEAST_SECONDS);
+    takes += listener?.feed(samples, rate).filter((event) => event.final).length ?? 0;
+    const progress = listener
+      ? takes / TAKES
+      : Math.min(1 - (recording.wantedSeconds / wantedAtFirst || 0), elapsed / LEAST_SECONDS);
+    const hint = listener ? `${takes} of ${TAKES} takes` : "Keep talking until the bar is full.";
     if (progress > bar.value) lastAdvance = elapsed;
     const stalled = elapsed - lastAdvance > STALLED_SECONDS;
-    draw(
-      level(samples),
-      progress,
-      stalled ? "No speech is coming through. Move closer." : "Keep talking until the bar is full.",
-    );
+    draw(level(samples), progress, stalled ? "No speech is coming through. Move closer." : hint);
     if (progress >= 1 || elapsed >= MOST_SECONDS) stop.abort();
   };
 

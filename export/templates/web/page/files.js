@@ -1,7 +1,7 @@
 // Downloading, loading and erasing the file.
 
 import { LocutorError, Recognizer } from "../locutor.js";
-import { Home, same } from "./home.js";
+import { Home } from "./home.js";
 import { ask, byId, element, inputById, toast } from "./ui.js";
 import { explain, isolated, people } from "./wording.js";
 
@@ -76,7 +76,7 @@ async function choose(ours, theirs, fileName) {
 }
 
 /**
- * Replaces nobody: a namesake with another voiceprint gets a number. Returns how many it added.
+ * Replaces nobody, and adds no voice twice: a namesake with another voice gets a number. Returns how many it added.
  * @param {Recognizer} ours
  * @param {Recognizer} theirs
  */
@@ -84,10 +84,13 @@ function addPeople(ours, theirs) {
   const before = ours.speakers.length;
   for (const original of theirs.speakers) {
     const record = theirs.exportSpeaker(original);
-    if (ours.find(original) && same(ours.exportSpeaker(original), record)) continue;
     let name = original;
     for (let number = 2; ours.find(name); number++) name = `${original} (${number})`;
-    ours.importSpeaker(record, { name });
+    try {
+      ours.importSpeaker(record, { name });
+    } catch (error) {
+      if (!(error instanceof LocutorError && error.reason === "voice_taken")) throw error;
+    }
   }
   return ours.speakers.length - before;
 }

@@ -1,5 +1,7 @@
 // The list of people, and the sheet that renames, undoes and removes.
 
+import { LocutorError } from "../locutor.js";
+import { same } from "./home.js";
 import { ask, avatar, byId, caption, dialogById, element, initial, inputById, showProblem, toast } from "./ui.js";
 import { explain, isolated, seconds } from "./wording.js";
 
@@ -33,13 +35,19 @@ export function showPeople(home, addSpeech) {
  * @param {(name: string) => void} addSpeech
  */
 function openSheet(home, { name, canUndo }, addSpeech) {
+  const voice = home.recognizer.exportSpeaker(name);
+
   /**
    * @param {string} subject
    * @param {(recognizer: Recognizer) => string | void} edit It may return what to tell the user.
    */
   async function change(subject, edit) {
     try {
-      const outcome = await home.change(edit);
+      const outcome = await home.change((recognizer) => {
+        // Another tab may have given the name to someone else.
+        if (!same(recognizer.exportSpeaker(name), voice)) throw new LocutorError("conflict", name);
+        return edit(recognizer);
+      });
       sheet.close();
       if (outcome) toast(outcome);
     } catch (error) {

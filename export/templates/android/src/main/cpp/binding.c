@@ -6,7 +6,8 @@
 #define NATIVE(type, name, ...) \
     JNIEXPORT type JNICALL Java_locutor_android_Native_##name(JNIEnv *env, jobject self, __VA_ARGS__)
 #define JNI(function, ...) (*env)->function(env, __VA_ARGS__)
-#define ROSTER (*(locutor_roster **)JNI(GetDirectBufferAddress, memory))
+#define ROSTER_IN(buffer) (*(locutor_roster **)JNI(GetDirectBufferAddress, buffer))
+#define ROSTER ROSTER_IN(memory)
 
 enum { HANDLE_SIZE = 8, BLOCK = 2048 };
 
@@ -84,6 +85,15 @@ NATIVE(jbyteArray, save, jobject memory) {
     locutor_roster_save(ROSTER, bytes, size);
     JNI(ReleaseByteArrayElements, file, (jbyte *)bytes, 0);
     return file;
+}
+
+/* Returns the name of a person for whom the changes cannot both stand, or NULL. */
+NATIVE(jbyteArray, merge, jobject memory, jobject origin, jobject ours) {
+    const char *name;
+    locutor_error error = locutor_roster_merge(ROSTER, ROSTER_IN(origin), ROSTER_IN(ours), &name);
+    if (error == LOCUTOR_CONFLICT) return new_text(env, name);
+    succeeded(env, self, error);
+    return NULL;
 }
 
 NATIVE(jint, count, jobject memory) { return locutor_roster_count(ROSTER); }

@@ -26,4 +26,6 @@ enum class Reason {
     OTHER_VOICE,
     SEVERAL_VOICES,
     REPEATED,
+    VOICE_TAKEN,
+    CONFLICT,
 }

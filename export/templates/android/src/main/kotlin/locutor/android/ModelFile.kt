@@ -7,20 +7,17 @@ import java.nio.channels.FileChannel
 import java.nio.file.Files
 import java.nio.file.Path
 import java.nio.file.StandardCopyOption.ATOMIC_MOVE
-import java.security.MessageDigest
 
-/** A file that is replaced whole or not at all, and only if it still holds what was last read or written here. */
+/** A file that is replaced whole or not at all, by one save of this process at a time. */
 internal class ModelFile(file: File) {
     private val path = file.canonicalFile.toPath()
-    private var digest: ByteArray? = null
 
     /** Null if there is no file yet. */
-    fun read(): ByteArray? = content().also { digest = digestOf(it) }
+    fun read(): ByteArray? = if (Files.notExists(path)) null else Files.readAllBytes(path)
 
-    fun replace(bytes: ByteArray) = synchronized(ModelFile::class.java) {
-        if (!digestOf(content()).contentEquals(digest)) {
-            throw IOException("$path: not saved, since it has changed after it was opened")
-        }
+    /** Writes what [change] makes of the file as it is now, and returns that. */
+    fun replace(change: (ByteArray?) -> ByteArray): ByteArray = synchronized(ModelFile::class.java) {
+        val bytes = change(read())
         removeDrafts()
         val draft = Files.createTempFile(path.parent, ".${path.fileName}.", ".draft") // Private to its owner.
         try {
@@ -32,13 +29,9 @@ internal class ModelFile(file: File) {
         } finally {
             Files.deleteIfExists(draft)
         }
-        digest = digestOf(bytes)
         syncFolder(path.parent)
+        bytes
     }
-
-    private fun content() = if (Files.notExists(path)) null else Files.readAllBytes(path)
-
-    private fun digestOf(bytes: ByteArray?) = bytes?.let(MessageDigest.getInstance("SHA-256")::digest)
 
     /** A killed save leaves its draft behind, with voices in it that may since have been removed. */
     private fun removeDrafts() {

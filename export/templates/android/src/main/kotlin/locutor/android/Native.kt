@@ -48,6 +48,8 @@ internal object Native {
 
     external fun save(memory: Memory): ByteArray
 
+    external fun merge(memory: Memory, origin: Memory, ours: Memory): ByteArray?
+
     external fun count(memory: Memory): Int
 
     external fun find(memory: Memory, name: Name): Int

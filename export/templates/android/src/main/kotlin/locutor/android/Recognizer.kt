@@ -16,6 +16,9 @@ import java.text.Normalizer
 class Recognizer private constructor(model: ByteArray, private val file: ModelFile?) {
     private var memory = roster(model)
 
+    /** The file as it was last opened or saved here. */
+    private var origin = model
+
     /** Whose audio the roster holds: [Listening], an [Enrolling] or null. */
     private var task: Any? = null
 
@@ -76,7 +79,7 @@ class Recognizer private constructor(model: ByteArray, private val file: ModelFi
         return Enrolling().also { task = it }
     }
 
-    /** Takes back a person's last enrolment or import, once. If that was their first, they are removed. */
+    /** Takes back a person's last enrolment or import, up to eight times. To undo their first removes them. */
     fun undo(name: String) = change { Native.undo(memory, encode(name)) }
 
     fun rename(name: String, newName: String) = change { Native.rename(memory, encode(name), encode(newName)) }
@@ -87,7 +90,7 @@ class Recognizer private constructor(model: ByteArray, private val file: ModelFi
     @Synchronized
     fun exportSpeaker(name: String): ByteArray = Native.record(memory, Native.find(memory, encode(name)))
 
-    /** By default the person keeps the record's name. Only [force] replaces someone of that name. */
+    /** By default the person keeps the record's name. Only [force] replaces a namesake, or takes a known voice. */
     fun importSpeaker(record: ByteArray, name: String? = null, force: Boolean = false) =
         change { Native.put(memory, record, name?.let(::encode), force) }
 
@@ -97,11 +100,28 @@ class Recognizer private constructor(model: ByteArray, private val file: ModelFi
 
     /**
      * Replaces the file that it was opened from. A crash or a full disk leaves the old model or the new one, whole.
-     * It throws rather than overwrite what something else has saved there meanwhile.
+     * What something else has saved there meanwhile stays. If both changes cannot stand, it throws and writes nothing.
      */
     @Synchronized
     @Throws(IOException::class)
-    fun save() = checkNotNull(file) { "it was not opened from a file: use toByteArray()" }.replace(toByteArray())
+    fun save() {
+        val (file, ours) = checkNotNull(file) { "it was not opened from a file: use toByteArray()" } to toByteArray()
+        origin = file.replace { theirs -> if (theirs == null || theirs.contentEquals(origin)) ours else merged(theirs) }
+        if (origin.contentEquals(ours)) return
+        memory = roster(origin)
+        speakers = readNames()
+        task = null
+    }
+
+    private fun merged(theirs: ByteArray, newcomers: Int = NEWCOMERS): ByteArray = try {
+        val both = roster(theirs, newcomers)
+        val name = Native.merge(both, roster(origin), memory)?.decodeToString()
+        if (name != null) throw IOException("not saved: another change to $name in that file would be lost")
+        Native.save(both)
+    } catch (refusal: LocutorException) {
+        if (refusal.reason != Reason.NO_ROOM) throw IOException("not saved: ${refusal.message}", refusal)
+        merged(theirs, 2 * newcomers)
+    }
 
     /** An enrolment under way. Any change to the people ends it too. */
     inner class Enrolling internal constructor() {
