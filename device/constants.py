@@ -119,7 +119,7 @@ SEGMENT_FINGERPRINTS = 16
 MAX_FINGERPRINTS = 4096  # Of one person.
 UNDO_STEPS = 8
 SLIGHT_SHARE = 10  # An addition under a segment, and this many times shorter than the person's speech, is harmless.
-SAME_PERSON_GUESTS = 5000  # In a million. A record that passes even at this rate is of someone who is there already.
+SAME_PERSON_GUESTS = 200  # In a million. A record that passes even at this rate is of someone who is there already.
 MAX_RECORD_WORDS = 2**16
 
 ACTIVATION_LIMIT = 127  # Two products of such an activation and an 8-bit weight fit 16 bits, as AVX2 needs.

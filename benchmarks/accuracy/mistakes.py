@@ -1,6 +1,6 @@
 """How often enrolment refuses each kind of mistake, and how often it refuses people who made none."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 
 import numpy as np
 
@@ -52,6 +52,19 @@ def cases(speech, home, random):
     yield "Their next recording, from afar in other rooms", [[near, distant[: 15 * RATE]] for near, distant in far]
     yield "Both of those as files of one enrolment", [[(near, distant[: 15 * RATE])] for near, distant in far]
     yield "One child", [[levelled(clips)] for clips in read_voices(speech / "children/enrol").values()]
+    yield (
+        "Two days in one recording, `days`",
+        [[np.r_[voice, levelled(clips[:6])]] for voice, clips in zip(first["`days`"], later["`days`"], strict=True)],
+    )
+    yield (
+        "4 s of another person, then one person",
+        [[np.r_[other[: 4 * RATE], voice]] for voice, other in pairs(first["quiet"])],
+    )
+    takes = defaultdict(list)
+    for path in find_audio(speech / "words/test"):
+        takes[path.parent, path.stem.split("-")[0]].append(load(path))
+    yield "Five takes of a word", [[tuple(said[:5])] for said in takes.values()]
+    yield "Takes of a sentence, from three days", [[tuple(said)] for said in read_voices(speech / "sentence").values()]
     music = [levelled([load(path)[: MUSIC_SECONDS * RATE]]) for path in find_audio(speech / "music")]
     yield "Music, then one person", [[np.r_[tune, voice]] for tune in music for voice in first["quiet"]]
     yield "Noise or music alone", [[load(path)] for part in ("noise", "music") for path in find_audio(speech / part)]

@@ -222,6 +222,37 @@ def test_loading_adds_or_replaces_and_a_bad_file_changes_nothing(open_tab, file_
     assert download(page).read_bytes() == other_base["buffer"]
 
 
+def test_a_voice_that_is_here_under_another_name_is_not_loaded_again(open_tab, file_of):
+    page = open_tab()
+    load(page, file_of({"Alice": "alice"}))
+    expect_people(page, "Alice")
+    load(page, file_of({"Alicia": "alice", "Bob": "bob"}))
+    tap(page, "Add its people")
+    expect_people(page, "Alice", "Bob")
+
+
+def test_an_open_sheet_changes_nobody_else_who_has_taken_the_name(open_tab, file_of):
+    one, other = open_tab(), open_tab()
+    load(one, file_of({"Alice": "alice"}))
+    tap(one, re.compile("^Alice"))
+    load(other, file_of({"Alice": "bob"}))
+    tap(other, "Replace everyone here")
+    expect(other.locator("#toast")).to_contain_text("Loaded")
+    one.get_by_label("New name").fill("Alicia")
+    tap(one, "Rename")
+    expect(one.locator("#person-problem")).to_contain_text("changed in another tab")
+
+
+def test_a_phrase_is_enrolled_take_by_take(open_tab, speak, voice):
+    page = open_tab()
+    speak(voice("alice")[0][RATE : 2 * RATE], pause=0.6)
+    tap(page, "Add your voice")
+    page.get_by_label("Name", exact=True).fill("Alice")
+    tap(page, "Say one phrase five times instead")
+    expect(page.locator("#enrol-hint")).to_have_text("2 of 5 takes")
+    expect(page.locator("#enrol-title")).to_contain_text("is saved")
+
+
 def test_a_failed_save_changes_nobody(open_tab, file_of):
     page = open_tab()
     load(page, file_of({"Alice": "alice"}))

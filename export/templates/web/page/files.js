@@ -51,7 +51,8 @@ async function load(home, file) {
       ours.reopen(theirs.save());
       return ours.speakers.length;
     });
-    toast(count ? `Loaded ${people(count)}.` : `${isolated(file.name)} is loaded, and holds nobody new.`);
+    const leftOut = count < theirs.speakers.length ? " The others’ voices were here already." : "";
+    toast(count ? `Loaded ${people(count)}.${leftOut}` : `${isolated(file.name)} is loaded, and holds nobody new.`);
   } catch (error) {
     toast(explain(error, file.name));
   }
