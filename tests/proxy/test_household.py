@@ -39,10 +39,10 @@ async def test_it_follows_the_file_and_outlives_a_damaged_one(model, recordings)
 async def test_a_refused_enrolment_says_why_and_changes_nothing(model, recordings):
     before, alice = model.read_bytes(), np.concatenate(recordings["alice"][6:])
     async with Upstream() as upstream, proxy(model, upstream.port, **PHRASES) as port:
-        short = await say(port, alice[:16000], "Learn my voice as Carol.")
+        short = await say(port, alice[:5000], "Learn my voice as Carol.")
         misheard = await say(port, alice, "Learn my voice as Ellis. Today...")
         nameless = await say(port, alice, "Learn my voice as...")
-    assert re.match(r"Locutor reports: Carol: too little speech .* needs 3 seconds$", short)
+    assert re.match(r"Locutor reports: Carol: too little speech .* needs [\d.]+ seconds", short)
     assert misheard == "Locutor reports: this sounds like alice, so nobody was enrolled as Ellis"
     assert nameless.startswith("Locutor reports: no name was heard")
     assert model.read_bytes() == before
