@@ -54,15 +54,16 @@ static bool share_an_utterance(const lct_session *session, const lct_cluster sid
 static int other_voice(lct_session *session, const lct_cluster sides[2], bool is_edge) {
     int less = frames_in(session, sides + 1) <= frames_in(session, sides);
     if (!is_edge && lct_min(sides[0].count, sides[1].count) < LCT_LEAST_VOICE_SEGMENTS) return -1;
-    /* The parts of a phrase take turns, and differ as much as two voices do. */
-    if (session->same_words && lct_recurs(sides) && lct_recurs(sides + 1)) return -1;
+    bool take_turns = lct_recurs(sides) && lct_recurs(sides + 1);
+    if (take_turns && session->same_words) return -1; /* The parts of a phrase differ as much as two voices do. */
     lct_cluster pure[2] = {sides[0], sides[1]};
     if (share_an_utterance(session, sides)) pure[0] = lct_core(sides), pure[1] = lct_core(sides + 1);
     joined(session, pure + !less);
     const locutor_speaker *more = write_record(session, LCT_TRIAL_RECORD);
     locutor *voice = joined(session, pure + less);
     /* Leaving an edge out costs little and refuses nobody, so it gets no leniency. */
-    if (lct_passes(voice, more, is_edge ? LCT_SAME_VOICE_GUESTS : LCT_TWO_DAYS_GUESTS)) return -1;
+    int32_t guests = is_edge ? LCT_SAME_VOICE_GUESTS : LCT_TWO_DAYS_GUESTS;
+    if (take_turns ? lct_may_be(voice, more) : lct_passes(voice, more, guests)) return -1;
 
     if (!session->earlier && !session->kept_frames) return less;
     const locutor_speaker *known = session->earlier ? session->earlier : record_at(session, LCT_KEPT_RECORD);
@@ -115,7 +116,8 @@ static void compare_segments(lct_session *session, int32_t frames) {
     bool long_takes = frames > 2 * LCT_SEGMENT_FRAMES * takes || takes > LCT_MOST_TAKES;
     session->same_words = lct_repeat_words(&session->cosines, session->count, model->tables.codewords, long_takes);
     /* A long noise repeats itself too. */
-    bool brief = !session->kept_frames && frames < model->rule->wanted_enrolment && takes <= LCT_MOST_TAKES;
+    bool brief = session->kept_frames + session->noise_frames + frames < model->rule->wanted_enrolment &&
+                 takes <= LCT_MOST_TAKES;
     session->takes = session->same_words && brief && takes > 1 ? takes : 0;
 }
 

@@ -191,7 +191,7 @@ class Session:
         takes = utterances if utterances > 1 else self._stretches
         long_takes = frames > 2 * SEGMENT_FRAMES * takes or takes > MOST_TAKES
         self._same_words = repeat_words(cosines, self._model.codebook.size, long_takes)
-        brief = not self.kept_frames and frames < self._model.rule.wanted_enrolment
+        brief = self.kept_frames + self.noise_frames + frames < self._model.rule.wanted_enrolment
         self.takes = takes if self._same_words and brief and 1 < takes <= MOST_TAKES else 0
 
     def _purify(self, cluster: Cluster, cosines: Ints) -> Cluster:
@@ -219,12 +219,13 @@ class Session:
         model, less = self._model, int(self._frames_in(sides[1]) <= self._frames_in(sides[0]))
         if not is_edge and min(map(len, sides)) < LEAST_VOICE_SEGMENTS:
             return []
-        if self._same_words and all(map(recurs, sides)):  # The parts of a phrase differ as much as two voices do.
-            return []
+        if (take_turns := all(map(recurs, sides))) and self._same_words:
+            return []  # The parts of a phrase differ as much as two voices do.
         first, second = ({self._segments[member].utterance for member in side} for side in sides)
         pure = [self._joined(core(side) if first & second else side) for side in sides]
         more = write_speaker(model, pure[1 - less], "")
-        if passes(model, pure[less], more, SAME_VOICE_GUESTS if is_edge else TWO_DAYS_GUESTS):
+        guests = SAME_VOICE_GUESTS if is_edge else TWO_DAYS_GUESTS
+        if may_be(model, pure[less], more) if take_turns else passes(model, pure[less], more, guests):
             return []
         if known := self._earlier or self._kept:
             return sides[score_q8(model, pure[1], known) <= score_q8(model, pure[0], known)]
