@@ -114,7 +114,7 @@ locutor_error locutor_roster_verify(locutor_roster *roster, const char *name, lo
                                     int32_t *scores_q8);
 
 /* As locutor_listen. Call it with the same `audio` until the event is LOCUTOR_NO_EVENT. After audio that it
- * refuses, the stream goes on as if that had never come. */
+ * refuses, the stream and its clock go on from where it stopped. */
 locutor_error locutor_roster_listen(locutor_roster *roster, locutor_audio *audio, locutor_event *event,
                                     int32_t *scores_q8);
 void locutor_roster_stop_listening(locutor_roster *roster, locutor_event *event, int32_t *scores_q8);

@@ -143,7 +143,7 @@ static locutor_error enroll(locutor_roster *roster, locutor_enrolment *enrolment
 
     locutor_result result;
     if (lct_can_be_scored(voice)) {
-        lct_decide(voice, voice->guests_per_million, &result, NULL);
+        lct_decide(voice, lct_max(voice->guests_per_million, LCT_SAME_VOICE_GUESTS), &result, NULL);
         if (result.status == LOCUTOR_MATCH && result.best != place) enrolment->similar_to = result.best;
     }
     /* Writing a record uses the statistics up. */

@@ -8,6 +8,7 @@ from locutor.device.constants import (
     HOP,
     MAX_SPEAKERS,
     MOST_OTHER_PERCENT,
+    SAME_VOICE_GUESTS,
     SEGMENT_TICK,
     SHORTEST_PHRASE,
     SPEECH_PER_NON_SPEECH,
@@ -78,7 +79,8 @@ class TwinRoster:
         if mistake := self._find_mistake(session, speech, earlier, force):
             return mistake, report
         if can_be_scored(speech):
-            decision = decide(model.rule, Scorer(model, model.speakers), speech, model.rule.guests_per_million)
+            guests = max(model.rule.guests_per_million, SAME_VOICE_GUESTS)
+            decision = decide(model.rule, Scorer(model, model.speakers), speech, guests)
             if decision.status is Status.MATCH and decision.best != place:
                 report = report._replace(similar_to=decision.best)
 

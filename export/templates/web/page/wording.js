@@ -58,7 +58,8 @@ export function advise({ advice, wantedSeconds, wantedTakes, similarTo }) {
   const sentences = {
     wants_speech: `About ${Math.ceil(wantedSeconds)}\u00a0s more would help, best on another day.`,
     wants_takes: `A phrase needs five takes: add ${wantedTakes} more.`,
-    clipped: "The microphone’s gain is too high, so this voice will often go unrecognised. Turn it down and record anew.",
+    clipped:
+      "The microphone’s gain is too high, so this voice will often go unrecognised. Turn it down and record anew.",
     noisy_room: "The room is noisy, so this voice will often go unrecognised. A quieter place would help.",
     narrow_band: "This microphone lacks high frequencies, as headsets often do. The device’s own may work better.",
     sounds_like_another: `This voice sounds like ${isolated(similarTo ?? "")}. If they are one person, remove one name.`,
