@@ -50,5 +50,5 @@ def find_name(names: Sequence[str], name: str) -> int | None:
     """An older file may hold both "Al" and "al", so the very spelling comes first."""
     if name in names:
         return names.index(name)
-    folded = folded_name(name)
-    return next((place for place, each in enumerate(names) if folded_name(each) == folded), None)
+    folded, others = folded_name(name), list(map(folded_name, names))
+    return others.index(folded) if folded in others else None

@@ -1,7 +1,7 @@
 """What the C roster and its twin each offer to `Recognizer`: the changes of locutor_roster.h."""
 
 from collections.abc import Iterable
-from dataclasses import replace
+from copy import copy
 from typing import NamedTuple, Protocol
 
 import numpy as np
@@ -45,10 +45,17 @@ class Roster(Protocol):
 
 
 def with_person(model: Model, place: int, speaker: Speaker | None, history: History | None = None) -> Model:
-    """With someone else, or nobody, at a place. It may be one past the last."""
-    speakers = (*model.speakers[:place], *([speaker] if speaker else []), *model.speakers[place + 1 :])
-    histories = dict(model.histories)
-    if speaker:
-        histories.pop(speaker.section, None)
-        histories |= {speaker.section: history} if history else {}
-    return replace(model, speakers=speakers, histories=histories)
+    """With someone else, or nobody, at a place. It may be one past the last.
+
+    A roster has checked the person. `replace` would check everyone else again, for each of a long list.
+    """
+    histories, changed = dict(model.histories), copy(model)
+    for gone in model.speakers[place : place + 1]:
+        histories.pop(gone.section, None)
+    if speaker and history:
+        histories[speaker.section] = history
+    come = (speaker,) if speaker else ()
+    speakers = model.speakers[:place] + come + model.speakers[place + 1 :]
+    names = model.names[:place] + tuple(each.name for each in come) + model.names[place + 1 :]
+    vars(changed).update(speakers=speakers, names=names, histories=histories)
+    return changed
