@@ -2,13 +2,14 @@
 
 import csv
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 
+from locutor.audio.folders import by_label
 from locutor.audio.kaldi import read_kaldi
 from locutor.audio.lists import locator, read_lines
 from locutor.audio.source import Source
@@ -21,14 +22,17 @@ FORMS = "`1 a.wav b.wav` or `0 a.wav c.wav` as in VoxCeleb, or `a b target` or `
 @dataclass(frozen=True)
 class TrialList:
     names: Sequence[str]  # of each clip, as the list writes them
-    sources: Sequence[Source]
+    sources: Sequence[Source | list[Source]]  # for a speaker of Kaldi's, their utterances that no trial names
     speakers: NDArray[np.intp]  # (clips,), numbered from 0
     pairs: NDArray[np.intp]  # (trials, 2): the clip that enrols and the clip that is tried
     targets: NDArray[np.bool_]  # (trials,): whether one person speaks in both
 
 
-def read_trial_list(path: Path, data: Path | None = None) -> TrialList:
-    """`data` is the folder that its paths start from, or the Kaldi directory whose utterances it names."""
+def read_trial_list(path: Path, data: Path | None = None, enrolled: Container[str] = ()) -> TrialList:
+    """`data` is the folder that its paths start from, or the Kaldi directory whose utterances it names.
+
+    In Kaldi's, a trial may start with a speaker of that directory, or with one of the `enrolled`.
+    """
     numbers: dict[str, int] = {}
     places, sides, keys = [], [], []
     for line, target, names in _trials(path):
@@ -42,14 +46,17 @@ def read_trial_list(path: Path, data: Path | None = None) -> TrialList:
         raise AudioError(f"{path}: needs trials of both kinds, each on a line such as {FORMS}")
     names, pairs, targets = list(numbers), np.array(sides, np.intp).reshape(-1, 2), np.array(keys)
 
-    sources: list[Source]
-    if ((data or path.parent) / "wav.scp").is_file():
-        clips = read_kaldi(data or path.parent, "speaker")
-        for name, where in zip(names, places, strict=True):
-            if name not in clips:
-                raise AudioError(f"{where}: the utterance {name} is not in {(data or path.parent) / 'utt2spk'}")
-        sources = [clips[name].path for name in names]
-        speakers = np.unique([clips[name].label for name in names], return_inverse=True)[1]
+    sources: list[Source | list[Source]]
+    if ((folder := data or path.parent) / "wav.scp").is_file():
+        clips, tried = read_kaldi(folder, "speaker"), set(pairs[:, 1].tolist())
+        spare = by_label(clip for name, clip in clips.items() if name not in numbers)
+        for number, (name, where) in enumerate(zip(names, places, strict=True)):
+            if name not in clips and number in tried:
+                raise AudioError(f"{where}: the utterance {name} is not in {folder / 'utt2spk'}")
+            if not (name in clips or name in spare or name in enrolled):
+                raise AudioError(f"{where}: {name} is not enrolled, and has no utterance in {folder} to enrol from")
+        sources = [clips[name].path if name in clips else [clip.path for clip in spare.get(name, ())] for name in names]
+        speakers = np.unique([clips[name].label if name in clips else name for name in names], return_inverse=True)[1]
     else:
         if data and not data.is_dir():
             raise AudioError(f"{data}: is not a folder; with a trial list, DATA is where its paths start")

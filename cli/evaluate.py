@@ -15,6 +15,7 @@ from locutor.audio.trial_list import is_trial_list, read_trial_list
 from locutor.cli.options import add_recognizer, open_identifier, share
 from locutor.cli.terminal import complain, say
 from locutor.device import LocutorError, Model, Recognizer
+from locutor.device.recognizer import BUILT_IN_MODELS
 from locutor.device.runtimes import choose_runtime
 from locutor.trainer import report, scores_file
 from locutor.trainer.bootstrap import LEAST_SPEAKERS, Bootstrap, Comparison, Estimate
@@ -101,8 +102,8 @@ def _try_clips(args: argparse.Namespace, paths: Sequence[Path]) -> tuple[Model |
 
 
 def _try_pairs(args: argparse.Namespace, paths: Sequence[Path]) -> tuple[Model, list[Verification]]:
-    models = [Recognizer.new(str(path)).model for path in paths]  # which may name a built-in one
-    trials = read_trial_list(args.trials, args.data)
+    models = [Model.built_in(str(path)) if str(path) in BUILT_IN_MODELS else Model.load(path) for path in paths]
+    trials = read_trial_list(args.trials, args.data, set(models[0].names) & set(models[-1].names))
     verifications = [verify_trials(model, trials, choose_runtime(args.runtime)) for model in models]
     for problem in verifications[0].unreadable:
         complain(problem)

@@ -12,6 +12,7 @@ from locutor.audio.trial_list import TrialList
 from locutor.device import AudioError, Model
 from locutor.device.constants import OCTAVE
 from locutor.device.runtimes import RuntimeName, make_engine
+from locutor.device.speakers import Speaker
 from locutor.trainer.metrics import P_TARGET, Detection, Metrics, Scores
 
 
@@ -40,7 +41,8 @@ class Verification:
 def verify_trials(model: Model, trials: TrialList, runtime: RuntimeName) -> Verification:
     """A trial's score is that of its second clip in a model where only its first is enrolled, however short that is.
 
-    So no trial depends on another, or on who is in `model`. Each clip is heard once for each side that it is on.
+    So no trial depends on another. `model`'s people count only where a trial names one in place of a first clip.
+    Each clip is heard once for each side that it is on.
     """
     engine = make_engine(replace(model, speakers=(), rule=replace(model.rule, least_enrolment=1)), runtime)
     unreadable: dict[int, str] = {}
@@ -48,15 +50,22 @@ def verify_trials(model: Model, trials: TrialList, runtime: RuntimeName) -> Veri
     def feed(clip: int) -> bool:
         engine.reset()
         try:
-            for chunk in stream(trials.sources[clip]):
-                engine.feed(chunk)
+            for source in sources if isinstance(sources := trials.sources[clip], list) else [sources]:
+                for chunk in stream(source):
+                    engine.feed(chunk)
+                engine.end_utterance()
         except AudioError as error:
             unreadable[clip] = str(error)
-        engine.end_utterance()
         return clip not in unreadable
 
     first, second = trials.pairs.T.tolist()
-    speakers = {clip: engine.enroll("trial", None) for clip in dict.fromkeys(first) if feed(clip)}
+    people = dict(zip(model.names, model.speakers, strict=True))
+    speakers: dict[int, Speaker | None] = {}
+    for clip in dict.fromkeys(first):
+        if isinstance(trials.sources[clip], list) and trials.names[clip] in people:
+            speakers[clip] = people[trials.names[clip]]
+        elif feed(clip):
+            speakers[clip] = engine.enroll("trial", None)
     scores = np.full(len(first), -np.inf)
     for clip, its_trials in groupby(sorted(range(len(second)), key=second.__getitem__), second.__getitem__):
         for trial in its_trials if feed(clip) else ():

@@ -51,6 +51,22 @@ def test_a_trial_scores_as_if_its_first_clip_alone_were_enrolled(locutor, runtim
     assert "Trials: 12, of which targets: 4." in Path("r.html").read_text()
 
 
+def test_kaldis_trials_may_start_with_a_speaker(locutor):
+    clips = {f"{who}-{n}": f"test/{who}/{n}.wav" for who in ("alice", "dave") for n in (1, 2, 3)}
+    Path("wav.scp").write_text("".join(f"{name} {path}\n" for name, path in clips.items()))
+    Path("utt2spk").write_text("".join(f"{name} {name[:-2]}\n" for name in clips))
+    Path("trials").write_text("alice alice-1 target\ndave alice-1 nontarget\ndave dave-1 target\nbob dave-1 nontarget")
+    assert locutor("evaluate", "home.lct", ".", "--trials", "trials", "--scores", "scores.txt").code == 0
+
+    home = Recognizer.open("home.lct")
+    home.enroll("dave", load(clips["dave-2"]), load(clips["dave-3"]), force=True)
+    assert len(read_scores()) == 4
+    for name, clip, score in read_scores():
+        alone = Recognizer(replace(home.model, speakers=(home.find(name),)))
+        assert score == alone.identify(load(clips[clip])).scores[name]
+    assert "line 4: bob is not enrolled" in locutor("evaluate", "tiny", ".", "--trials", "trials").errors[0]
+
+
 def test_trials_without_speech_fail_and_those_without_a_file_are_left_out(locutor):
     soundfile.write("silent.wav", np.zeros(RATE), RATE)
     alice, bob = "test/alice/1.wav", "test/bob/1.wav"
