@@ -106,6 +106,7 @@ LONGEST_EDGE = 6  # Segments at the start or the end that are judged against the
 SAME_WORDS_PERCENT = 60  # Segments hold the same words if their cosine's fourth power, times the codewords, is more.
 NEIGHBOUR_PERCENT = 60  # The next words of a phrase are at most so like a segment as its own are.
 WANTED_TAKES = 5  # Of one phrase. They are a full enrolment, however short.
+LEAST_FREE_SPEECH = 300  # Frames. Less may be one take of a phrase, and is judged as that.
 MOST_TAKES = 15  # More are a clock or a dog.
 CLIPPED_ONE_IN = 200  # Samples of speech. With more at its peak, a recording is clipped.
 MOST_OTHER_PERCENT = 30  # With more of other voices, it cannot tell whose name a new one is.

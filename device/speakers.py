@@ -55,7 +55,8 @@ class Speaker(Record):
     unit: int = number(0, MAX_SLOPE_UNIT)  # Of the slopes, Q30.
     inverse_length: int = number(0, 32767)  # Q11.
     along_centre: int = number(-32768, 32767)  # Q15.
-    unused: NDArray[np.int32] = array(np.int32, 2)  # Zeros, but in a record that format 1 wrote.
+    phrase: int = number(-INT32_MAX - 1)  # Whether it is all takes of one phrase, if the rule has `phrase_probes`.
+    unused: int = number(-INT32_MAX - 1)  # Zero, but in a record that format 1 wrote.
     table: NDArray[np.int8] = array(np.int8, _PER_CODEWORD)  # log2 P(k | speaker) / P(k), in 16ths.
     # The rest is empty without slopes. The last two let more speech be added.
     slopes: NDArray[np.int8] = array(np.int8, range(MAX_CODEWORDS * MAX_FEATURES + 1))

@@ -45,10 +45,18 @@ void lct_recall(locutor *voice, const locutor_speaker *speaker) {
         lct_encoder_recall(voice->encoder, lct_speaker_embedding(&recalled, &voice->model), recalled.numbers->frames);
 }
 
-void lct_write_speaker(locutor *voice, void *record, const char *name) {
+bool lct_is_phrase(const locutor *voice, const locutor_speaker *earlier, bool are_takes) {
+    const lct_model *model = &voice->model;
+    bool may_be_a_take = voice->statistics.frames < LCT_LEAST_FREE_SPEECH && locutor_frames_wanted(voice, earlier);
+    bool was_phrase = !earlier || lct_speaker_view(earlier, model).numbers->phrase;
+    return lct_phrase_probes(model->rule) && was_phrase && (are_takes || may_be_a_take);
+}
+
+void lct_write_speaker(locutor *voice, void *record, const char *name, bool is_phrase) {
     lct_speaker_lay_out(memset(record, 0, locutor_record_size(voice, name)), &voice->model, name);
     lct_speaker made = lct_speaker_view(record, &voice->model); /* The record is ours to write. */
     ((lct_speaker_numbers *)made.numbers)->frames = lct_min(voice->statistics.frames, LCT_COUNT_LIMIT);
+    ((lct_speaker_numbers *)made.numbers)->phrase = is_phrase;
     write_table((int8_t *)made.table, &voice->statistics, &voice->model.tables);
     if (voice->model.tables.width) lct_write_slopes(voice, &made);
     if (voice->encoder)
@@ -56,8 +64,8 @@ void lct_write_speaker(locutor *voice, void *record, const char *name) {
     lct_speaker_seal(record);
 }
 
-locutor_error locutor_enroll(locutor *voice, void *record, size_t room, const char *name,
-                             const locutor_speaker *earlier) {
+locutor_error lct_enroll(locutor *voice, void *record, size_t room, const char *name, const locutor_speaker *earlier,
+                         bool are_takes) {
     const lct_rule *rule = voice->model.rule;
     size_t name_size = strlen(name) + 1;
     if (name_size == 1 || name_size > LCT_MAX_NAME_BYTES + 1) return LOCUTOR_BAD_NAME;
@@ -67,8 +75,14 @@ locutor_error locutor_enroll(locutor *voice, void *record, size_t room, const ch
         return LOCUTOR_TOO_LITTLE_SPEECH;
     if (lct_is_non_speech(voice)) return LOCUTOR_NOT_SPEECH;
 
+    bool is_phrase = lct_is_phrase(voice, earlier, are_takes);
     if (earlier) lct_recall(voice, earlier);
-    lct_write_speaker(voice, record, name);
+    lct_write_speaker(voice, record, name, is_phrase);
     locutor_reset(voice);
     return LOCUTOR_OK;
+}
+
+locutor_error locutor_enroll(locutor *voice, void *record, size_t room, const char *name,
+                             const locutor_speaker *earlier) {
+    return lct_enroll(voice, record, room, name, earlier, false);
 }

@@ -131,7 +131,10 @@ static const char *save(locutor_home *home) {
     if (home->earlier && frames >= rule->least_frames && !lct_may_be(recalled(home), home->earlier))
         return "that was another voice";
     locutor_speaker *record = (void *)(home + 1);
-    locutor_error error = locutor_enroll(recalled(home), record, room_to_enrol(home->voice), home->name, home->earlier);
+    /* Free speech goes on until there is enough of it. */
+    bool are_takes = frames < lct_min(home->takes * LCT_LEAST_FREE_SPEECH, rule->wanted_enrolment);
+    size_t room = room_to_enrol(home->voice);
+    locutor_error error = lct_enroll(recalled(home), record, room, home->name, home->earlier, are_takes);
     if (error != LOCUTOR_OK) return locutor_error_text(error);
     return outcome_of(locutor_store_put(&home->store, record), home->earlier ? "added to their voice" : "enrolled");
 }

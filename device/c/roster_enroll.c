@@ -70,8 +70,9 @@ static locutor_error add_speech(locutor_roster *roster, locutor *voice, int32_t 
                                 const uint32_t *fingerprints) {
     lct_history history = lct_history_at(roster, place);
     const lct_version *earlier = lct_present(&history);
+    bool is_phrase = lct_is_phrase(voice, earlier->record, addition.takes > 0);
     lct_recall(voice, earlier->record);
-    lct_write_speaker(voice, roster->result, "");
+    lct_write_speaker(voice, roster->result, "", is_phrase);
     lct_forget(voice);
     addition.id = earlier->id, addition.record = roster->result;
     addition.takes = addition.takes && earlier->takes ? lct_min(addition.takes + earlier->takes, LCT_COUNT_LIMIT) : 0;
@@ -148,7 +149,7 @@ static locutor_error enroll(locutor_roster *roster, locutor_enrolment *enrolment
     }
     /* Writing a record uses the statistics up. */
     memcpy(roster->voice_copy, voice, roster->voice_size);
-    lct_write_speaker(voice, roster->added, "");
+    lct_write_speaker(voice, roster->added, "", lct_is_phrase(voice, NULL, takes > 0));
     memcpy(voice, roster->voice_copy, roster->voice_size);
 
     lct_version next = {

@@ -18,7 +18,9 @@ bool lct_rule_read(const lct_rule **rule, lct_reader *model, int inputs) {
     lct_read_bytes(&section, offsetof(lct_rule, probe_blocks) - offsetof(lct_rule, clip_gain));
     int probes = read_layer(&section, LCT_MAX_PROBES, inputs);
     read_layer(&section, LCT_MAX_HIDDEN, 3 * probes);
-    return section.ok;
+    int phrase_probes = section.left ? lct_read_number(&section, 0, probes) : 0;
+    lct_read_bytes(&section, (size_t)phrase_probes * sizeof(int16_t));
+    return section.ok && (phrase_probes == 0 || phrase_probes == probes);
 }
 
 static lct_matrix layer_at(const int32_t *shape) {
@@ -29,6 +31,13 @@ lct_matrix lct_probe_layer(const lct_rule *rule) { return layer_at(&rule->probe_
 
 lct_matrix lct_hidden_layer(const lct_rule *rule) {
     return layer_at((const int32_t *)(rule + 1) + rule->probe_blocks * LCT_LANES * rule->probe_pairs);
+}
+
+const int16_t *lct_phrase_probes(const lct_rule *rule) {
+    lct_matrix hidden = lct_hidden_layer(rule);
+    const int32_t *length = (const int32_t *)hidden.blocks + hidden.rows * hidden.pairs;
+    const int32_t *start = (const int32_t *)rule; /* The section's size precedes it. */
+    return length - start < start[-1] / 4 && *length ? (const int16_t *)(length + 1) : NULL;
 }
 
 static int32_t interpolate_log(const lct_curve curve, int32_t log_argument) {

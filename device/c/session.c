@@ -9,7 +9,7 @@ static locutor_speaker *record_at(const lct_session *session, int place) {
 }
 
 static const locutor_speaker *write_record(lct_session *session, int place) {
-    lct_write_speaker(session->voice, record_at(session, place), "");
+    lct_write_speaker(session->voice, record_at(session, place), "", false);
     lct_forget(session->voice);
     return record_at(session, place);
 }

@@ -14,7 +14,7 @@ struct locutor_speaker {
 
 /* Laid out as in the record. */
 typedef struct {
-    int32_t frames, unit, inverse_length, along_centre, unused[2];
+    int32_t frames, unit, inverse_length, along_centre, phrase, unused;
 } lct_speaker_numbers;
 
 typedef struct {

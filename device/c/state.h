@@ -37,8 +37,15 @@ bool lct_is_non_speech(locutor *voice);
 /* Adds the speech that made a record to what it has heard. */
 void lct_recall(locutor *voice, const locutor_speaker *speaker);
 
+/* Whether what it has heard, with any earlier record, is all takes of one phrase, which a guest would say too. */
+bool lct_is_phrase(const locutor *voice, const locutor_speaker *earlier, bool are_takes);
+
 /* Writes what it has heard, and uses that up. Needs at least one frame. */
-void lct_write_speaker(locutor *voice, void *record, const char *name);
+void lct_write_speaker(locutor *voice, void *record, const char *name, bool is_phrase);
+
+/* As locutor_enroll, for a caller who knows whether the speech is takes. */
+locutor_error lct_enroll(locutor *voice, void *record, size_t room, const char *name, const locutor_speaker *earlier,
+                         bool are_takes);
 
 typedef struct {
     int32_t best, runner_up;

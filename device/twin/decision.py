@@ -8,7 +8,7 @@ from locutor.device.engine import Decision
 from locutor.device.rule import Probe, Rule
 from locutor.device.twin.fixed import Ints, clamp, exp2
 from locutor.device.twin.guests import predict_guests
-from locutor.device.twin.probes import clip_inputs, clip_supervector, probe, speaker_inputs
+from locutor.device.twin.probes import clip_inputs, clip_supervector, probe, probe_speaker
 from locutor.device.twin.rule import interpolate, odds, share_q15, threshold
 from locutor.device.twin.score import Scorer
 from locutor.device.twin.statistics import Statistics
@@ -32,8 +32,8 @@ def _score_speakers(rule: Rule, scorer: Scorer, statistics: Statistics) -> tuple
     leaders = np.argsort(-similarities, kind="stable")[:2].tolist()
     rivals = np.full_like(similarities, similarities[leaders[0]])
     rivals[leaders[0]] = similarities[leaders[1:]].max(initial=-32768)
-    inputs = clip_inputs(statistics, vector), speaker_inputs(scorer.model, scorer.speakers[leaders[0]])
-    return normalise(rule, similarities, rivals, probe(rule, inputs[0]), probe(rule, inputs[1])), leaders
+    probes = probe(rule, clip_inputs(statistics, vector)), probe_speaker(scorer.model, scorer.speakers[leaders[0]])
+    return normalise(rule, similarities, rivals, *probes), leaders
 
 
 def decide(rule: Rule, scorer: Scorer, statistics: Statistics, guests_per_million: int) -> Decision:

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from locutor.device.constants import COUNT_LIMIT, OCTAVE, SHARES, TABLE_STEP_BITS
+from locutor.device.constants import COUNT_LIMIT, LEAST_FREE_SPEECH, OCTAVE, SHARES, TABLE_STEP_BITS
 from locutor.device.model import Model
 from locutor.device.speakers import Speaker, Tables
 from locutor.device.twin.fixed import Ints, clamp, exp2, log2, round_shift
@@ -39,11 +39,18 @@ def recall(model: Model, statistics: Statistics, speaker: Speaker) -> None:
         statistics.pool = statistics.pool.with_recalled(speaker.embedding, speaker.frames)
 
 
-def write_speaker(model: Model, statistics: Statistics, name: str) -> Speaker:
+def is_phrase(model: Model, statistics: Statistics, earlier: Speaker | None, are_takes: bool) -> bool:
+    """Whether the speech, with any earlier record, is all takes of one phrase, which a guest would say too."""
+    frames, had = statistics.frames, earlier.frames if earlier else 0
+    may_be_a_take = frames < LEAST_FREE_SPEECH and frames + had < model.rule.wanted_enrolment
+    return bool(len(model.rule.phrase_probes) and (not earlier or earlier.phrase) and (are_takes or may_be_a_take))
+
+
+def write_speaker(model: Model, statistics: Statistics, name: str, phrase: bool = False) -> Speaker:
     counts, sums, frames = statistics.counts, statistics.sums, statistics.frames
     table = _table(model.tables, counts, frames).astype(np.int8)
     no_slopes = np.empty(0, np.int8), np.empty(0, np.uint8), np.empty(0, np.int16)
-    speaker = Speaker(model.identity, name, min(frames, COUNT_LIMIT), 0, 0, 0, np.zeros(2, np.int32), table, *no_slopes)
+    speaker = Speaker(model.identity, name, min(frames, COUNT_LIMIT), 0, 0, 0, phrase, 0, table, *no_slopes)
     if statistics.pool:
         speaker = replace(speaker, embedding=statistics.pool.embedding().astype(np.int16))
     return with_slopes(speaker, model.slopes, counts, sums) if model.slopes else speaker
@@ -54,6 +61,7 @@ def enroll(model: Model, statistics: Statistics, name: str, earlier: Speaker | N
         return None
     if is_non_speech(model, statistics):
         return None
+    phrase = is_phrase(model, statistics, earlier, False)
     if earlier:
         recall(model, statistics := copy(statistics), earlier)
-    return write_speaker(model, statistics, name)
+    return write_speaker(model, statistics, name, phrase)

@@ -63,5 +63,11 @@ def probe(rule: Rule, inputs: Ints) -> Ints:
     return probes
 
 
+def probe_speaker(model: Model, speaker: Speaker) -> Ints:
+    probes, added = probe(model.rule, speaker_inputs(model, speaker)), model.rule.phrase_probes
+    probes[: len(added)] += added * bool(speaker.phrase)
+    return saturate(probes)
+
+
 def is_non_speech(model: Model, statistics: Statistics) -> bool:
     return bool(probe(model.rule, clip_inputs(statistics, clip_supervector(model, statistics)))[Probe.NON_SPEECH] > 0)

@@ -21,10 +21,10 @@ from locutor.device.roster import Report, Utterances, with_person
 from locutor.device.rule import Probe
 from locutor.device.speakers import Speaker
 from locutor.device.twin.decision import decide
-from locutor.device.twin.enroll import write_speaker
+from locutor.device.twin.enroll import is_phrase, write_speaker
 from locutor.device.twin.history import Change, Person, Version, as_id, first_id, id_of, read_person, same_record
 from locutor.device.twin.locutor import TwinEngine
-from locutor.device.twin.probes import is_non_speech, probe, speaker_inputs
+from locutor.device.twin.probes import is_non_speech, probe_speaker
 from locutor.device.twin.roster_merge import ConflictError, Merge
 from locutor.device.twin.same_voice import belongs, can_be_scored, find_voice, joined, with_record, with_speech
 from locutor.device.twin.score import Scorer
@@ -84,7 +84,8 @@ class TwinRoster:
             if decision.status is Status.MATCH and decision.best != place:
                 report = report._replace(similar_to=decision.best)
 
-        added, person = write_speaker(model, speech, ""), replace(person, fingerprints=session.fingerprints)
+        added = write_speaker(model, speech, "", is_phrase(model, speech, None, takes > 0))
+        person = replace(person, fingerprints=session.fingerprints)
         version = Version(0, Change.FORCED if force else Change.CHECKED, takes, len(person.fingerprints), added, added)
         if not earlier:
             self._start_voice(place, person, version)
@@ -196,7 +197,7 @@ class TwinRoster:
 
 
 def _advise(model: Model, speaker: Speaker, session: Session, report: Report) -> Advice:
-    probes = probe(model.rule, speaker_inputs(model, speaker))
+    probes = probe_speaker(model, speaker)
     causes = {
         Advice.WANTS_TAKES if report.wanted_takes else Advice.WANTS_SPEECH: report.wanted_frames,
         Advice.CLIPPED: session.samples_at_peak * CLIPPED_ONE_IN > report.added_frames * HOP,

@@ -15,7 +15,7 @@ from locutor.device.constants import (
 from locutor.device.model import Model
 from locutor.device.speakers import Speaker
 from locutor.device.twin.decision import decide
-from locutor.device.twin.enroll import recall, write_speaker
+from locutor.device.twin.enroll import is_phrase, recall, write_speaker
 from locutor.device.twin.history import Change, Person, Version, same_record
 from locutor.device.twin.rule import threshold
 from locutor.device.twin.score import Scorer
@@ -102,7 +102,8 @@ def with_speech(model: Model, person: Person, speech: Statistics, addition: Vers
     earlier = person.present
     recall(model, both := speech.copy(), earlier.record)
     takes = min(addition.takes + earlier.takes, COUNT_LIMIT) if addition.takes and earlier.takes else 0
-    return person.with_version(replace(addition, id=earlier.id, takes=takes, record=write_speaker(model, both, "")))
+    record = write_speaker(model, both, "", is_phrase(model, speech, earlier.record, addition.takes > 0))
+    return person.with_version(replace(addition, id=earlier.id, takes=takes, record=record))
 
 
 def with_record(model: Model, person: Person, addition: Version) -> Person | None:

@@ -7,7 +7,7 @@ import numpy as np
 from locutor.device.answers import Status
 from locutor.device.constants import MAX_HIDDEN, MAX_PROBES, MOST_LOG_SPREAD, OCTAVE
 from locutor.device.rule import Probe, Rule
-from locutor.device.twin.probes import probe, speaker_inputs
+from locutor.device.twin.probes import probe_speaker
 from locutor.device.twin.rule import interpolate, threshold
 from locutor.device.twin.score import Scorer
 from locutor.export.tflite.graph import Tensor
@@ -50,7 +50,7 @@ def _normalise(scorer: Scorer, similarities: Tensor, leading: Tensor, best: Tens
     """By the mean and spread of the similarity that a guest, heard as this clip was, would have with the best."""
     model, rule, count = scorer.model, scorer.model.rule, len(scorer.speakers)
     graph, clip = similarities.graph, _probe(rule, inputs)
-    of_speakers = np.array([probe(rule, speaker_inputs(model, speaker)) for speaker in scorer.speakers]) / 2**10
+    of_speakers = np.array([probe_speaker(model, speaker) for speaker in scorer.speakers]) / 2**10
     speaker = graph.constant(of_speakers).take(best.reshape(-1))
 
     mean, log_spread = _predict_guests(rule, clip, speaker)
