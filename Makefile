@@ -67,8 +67,9 @@ node_modules: package.json
 	npm install --silent --no-package-lock --no-audit
 	touch $@
 
-models: install
-	$(BIN)/python scripts/train_built_in.py $(LOCUTOR_SPEECH)
+# See docs/training.md. MODELS holds any options.
+models: install $(VENV)/with-phone
+	$(BIN)/python -m recipe $(LOCUTOR_SPEECH) $(MODELS)
 
 # Resemblyzer's own requirements no longer install, so they are given by hand.
 peers: install

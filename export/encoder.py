@@ -1,4 +1,4 @@
-"""An encoder's floats -> the integers that the device runs."""
+"""An encoder's floats -> the integers that the device runs, and back."""
 
 import numpy as np
 
@@ -28,3 +28,16 @@ def quantize_embedder(layers: int, mean: Floats, deviation: Floats, projection: 
     gain = np.rint(wanted).clip(1, 32767)  # A channel that hardly varies is left faint.
     matrix = np.rint(projection * (127 / np.abs(projection).max()))
     return Embedder(layers, np.rint(mean * steps).astype(np.int16), gain.astype(np.int16), matrix.astype(np.int8))
+
+
+def dequantize_layer(layer: Layer) -> tuple[Floats, Floats]:
+    """The kernel and the bias that `quantize_layer` was given, as nearly as they were kept."""
+    scales = 2.0**layer.shift
+    return layer.kernel / scales[:, None, None, None], (layer.bias / scales - 0.5) / ONE
+
+
+def dequantize_embedder(embedder: Embedder) -> tuple[Floats, Floats, Floats]:
+    """Likewise the mean, the deviation and a multiple of the projection."""
+    steps = ONE << POOLED_BITS
+    deviation = POOLED_DEVIATION * 2**GAIN_BITS / steps / embedder.gain.astype(float)
+    return embedder.offset / steps, deviation, embedder.projection.astype(float)

@@ -1,8 +1,8 @@
 """The speech of a training, read a speaker at a time as short utterances, so that memory stays bounded."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
@@ -33,6 +33,10 @@ class Corpus:
     validation: Sequence[Clip] = ()  # without any, `voice` holds some of `clips` out
     noise: Sequence[Path] = ()
     rooms: Sequence[Path] = ()
+    # These three are for a corpus that joins several others.
+    sources: Mapping[str, str] = field(default_factory=dict)  # by speaker
+    shares: Mapping[str, float] = field(default_factory=dict)  # of each source, in all that training draws
+    words: Mapping[Source, str] = field(default_factory=dict)  # by clip, where it is one take of a known word
 
     @classmethod
     def find(

@@ -42,7 +42,7 @@ class Options:
 
 
 class Recipe(Protocol):
-    """A way to make models, built as `recipe(corpus, options, run)`, which reads the speech once."""
+    """A way to make models, built as `recipe(corpus, options, run, split)`, which reads the speech once."""
 
     features: int  # the defaults
     codewords: int

@@ -19,6 +19,7 @@ from locutor.trainer.options import Options
 from locutor.trainer.paper_search import Columns, Weights
 from locutor.trainer.rule import fit as rule
 from locutor.trainer.run import Run
+from locutor.trainer.split import Split
 
 CEPSTRA, BANDS = 12, 24
 ENERGY = CEPSTRA  # its row of the matrix
@@ -41,10 +42,10 @@ class PaperRecipe:
     features = 13
     feature_counts: tuple[int, ...] = (4, 6, 8, 10, 13)
 
-    def __init__(self, corpus: Corpus, options: Options, run: Run) -> None:
+    def __init__(self, corpus: Corpus, options: Options, run: Run, split: Split) -> None:
         if (options.features or 0) > len(CANDIDATES):
             raise LocutorError(f"the paper recipe has {len(CANDIDATES)} features, not {options.features}")
-        self.corpus, self.options, self.run = corpus, options, run
+        self.corpus, self.options, self.run, self.split = corpus, options, run, split
         self.plan = paper_search.PLANS[options.effort]
         self.task = LabelTask.read(corpus, FRONT_END, self.plan.seconds, run)
         affordable = len(self.task.enrolment.features) / FRAMES_PER_CODEWORD
@@ -56,8 +57,14 @@ class PaperRecipe:
         weights = paper_search.weight(task, columns, codewords, plan, run)
         frames = task.scale.frames(task.enrolment.features, columns, weights)
         codebook = design_codebook(frames, codewords, self.options.codebook, plan.codebook, run)
-        model, population = self.assemble(columns, weights, codebook), Population.of_residents(self.corpus, run)
-        return rule.with_fitted_rules([model], population, rule.PLANS[self.options.effort], run)[0]
+        # The papers' searches hear everyone, so there are no judges to keep apart.
+        split, model = self.split, self.assemble(columns, weights, codebook)
+        halves = (*split.teachers, *split.learners), (*split.calibrators, *split.judges)
+        learners, calibrators = (Population.read(self.corpus, [*dict.fromkeys(names)], run) for names in halves)
+        rule_plan = rule.PLANS[self.options.effort]
+        return rule.with_fitted_rule(
+            model, rule.measure_homes(model, learners, calibrators, rule_plan, run), rule_plan, run
+        )
 
     def sketch(self, features: int, codewords: int) -> Model:
         columns = np.arange(features)

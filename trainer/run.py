@@ -20,7 +20,7 @@ from locutor.device.saving import drafted
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 Task = Callable[[NDArray[Any]], ArrayLike]
-Workers = Callable[[Task, Iterable[NDArray[Any]]], list[ArrayLike]]
+Workers = Callable[[Callable[[Any], Any], Iterable[Any]], list[Any]]
 
 # cpu_count() would ignore `taskset` and a container's share of the machine.
 CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

@@ -11,6 +11,7 @@ from locutor.trainer import budget
 from locutor.trainer.corpus import Corpus, read
 from locutor.trainer.options import Options, Recipe
 from locutor.trainer.run import Run
+from locutor.trainer.split import LEAST_SPEAKERS, Split
 
 # By name, since their libraries take a second to import, and a family that builds on a built-in model needs none.
 RECIPES = {
@@ -20,7 +21,6 @@ RECIPES = {
     "paper": "locutor.trainer.paper:PaperRecipe",
 }
 ENOUGH_SPEAKERS = 100  # to learn how voices differ, and how rarely a guest passes
-LEAST_SPEAKERS = 16
 
 
 def train(corpus: Corpus, options: Options, run: Run) -> Model:
@@ -28,7 +28,13 @@ def train(corpus: Corpus, options: Options, run: Run) -> Model:
     if options.recipe not in RECIPES:
         raise LocutorError(f"there is no recipe called {options.recipe}: choose {' or '.join(RECIPES)}")
     built_in = _built_in(corpus, options, run)
-    model = built_in or _search(corpus, options, run)
+    is_small = built_in and len(corpus.speakers) < ENOUGH_SPEAKERS
+    if built_in and is_small:
+        run.say(
+            f"Too few speakers to learn from ({len(corpus.speakers)} of {ENOUGH_SPEAKERS}), so this builds on the"
+            f" built-in {built_in.notes.recipe} model. --from-scratch runs the searches anyway."
+        )
+    model = built_in if built_in and is_small else _search(corpus, options, built_in, run)
     if options.guest_rate is not None:
         model = model.with_guest_rate(options.guest_rate)
     # A rule that was learnt from a handful of voices cannot judge what is a mistake.
@@ -54,23 +60,17 @@ def enroll_everyone(model: Model, corpus: Corpus, run: Run, force: bool = False)
 
 
 def _built_in(corpus: Corpus, options: Options, run: Run) -> Model | None:
-    """The built-in model that serves a small corpus better than its own searches would."""
-    speakers = len(corpus.speakers)
+    """The built-in model that would do, unless the options ask for something else."""
     has_own_design = options.features or options.codewords or options.codebook != Options.codebook
-    if speakers >= ENOUGH_SPEAKERS or options.from_scratch or has_own_design or options.recipe not in BUILT_IN_MODELS:
+    if options.from_scratch or has_own_design or options.recipe not in BUILT_IN_MODELS:
         return None
-    for name in BUILT_IN_MODELS[BUILT_IN_MODELS.index(options.recipe) :]:  # from the largest down
-        model = Model.built_in(name)
+    for model in map(Model.built_in, BUILT_IN_MODELS[BUILT_IN_MODELS.index(options.recipe) :]):  # the largest first
         if not options.has_budget or budget.fits(*budget.footprint(model, corpus, options, run), options):
-            run.say(
-                f"Too few speakers to learn from ({speakers} of {ENOUGH_SPEAKERS}), so this builds on the"
-                f" built-in {name} model. --from-scratch runs the searches anyway."
-            )
             return model
     return None
 
 
-def _search(corpus: Corpus, options: Options, run: Run) -> Model:
+def _search(corpus: Corpus, options: Options, built_in: Model | None, run: Run) -> Model:
     speakers = len(corpus.speakers)
     if speakers < 2:
         raise LocutorError(f"{corpus.folder}: the searches need two speakers or more, each in a subfolder")
@@ -88,11 +88,23 @@ def _search(corpus: Corpus, options: Options, run: Run) -> Model:
             f"{single} of {speakers} speakers have no other recording (subfolder) to validate on,"
             " so their part of the validation is optimistic."
         )
-    make_recipe = resolve_name(RECIPES[options.recipe])
+    make_recipe, split = resolve_name(RECIPES[options.recipe]), Split.of(corpus, run)
+    from locutor.trainer.comparison import compare  # Slow to import, as the recipes are.
+
     # The searches fill the cores themselves, and BLAS rounds differently on each number of threads.
     # The limit reaches only the libraries that are loaded by now.
     with threadpool_limits(1):
-        recipe: Recipe = make_recipe(corpus, options, run)
+        recipe: Recipe = make_recipe(corpus, options, run, split)
         if options.has_budget:
-            return budget.train_to_fit(recipe, corpus, options, run)
-        return recipe.train(options.features or recipe.features, options.codewords or recipe.codewords)
+            model = budget.train_to_fit(recipe, corpus, options, run)
+        else:
+            model = recipe.train(options.features or recipe.features, options.codewords or recipe.codewords)
+        if options.recipe not in BUILT_IN_MODELS or speakers < LEAST_SPEAKERS:
+            return model
+        rival = built_in or Model.built_in(options.recipe)
+        comparison = compare(model, rival, corpus, split.judges, options.effort, run)
+    run.say(f"This model, beside the built-in {rival.notes.recipe}: {comparison}")
+    if built_in and not comparison.is_better:
+        run.say("That is no clear gain, so this keeps the built-in model. --from-scratch writes its own anyway.")
+        return built_in
+    return model

@@ -25,13 +25,14 @@ from locutor.trainer.metrics import misranked
 from locutor.trainer.options import Options
 from locutor.trainer.paper import FRONT_END, PaperRecipe
 from locutor.trainer.run import Run
+from locutor.trainer.split import Split
 from locutor.trainer.train import enroll_everyone, train
 
 SEEDS = (0, 1, 2)
 
 
 def control(corpus, run):
-    recipe = PaperRecipe(corpus, Options("paper"), run)
+    recipe = PaperRecipe(corpus, Options("paper"), run, Split.of(corpus, run))
     frames = recipe.task.scale.frames(recipe.task.enrolment.features, STATICS)
     codebook = design_codebook(frames, CODEWORDS, "lbg", recipe.plan.codebook, run)
     return enroll_everyone(recipe.assemble(STATICS, np.ones(len(STATICS)), codebook), corpus, run)

@@ -1,66 +1,54 @@
-"""What each of the three searches adds to `robust` and `tiny`: trained on dev/base and crowd, and scored on dev/home.
+"""What the three searches add where features are scarce: `tiny` on the built-in models' corpora, scored on dev/home.
 
-Each row is the mean over the seeds, of error / equal error rate in percent.
+Each cell is the identification error in percent, averaged over the conditions.
 """
-
-from dataclasses import replace
-from itertools import product
 
 import numpy as np
 
-from benchmarks.common.homes import CONDITIONS, Ranking, play, read_condition
+from benchmarks import ROOT
+from benchmarks.common.homes import CONDITIONS, play, read_condition
 from benchmarks.common.speech import enroll_all, read_voices
-from benchmarks.common.tables import Table, model_label
-from locutor.audio import find_clips
-from locutor.trainer.corpus import Corpus
+from benchmarks.common.tables import Table
 from locutor.trainer.options import Options
 from locutor.trainer.robust.candidates import rule_of_thumb_weights, usual_choice
 from locutor.trainer.robust.recipe import RobustRecipe
-from locutor.trainer.rule.fit import PLANS, with_fitted_rules
 from locutor.trainer.run import Run
+from locutor.trainer.split import Split
+from recipe.corpora import Corpora
 
-CHANNELS = 400  # For the directions. With the quick rule, that keeps eight trainings to a few minutes.
+CHANNELS = 400  # For the directions, which keeps the whole to a few minutes.
 
 
-def models(recipe):
-    """Models with one more search each."""
-    searches, options = recipe.searches(recipe.codewords), recipe.options
-    usual, chosen = usual_choice(recipe.features), searches.select(recipe.features, recipe.plan.selection)
-    weights = searches.weight(chosen, recipe.plan.weighting)
-    stages = {
-        "No search: usual features and weights, LBG": (
-            usual,
-            rule_of_thumb_weights(recipe.background.scale, usual),
-            "lbg",
-        ),
-        "With selection": (chosen, rule_of_thumb_weights(recipe.background.scale, chosen), "lbg"),
-        "And weighting": (chosen, weights, "lbg"),
-        "And GA+LVQ": (chosen, weights, "ga-lvq"),
+def models(recipe, searches, features):
+    usual, chosen = usual_choice(features), searches.select(features, recipe.plan.selection)
+    designs = {
+        "Usual features and weights, LBG": (usual, rule_of_thumb_weights(recipe.background.scale, usual), "lbg"),
+        "Selection, weighting and GA+LVQ": (chosen, searches.weight(chosen, recipe.plan.weighting), "ga-lvq"),
     }
-    recipe.plan, shaped = replace(recipe.plan, channels=CHANNELS), []
-    for columns, stage_weights, method in stages.values():
-        recipe.options = replace(options, codebook=method)
-        shaped.append(
-            recipe.with_directions(columns, stage_weights, recipe.design(columns, stage_weights, recipe.codewords))
-        )
-    return zip(stages, with_fitted_rules(shaped, recipe.population, PLANS["quick"], recipe.run), strict=True)
+    for label, (columns, weights, method) in designs.items():
+        codebook = recipe.design(columns, weights, recipe.codewords, method)
+        yield label, recipe.with_directions(columns, weights, codebook)
 
 
-def rankings(model, home):
+def error(model, home):
     enrolled = {part: enroll_all(model, read_voices(home / part)) for part in set(CONDITIONS.values())}
-    return [play(enrolled[part], read_condition(home, name), []).ranking() for name, part in CONDITIONS.items()]
+    trials = (play(enrolled[part], read_condition(home, name), []) for name, part in CONDITIONS.items())
+    return np.mean([each.ranking().error for each in trials])
 
 
 def add_arguments(parser):
-    parser.add_argument("recipes", nargs="*", default=["robust", "tiny"])
-    parser.add_argument("--seeds", type=int, default=1)
+    parser.add_argument("features", nargs="*", type=int, default=[12, 20])
+    parser.add_argument("--seeds", type=int, default=3)
 
 
 def run(args):
-    corpus = Corpus.find(args.speech / "dev/base", noise=args.speech / "noise", rooms=args.speech / "rooms")
-    corpus, runs = replace(corpus, clips=[*corpus.clips, *find_clips(args.speech / "crowd")]), {}
-    for name, seed in product(args.recipes, range(args.seeds)):
-        for label, model in models(RobustRecipe(corpus, Options(name), Run(seed))):
-            runs.setdefault((model_label(name), label), []).append(rankings(model, args.speech / "dev/home"))
-    rows = [[*labels, *map(Ranking._make, np.mean(each, 0))] for labels, each in runs.items()]
-    yield Table("searches", ["Recipe", "Searches", *CONDITIONS], rows, labels=2)
+    corpora, errors = Corpora.read(ROOT / "recipe/corpora.json", args.speech), {}
+    for training in (Run(seed, verbose=True) for seed in range(args.seeds)):
+        split = Split.of(corpora.corpus, training, corpora.tuning)
+        recipe = RobustRecipe(corpora.corpus, Options("tiny"), training, split)
+        recipe.channel_count, searches = CHANNELS, recipe.searches(recipe.codewords)
+        for features in args.features:
+            for label, model in models(recipe, searches, features):
+                errors.setdefault((str(features), label), []).append(error(model, args.speech / "dev/home"))
+    rows = [[*labels, *(f"{value:.1f}" for value in (*each, np.mean(each)))] for labels, each in errors.items()]
+    yield Table("searches", ["Features", "Design", *(f"Seed {n}" for n in range(args.seeds)), "Mean"], rows, labels=2)

@@ -4,7 +4,6 @@ import pytest
 import soundfile
 
 from locutor.audio import RATE, find_clips, load
-from locutor.trainer.feature_search import SearchPlan
 from locutor.trainer.rule import fit
 
 
@@ -12,7 +11,7 @@ from locutor.trainer.rule import fit
 def _few_homes():
     """Simulating them is most of a training's time, and four voices can teach no rule anyway."""
     with pytest.MonkeyPatch.context() as patch:
-        patch.setitem(fit.PLANS, "quick", fit.RulePlan(24, SearchPlan(12, 8, averaged=True)))
+        patch.setitem(fit.PLANS, "quick", fit.RulePlan(16, 100))
         yield
 
 

@@ -6,7 +6,6 @@ import pytest
 
 from locutor.audio import find_clips, load
 from locutor.device import Model, Recognizer, stages
-from locutor.device.blocks import from_blocks
 from locutor.export.quantize import Calibration, quantize_rule
 from locutor.trainer import run
 from locutor.trainer.corpus import Corpus
@@ -14,7 +13,9 @@ from locutor.trainer.evaluation import evaluate
 from locutor.trainer.options import Options
 from locutor.trainer.robust import searches, vectors
 from locutor.trainer.robust.candidates import usual_choice, weight_knots
+from locutor.trainer.robust.directions import nuisance_directions
 from locutor.trainer.robust.recipe import RobustRecipe
+from locutor.trainer.split import Split
 from locutor.trainer.train import train
 
 VOICES = files("locutor.cli") / "demo_voices"
@@ -24,17 +25,22 @@ TINY = Options("tiny", effort="quick", from_scratch=True, guest_rate=1)
 def test_a_seed_gives_one_model_that_knows_its_speakers(small_corpus, monkeypatch):
     corpus, training = Corpus.find(small_corpus), run.Run()
     model = train(corpus, TINY, training)
-    assert [curve.name for curve in training.curves] == ["selection", "weighting", "codebook", "similarity", "decision"]
+    assert [curve.name for curve in training.curves] == ["selection", "weighting", "codebook"]
     later = [clip for clip in find_clips(VOICES / "test") if clip.label in model.names]
     assert evaluate(Recognizer(model), later).figures()["error"] < 20
     monkeypatch.setattr(run, "CORES", 1 + run.CORES)
     assert train(corpus, TINY, run.Run()).to_bytes() == model.to_bytes()
 
 
-def test_a_second_trial_turns_down_a_poor_selection(small_corpus, monkeypatch):
-    recipe = RobustRecipe(Corpus.find(small_corpus), TINY, run.Run())
-    monkeypatch.setattr(searches, "select_features", lambda *_: np.arange(76, 84))  # the last double deltas
-    np.testing.assert_array_equal(recipe.searches(16).select(8, recipe.plan.selection), usual_choice(8))
+@pytest.mark.parametrize("found_is_poor", [True, False])
+def test_a_second_trial_on_other_speakers_keeps_only_a_real_gain(monkeypatch, found_is_poor):
+    corpus, poor, usual = Corpus.find(VOICES / "base"), np.arange(76, 84), usual_choice(8)  # the last double deltas
+    recipe = RobustRecipe(corpus, TINY, run.Run(), Split.of(corpus, run.Run()))
+    monkeypatch.setattr(searches, "usual_choice", lambda _: usual if found_is_poor else poor)
+    monkeypatch.setattr(searches, "select_features", lambda *_: poor if found_is_poor else usual)
+    trials = recipe.searches(16)
+    np.testing.assert_array_equal(trials.select(8, recipe.plan.selection), usual)
+    assert {*trials.judge.names}.isdisjoint(trials.second_judge().names)
 
 
 @pytest.mark.parametrize("name", ["robust", "tiny"])
@@ -47,16 +53,12 @@ def test_the_devices_scores_are_the_trainers_cosines(name):
     home.enroll("first", *clips[:3], force=True)
     fixed = [home.identify(clip).scores["first"] / 64 for clip in clips]
 
-    book, columns = model.codebook, range(model.front_end.features.count)
-    frames = [stages.weigh(stages.extract(model.front_end, clip), columns, book.offset, book.gain) for clip in clips]
-    heard = vectors.accumulate(
-        (from_blocks(book.planes) // -2).astype(np.int8), np.concatenate(frames), np.array([*map(len, frames)])
-    )
+    heard = [stages.extract(model.front_end, clip) for clip in clips]
     directions = (slopes.entries * (slopes.scales * (slopes.units / 2**30)[:, None])[..., None]).reshape(
         len(slopes.units), -1
     )
-    enrolled = vectors.Statistics(*(part[:3].sum(0, keepdims=True) for part in heard)).vectors() - directions[0]
-    floats = (heard.vectors() - directions[0]) @ vectors.without(directions[1 : 1 + slopes.nuisance], enrolled)[0]
+    centred = vectors.supervectors(model, [np.concatenate(heard[:3]), *heard]) - directions[0]
+    floats = centred[1:] @ vectors.without(directions[1 : 1 + slopes.nuisance], centred[:1])[0]
     np.testing.assert_allclose(fixed, floats, atol=0.004, rtol=0.03)
 
 
@@ -70,3 +72,12 @@ def test_leading_directions_are_found():
 
 def test_equal_knots_leave_every_weight_alone():
     np.testing.assert_allclose(weight_knots(np.arange(84)).sum(1), 1)
+
+
+def test_the_directions_leave_about_the_spread_that_the_others_have():
+    random = np.random.default_rng(0)
+    before = random.normal(size=(4000, 20)).astype(np.float32)
+    after = before + random.normal(size=before.shape).astype(np.float32) * np.float32([9, 5] + [1] * 18)
+    _, nuisance = nuisance_directions(before, after, 2)
+    left = np.square(after - before).mean(0) * (1 - np.square(nuisance).sum(0))
+    assert 0.3 < left[:2].min() < left[:2].max() < 1.5

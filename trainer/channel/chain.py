@@ -2,9 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from numpy.random import Generator
+from numpy.typing import NDArray
 from scipy import fft, signal
 
 from locutor.audio import RATE
@@ -31,7 +33,7 @@ class Channel:
     def apply(self, samples: Samples | Signal, random: Generator) -> Samples:
         """The same length of audio. Only the place in the noise is drawn."""
         spoken = samples.astype(np.float32)
-        heard = signal.oaconvolve(spoken, self.response)[microphone.TAPS // 2 :][: len(spoken)]
+        heard = self._convolved(spoken)[microphone.TAPS // 2 :][: len(spoken)]
         loudness = level(spoken)
         heard *= loudness / level(heard)
         heard += excerpt(self.noise, len(heard), random) * loudness
@@ -39,6 +41,18 @@ class Channel:
             heard = process(heard)
         fitted: Samples = np.rint(heard * min(self.gain, LOUDEST / max(np.abs(heard).max(), 1))).astype(np.int16)
         return fitted
+
+    @cached_property
+    def _spectrum(self) -> NDArray[np.complex64]:
+        return np.asarray(fft.rfft(self.response, 2 * fft.next_fast_len(len(self.response), True)))
+
+    def _convolved(self, spoken: Signal) -> Signal:
+        """By overlap and add. SciPy's takes twice as long, since it transforms the response anew for each clip."""
+        block = len(self._spectrum) - 1
+        blocks = np.pad(spoken, (0, block + -len(spoken) % block)).reshape(-1, block)
+        echoes: Signal = fft.irfft(fft.rfft(blocks, 2 * block) * self._spectrum)
+        echoes[1:, :block] += echoes[:-1, block:]
+        return echoes[:, :block].ravel()
 
 
 @dataclass(frozen=True)

@@ -1,11 +1,13 @@
 """Levels, gain curves and noise: what the parts of a channel are made of."""
 
 import numpy as np
+import soxr
 from numpy.random import Generator
 from numpy.typing import ArrayLike, NDArray
 from scipy import fft
 
 from locutor.audio import RATE
+from locutor.device.arrays import Samples
 
 Signal = NDArray[np.float32]
 
@@ -53,4 +55,11 @@ def hum(size: int, random: Generator) -> Signal:
 
 def excerpt(noise: NDArray[np.number], count: int, random: Generator) -> Signal:
     """From a random place, round and round."""
-    return np.resize(np.roll(noise, random.integers(len(noise))), count).astype(np.float32)
+    start = random.integers(len(noise))
+    return np.resize(np.concatenate([noise[start:][:count], noise[: min(start, count)]]), count).astype(np.float32)
+
+
+def at_pace(samples: Samples | Signal, pace: float) -> Samples:
+    """Sped up or slowed down, which moves pitch and formants together."""
+    paced = samples if pace == 1 else soxr.resample(samples.astype(np.float32), RATE * pace, RATE, "MQ")
+    return np.rint(paced).clip(-32767, 32767).astype(np.int16)

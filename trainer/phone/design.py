@@ -53,10 +53,17 @@ class Schedule:
     groups: int  # In a batch.
     fresh: int  # Groups made for each step. The rest of a batch are replayed, since making them is the slow part.
     replayed: int  # The latest groups, from which batches are drawn.
+    rate: float = 0.004  # At its peak.
 
 
 SCHEDULES = {
     "quick": Schedule(1_500, 4, 1, 256),
     "normal": Schedule(10_000, 8, 2, 1024),
     "full": Schedule(45_000, 32, 1, 16384),
+}
+# From a trained encoder. `normal` takes half an hour on one core.
+GOING_ON = {
+    "quick": Schedule(4, 1, 1, 4, rate=0.0006),
+    "normal": Schedule(2_000, 16, 2, 2048, rate=0.0006),
+    "full": Schedule(20_000, 32, 4, 8192, rate=0.0012),
 }

@@ -5,27 +5,25 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
-import soxr
 from numpy.random import Generator
 from numpy.typing import NDArray
 
 from locutor.audio import RATE
 from locutor.device.arrays import Samples
-from locutor.device.errors import LocutorError
 from locutor.device.stages import extract
 from locutor.trainer.channel import ANYWHERE, Channels
-from locutor.trainer.corpus import Corpus, cut, load_sounds
+from locutor.trainer.channel.signals import at_pace
 from locutor.trainer.front_end import without_mean
+from locutor.trainer.people import Person, draw_people
 from locutor.trainer.phone.design import FRONT_END
-from locutor.trainer.run import Run, on_all_cores
 
 GROUP_SPEAKERS = 8
 FRAMES = 240
 EXCERPT_SAMPLES = 3 * RATE
 LEAST_FRAMES = 40
-SPEEDS = {1: 0.28, 0.9: 0.22, 1.1: 0.22, 0.8: 0.14, 1.2: 0.14}  # And their odds. Each makes new speakers.
+SPEEDS = {1: 0.3, 0.9: 0.18, 1.1: 0.18, 0.8: 0.1, 1.2: 0.14, 1.35: 0.1}  # And their odds. Each makes new speakers.
 RECORDED_ODDS = 0.12
-MOST_SECONDS = 100 * 3600  # Of the corpus, which is held in memory.
+KIN, KIN_ODDS = 100, 0.7  # Most groups come from one voice's nearest, since a home's people sound alike.
 HARSH = replace(ANYWHERE, hiss_snr_db=(8, 55), clatter_odds=0.4, clatter_snr_db=(5, 30), low_pass_odds=0.25)
 MILD = replace(
     ANYWHERE,
@@ -46,34 +44,33 @@ _WITH_ITS_MEAN = without_mean(FRONT_END)
 class Examples:
     """An endless sequence of groups, each of which follows from the seed and its place."""
 
-    voices: Sequence[Samples]
+    people: Sequence[Person]
     channels: Sequence[Channels]
     seed: int
+    kin: NDArray[np.intp] | None = None  # (people, nearest voices)
 
     @classmethod
-    def of(cls, corpus: Corpus, names: Sequence[str], run: Run) -> "Examples":
-        def voice(name: str) -> Samples:
-            pieces = [samples for _, samples in cut(corpus.speakers[name], MOST_SECONDS / len(names), run)]
-            bar.update()
-            return np.concatenate([np.zeros(0, np.int16), *pieces])
-
-        with run.progress("reading", len(names)) as bar:
-            voices = [heard for heard in on_all_cores(voice, names) if len(_features(heard)) >= LEAST_FRAMES]
-        if len(voices) < GROUP_SPEAKERS:
-            raise LocutorError(
-                f"{corpus.folder}: {len(voices)} of its speakers are left to teach an encoder,"
-                f" which takes {GROUP_SPEAKERS} at least, and thousands to be of use"
-            )
-        noises, rooms = load_sounds(corpus.noise), load_sounds(corpus.rooms)
-        return cls(voices, [replace(kind, noises=noises, rooms=rooms) for kind in (HARSH, MILD)], run.seed)
+    def of(cls, people: Sequence[Person], noises: Sequence[Samples], rooms: Sequence[Samples], seed: int) -> "Examples":
+        audible = [person for person in people if _is_audible(person)]
+        return cls(audible, [replace(kind, noises=noises, rooms=rooms) for kind in (HARSH, MILD)], seed)
 
     @property
     def classes(self) -> int:
-        return len(self.voices) * len(SPEEDS)
+        return len(self.people) * len(SPEEDS)
+
+    def with_kin(self, voices: NDArray[np.floating]) -> "Examples":
+        """`voices` has a unit vector for each person."""
+        return replace(self, kin=np.argsort(-voices @ voices.T, kind="stable")[:, :KIN].copy())
 
     def mean_features(self, groups: int) -> NDArray[np.floating]:
         mean: NDArray[np.floating] = np.mean([self[place][0].mean((0, 1, 2)) for place in range(groups)], 0)
         return mean
+
+    def as_recorded(self, person: int) -> NDArray[np.int16]:
+        """One person's features in each of their classes: (speeds, 2, frames, bands)."""
+        random = np.random.default_rng([self.seed, person])
+        pairs = (_two_excerpts(self.people[person], speed, random) for speed in SPEEDS)
+        return np.array([[_looped_features(excerpt, excerpt) for excerpt in pair] for pair in pairs])
 
     def __getitem__(self, place: int) -> tuple[NDArray[np.int16], NDArray[np.int64]]:
         """Features with their mean left in, as (2, speakers, frames, bands), and the speakers' classes.
@@ -82,9 +79,11 @@ class Examples:
         """
         random = np.random.default_rng([self.seed, place])
         speed_index = random.choice(len(SPEEDS), p=list(SPEEDS.values()))
-        speed = list(SPEEDS)[speed_index]
-        chosen = random.choice(len(self.voices), GROUP_SPEAKERS, replace=False, p=self._odds)
-        pairs = [_two_excerpts(self.voices[speaker], speed, random) for speaker in chosen]
+        among = np.arange(len(self.people))
+        if self.kin is not None and random.random() < KIN_ODDS:
+            among = self.kin[draw_people(among, self._odds, 1, random)[0]]
+        chosen = draw_people(among, self._odds, GROUP_SPEAKERS, random)
+        pairs = [_two_excerpts(self.people[speaker], list(SPEEDS)[speed_index], random) for speaker in chosen]
         halves = []
         for excerpts in zip(*pairs, strict=True):
             heard = list(excerpts)
@@ -96,9 +95,13 @@ class Examples:
 
     @cached_property
     def _odds(self) -> NDArray[np.float64]:
-        """Between giving every speaker an equal share, and every second."""
-        weights: NDArray[np.float64] = np.sqrt([len(voice) for voice in self.voices])
-        return weights / float(weights.sum())
+        """Between giving every recording an equal share, and every second."""
+        return np.array([np.sqrt([*map(len, person.recordings)]).sum() for person in self.people])
+
+
+def _is_audible(person: Person) -> bool:
+    """Whether there is speech for two excerpts."""
+    return len(_features(person.recordings[0][: 4 * EXCERPT_SAMPLES])) >= 4 * LEAST_FRAMES
 
 
 def _features(samples: Samples) -> NDArray[np.int16]:
@@ -113,15 +116,10 @@ def _looped_features(heard: Samples, spoken: Samples) -> NDArray[np.int16]:
     return np.resize(features, (FRAMES, features.shape[1]))
 
 
-def _two_excerpts(voice: Samples, speed: float, random: Generator) -> list[Samples]:
-    """They overlap as little as they can, or the words would give the speaker away."""
-    length, first = round(EXCERPT_SAMPLES * speed), random.integers(len(voice))
-    apart = random.integers(length, len(voice) - length) if len(voice) > 2 * length else len(voice) // 2
-    excerpts = [voice.take(np.arange(start, start + length), mode="wrap") for start in (first, first + apart)]
-    return excerpts if speed == 1 else [_at_speed(excerpt, speed) for excerpt in excerpts]
-
-
-def _at_speed(samples: Samples, speed: float) -> Samples:
-    changed = soxr.resample(samples.astype(np.float32), RATE * speed, RATE, "MQ")  # On integers it would dither.
-    rounded: Samples = np.rint(changed).clip(-32768, 32767).astype(np.int16)
-    return rounded
+def _two_excerpts(person: Person, speed: float, random: Generator) -> list[Samples]:
+    """From two recordings where there are two. They never overlap, or the words would give the speaker away."""
+    sources = [person.recordings[index] for index in random.permutation(len(person.recordings))[:2]]
+    if len(sources) == 1:
+        sources = np.array_split(np.roll(sources[0], random.integers(len(sources[0]))), 2)
+    length = round(EXCERPT_SAMPLES * speed)
+    return [at_pace(source[random.integers(max(len(source) - length, 0) + 1) :][:length], speed) for source in sources]

@@ -23,51 +23,87 @@ TEMPO_CHANGE = 0.15
 SHORTEST_SHARE = 0.35  # Of a crop, that is pooled.
 MASKS, MASK_BANDS, MASK_FRAMES = 2, 8, 16
 MARGIN, CLASS_SHARPNESS, PAIR_SHARPNESS = 0.2, 30, 15
-RATE, DECAY, CENTRE_DECAY = 0.004, 0.1, 0.05
+DECAY, CENTRE_DECAY, CENTRE_LENGTH = 0.1, 0.05, 0.7
 WARMING_SHARE, COOLING_SHARE, MARGIN_SHARE = 0.04, 0.7, 0.3  # Of the steps.
-WHITENING_GROUPS = 384
+WHITENING_GROUPS, VALIDATION_GROUPS, VALIDATIONS = 384, 200, 10
 SAVING_SECONDS = 30
 
 
-def learn_encoder(examples: Examples, schedule: Schedule, run: Run) -> Encoder:
+def learn_encoder(
+    examples: Examples, validation: Examples, schedule: Schedule, run: Run, start: Encoder | None = None
+) -> Encoder:
+    """From `start` where it is given, which is also the result unless the validation's speakers favour the new one."""
     device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
     torch.manual_seed(run.seed)
-    learner = Learner(examples, schedule, device)
+    learner, trials = Learner(examples, schedule, device, start), _stacked(validation, VALIDATION_GROUPS).to(device)
+    first_error = _validate(learner.network, trials, "At the start", run)
     checkpoint = run.checkpoints / "encoder.pt" if run.checkpoints else None
     done = learner.restore(checkpoint) if checkpoint and checkpoint.exists() else 0
     saved_at = time.monotonic()
     with run.progress("encoder", schedule.steps) as bar:
         bar.update(done)
-        for step, (features, classes) in enumerate(batches(examples, schedule, done, device), done + 1):
+        for step, (features, classes) in enumerate(batches(learner.examples, schedule, done, device), done + 1):
             loss = learner.step(features, classes, (step - 0.5) / schedule.steps)
             if step == schedule.steps or time.monotonic() - saved_at > SAVING_SECONDS:
                 bar.set_postfix_str(f"loss {loss:.2f}")
                 saved_at = time.monotonic()
                 if checkpoint:
                     learner.save(checkpoint, step)
+            if step * VALIDATIONS % schedule.steps < VALIDATIONS:
+                _validate(learner.network, trials, f"After {step} steps", run)
             bar.update()
-    return finished(learner.network.cpu(), examples, min(schedule.replayed, WHITENING_GROUPS), run)
+    if start and _validate(learner.network, trials, "At the end", run) >= first_error:
+        return start
+    return finished(learner.network.cpu(), examples, min(schedule.replayed, WHITENING_GROUPS))
 
 
 @torch.no_grad()
-def finished(network: Network, examples: Examples, groups: int, run: Run) -> Encoder:
+def finished(network: Network, examples: Examples, groups: int) -> Encoder:
     network.eval()
-    pooled = []
-    with run.progress("whitening", groups) as bar:
-        for place in range(groups):
-            features = torch.tensor(examples[place][0]).flatten(0, 1).float()
-            pooled.append(network.pooled(network.centred(features), torch.ones(1, 1)))
-            bar.update()
-    network.whiten(torch.cat(pooled))
+    centred = (network.centred(group.flatten(0, 1)) for group in _stacked(examples, groups))
+    network.whiten(torch.cat([network.pooled(clips, torch.ones(1, 1)) for clips in centred]))
     return network.quantized()
 
 
+def _stacked(examples: Examples, groups: int) -> Tensor:
+    """(groups, 2, speakers, frames, bands)"""
+    return torch.stack([torch.tensor(examples[place][0]) for place in range(groups)]).float()
+
+
+@torch.no_grad()
+def _embeddings(network: Network, features: Tensor) -> Tensor:
+    """Of whole clips, in any array of them."""
+    network.eval()
+    centred = network.centred(features.flatten(0, -3))
+    return network.forward(centred, torch.ones_like(centred[:1, 0, :1])).unflatten(0, features.shape[:-2])
+
+
+def _validate(network: Network, trials: Tensor, when: str, run: Run) -> float:
+    """How often a stranger's clip is closer to a clip than its own speaker's other one."""
+    first, second = torch.stack([_embeddings(network, group) for group in trials]).unbind(1)
+    cosines = first @ second.mT
+    own = cosines.diagonal(dim1=1, dim2=2)
+    closer = (cosines > own[..., None]).float().mean() + (cosines > own[:, None]).float().mean()
+    error = float(closer) / 2 * own.shape[1] / max(own.shape[1] - 1, 1)
+    run.say(f"{when}, the encoder prefers a stranger in {error:.2%} of the validation's pairs.")
+    return error
+
+
 class Learner:
-    def __init__(self, examples: Examples, schedule: Schedule, device: torch.device) -> None:
-        features = with_mean_prior(FRONT_END, examples.mean_features(2 * schedule.groups)).features
-        self.network = Network(features, LAYERS, DIMENSIONS).to(device)
-        self.centres = nn.Embedding(examples.classes, DIMENSIONS, device=device)
-        nn.init.normal_(self.centres.weight, std=0.02)
+    def __init__(self, examples: Examples, schedule: Schedule, device: torch.device, start: Encoder | None) -> None:
+        groups = 2 * schedule.groups
+        features = start.features if start else with_mean_prior(FRONT_END, examples.mean_features(groups)).features
+        self.network, self.rate = Network(features, LAYERS, DIMENSIONS), schedule.rate
+        if start:
+            self.network.load(start, self.network.centred(_stacked(examples, groups).flatten(0, 2)))
+        self.network.to(device)
+        # Each class starts where the network puts it, so that a trained one is not pulled apart.
+        recorded = (torch.tensor(examples.as_recorded(person)).to(device) for person in range(len(examples.people)))
+        voices = functional.normalize(
+            torch.stack([_embeddings(self.network, x.float()).sum(1) for x in recorded]), 2, 2
+        )
+        self.examples = examples.with_kin(voices[:, 0].cpu().numpy())
+        self.centres = nn.Embedding(examples.classes, DIMENSIONS, _weight=voices.flatten(0, 1) * CENTRE_LENGTH)
         matrices = [values for values in self.network.parameters() if values.ndim == 2]
         vectors = [values for values in self.network.parameters() if values.ndim == 1]
         self.optimizers = (
@@ -82,6 +118,7 @@ class Learner:
 
     def step(self, features: Tensor, classes: Tensor, progress: float) -> Tensor:
         """`features` is (clips, frames, bands). Its second half has the speakers of its first."""
+        self.network.train()
         centred = _masked(self.network.centred(_cropped(features).float()))
         embeddings = self.network(centred, SHORTEST_SHARE + _uniform(features))
         margin = MARGIN * min(progress / MARGIN_SHARE, 1)
@@ -89,7 +126,7 @@ class Learner:
         torch.autograd.backward(loss)
         for optimizer in self.optimizers:
             for group in optimizer.param_groups:
-                group["lr"] = RATE * min(progress / WARMING_SHARE, 1, (1 - progress) / COOLING_SHARE)
+                group["lr"] = self.rate * min(progress / WARMING_SHARE, 1, (1 - progress) / COOLING_SHARE)
             optimizer.step()
             optimizer.zero_grad()
         return loss.detach()

@@ -11,15 +11,20 @@ from torch.nn import functional
 from locutor.device.constants import ACTIVATION_LIMIT, INPUT_SHIFT, WHOLE_SHARE
 from locutor.device.encoder import Encoder, Layer, padding
 from locutor.device.front_end import Features
-from locutor.export.encoder import ONE, quantize_embedder, quantize_layer
+from locutor.export.encoder import ONE, dequantize_embedder, dequantize_layer, quantize_embedder, quantize_layer
 from locutor.trainer.phone.design import Convolution
 
 CEILING = ACTIVATION_LIMIT / ONE
-WHITENING_FLOOR = 0.05  # Of the mean variance.
+LOADED_WEIGHT = 0.1  # An encoder's file does not keep its weights' size. Their decay holds them near this.
+NATIVE_BFLOAT16 = torch.cpu._is_avx512_bf16_supported()  # Twice as fast as floats; emulated, it is far slower.
 
 
 def _matrix(rows: int, columns: int) -> nn.Parameter:
     return nn.Parameter(torch.randn(rows, columns) / columns**0.5)
+
+
+def _rectified(centred: Tensor) -> Tensor:
+    return torch.stack([centred, -centred], -1).clamp(0, CEILING).permute(0, 3, 1, 2)
 
 
 def _array(values: Tensor | None) -> NDArray[np.float64]:
@@ -40,12 +45,18 @@ class Block(nn.Module):
         nn.init.constant_(self.norm.weight, 0.3 if design.residual else 1)
 
     def forward(self, x: Tensor) -> Tensor:
-        design = self.design
-        in_time, in_frequency = padding(design.kernel, design.stride, design.dilation)
-        padded = functional.pad(x, (*in_frequency, *in_time))
-        weights = self.weights.view(self.shape).permute(0, 3, 1, 2)
-        y = self.norm(functional.conv2d(padded, weights, stride=design.stride, dilation=(design.dilation, 1)))
-        return functional.hardtanh(y + x if design.residual else y, 0, CEILING)
+        y = self.norm(self._convolved(x))
+        return functional.hardtanh(y + x if self.design.residual else y, 0, CEILING)
+
+    def load(self, layer: Layer, x: Tensor) -> None:
+        """The inverse of `quantized`. The normalisation is set to change nothing for inputs like `x`."""
+        weights, bias = map(torch.tensor, dequantize_layer(layer))
+        gain = weights.flatten(1).square().mean(1).sqrt().clamp(min=1e-9) / LOADED_WEIGHT
+        self.weights.data.copy_(weights.flatten(1) / gain[:, None])
+        variance, mean = torch.var_mean(self._convolved(x), (0, 2, 3))
+        self.norm.running_mean, self.norm.running_var = mean, variance
+        self.norm.weight.data.copy_(gain * (variance + self.norm.eps).sqrt())
+        self.norm.bias.data.copy_(bias + gain * mean)
 
     def quantized(self) -> Layer:
         design, (mean, deviation) = self.design, _moments(self.norm)
@@ -53,6 +64,13 @@ class Block(nn.Module):
         weights = (_array(self.weights) * gain[:, None]).reshape(self.shape)
         bias = _array(self.norm.bias) - mean * gain
         return quantize_layer(weights, bias, design.stride, design.dilation, design.residual)
+
+    def _convolved(self, x: Tensor) -> Tensor:
+        design = self.design
+        in_time, in_frequency = padding(design.kernel, design.stride, design.dilation)
+        padded = functional.pad(x, (*in_frequency, *in_time))
+        weights = self.weights.view(self.shape).permute(0, 3, 1, 2)
+        return functional.conv2d(padded, weights, stride=design.stride, dilation=(design.dilation, 1))
 
 
 class Network(nn.Module):
@@ -81,9 +99,8 @@ class Network(nn.Module):
         return self._embedded(self.pooled(centred, heard_share))
 
     def pooled(self, centred: Tensor, heard_share: Tensor) -> Tensor:
-        x = torch.stack([centred, -centred], -1).clamp(0, CEILING).permute(0, 3, 1, 2)
-        with torch.autocast(x.device.type, torch.bfloat16, enabled=x.is_cuda):
-            x = self.stack(x)
+        with torch.autocast(centred.device.type, torch.bfloat16, enabled=centred.is_cuda or NATIVE_BFLOAT16):
+            x = self.stack(_rectified(centred))
         x = x[..., 0].transpose(1, 2).float()
         frames = x.shape[1]
         weights = (torch.arange(frames, device=x.device) < heard_share * frames).float()[..., None]
@@ -92,11 +109,22 @@ class Network(nn.Module):
         deviations = ((weights * x * x).sum(1) - means * means).clamp(min=ONE**-2).sqrt()
         return torch.cat([means, deviations], 1)
 
+    @torch.no_grad()
+    def load(self, encoder: Encoder, centred: Tensor) -> None:
+        """Takes up the weights of an encoder with the same layers."""
+        x = _rectified(centred)
+        for block, layer in zip(self.blocks, encoder.layers, strict=True):
+            block.load(layer, x)
+            x = block.eval()(x)
+        mean, deviation, projection = (torch.tensor(each).float() for each in dequantize_embedder(encoder.embedder))
+        self.norm.running_mean, self.norm.running_var = mean, deviation**2
+        self.projection.data = projection * (LOADED_WEIGHT / projection.std())
+
     def whiten(self, pooled: Tensor) -> None:
-        """Halfway. A few directions, such as the sex, hold most of the spread, and say little of who it is."""
+        """A few directions, such as the sex, hold most of the spread, and are common to a family."""
         self.norm.running_mean = pooled.mean(0)
         variances, directions = torch.linalg.eigh(self._embedded(pooled).T.cov())
-        gains = (variances + WHITENING_FLOOR * variances.mean()) ** -0.25
+        gains = (variances + variances.mean()) ** -0.5
         self.projection.data = directions * gains @ directions.T @ self.projection.data
 
     def quantized(self) -> Encoder:

@@ -6,21 +6,19 @@ from importlib.util import find_spec
 
 from locutor.device import LocutorError, Model
 from locutor.device.encoder import Encoder
-from locutor.trainer.corpus import Corpus
-from locutor.trainer.homes.population import Population
+from locutor.trainer.corpus import Corpus, load_sounds
 from locutor.trainer.options import Options
 from locutor.trainer.phone.design import SCHEDULES
-from locutor.trainer.phone.examples import Examples
-from locutor.trainer.phone.split import teachers
+from locutor.trainer.phone.examples import GROUP_SPEAKERS, Examples
 from locutor.trainer.robust.recipe import RobustRecipe
 from locutor.trainer.run import Run
+from locutor.trainer.split import Split
 
 ENCODER_SPEAKERS = 5000  # Fewer would teach an encoder no more than the built-in one knows.
-AMPLE_SPEAKERS = 4000  # So many can spare any encoder's teachers from the homes, as the built-in one's corpus must.
 
 
 class PhoneRecipe(RobustRecipe):
-    def __init__(self, corpus: Corpus, options: Options, run: Run) -> None:
+    def __init__(self, corpus: Corpus, options: Options, run: Run, split: Split) -> None:
         speakers = len(corpus.speakers)
         self._learns = options.from_scratch or speakers >= ENCODER_SPEAKERS
         if not self._learns:
@@ -30,9 +28,7 @@ class PhoneRecipe(RobustRecipe):
             )
         elif not find_spec("torch"):
             raise LocutorError("learning an encoder needs PyTorch: pip install '.[phone]' in Locutor's folder")
-        self._teachers = teachers(corpus)
-        unheard = corpus.speakers.keys() - self._teachers if self._learns or speakers >= AMPLE_SPEAKERS else None
-        super().__init__(corpus, options, run, Population.read(corpus, run, unheard))
+        super().__init__(corpus, options, run, split)
 
     def shape(self, features: int, codewords: int) -> Model:
         model = super().shape(features, codewords)  # First, since it finds a corpus wanting in minutes, not hours.
@@ -53,5 +49,11 @@ class PhoneRecipe(RobustRecipe):
     def _learn_encoder(self) -> Encoder:
         from locutor.trainer.phone.learning import learn_encoder
 
-        examples = Examples.of(self.corpus, self._teachers, self.run)
-        return learn_encoder(examples, SCHEDULES[self.options.effort], self.run)
+        sounds = load_sounds(self.corpus.noise), load_sounds(self.corpus.rooms)
+        examples, validation = (Examples.of(x.people, *sounds, self.run.seed) for x in (self.teachers, self.learners))
+        if len(examples.people) < GROUP_SPEAKERS:
+            raise LocutorError(
+                f"{self.corpus.folder}: {len(examples.people)} of its speakers are left to teach an encoder,"
+                f" which takes {GROUP_SPEAKERS} at least, and thousands to be of use"
+            )
+        return learn_encoder(examples, validation, SCHEDULES[self.options.effort], self.run)

@@ -7,29 +7,32 @@ import numpy as np
 
 from locutor.device import Model
 from locutor.device.arrays import Float32Array
-from locutor.device.constants import NEIGHBOURS
+from locutor.device.constants import NEIGHBOURS, SHARES
 from locutor.device.front_end import FrontEnd
 from locutor.device.model import Notes
+from locutor.device.stages import accumulate
 from locutor.export import quantize
 from locutor.trainer import front_end as design
-from locutor.trainer.codebook import Codebook, Frames, lbg
+from locutor.trainer.codebook import Codebook, lbg
 from locutor.trainer.corpus import Corpus, too_little_speech
 from locutor.trainer.feature_search import SearchPlan
 from locutor.trainer.ga_lvq import CodebookPlan, design_codebook
 from locutor.trainer.homes.population import Population
-from locutor.trainer.homes.simulation import Simulator
-from locutor.trainer.options import Options
+from locutor.trainer.options import Method, Options
+from locutor.trainer.robust.background import Background, Columns
 from locutor.trainer.robust.candidates import front_end_of, rule_of_thumb_weights, usual_choice
-from locutor.trainer.robust.directions import Features, before_and_after, channel_directions
-from locutor.trainer.robust.fitness import PEOPLE, Background, Columns, Evaluator
+from locutor.trainer.robust.directions import SPEAKERS, Features, before_and_after, nuisance_directions
+from locutor.trainer.robust.fitness import Evaluator
 from locutor.trainer.robust.searches import Searches, Weights
-from locutor.trainer.robust.vectors import RELEVANCE, SHARPNESS, accumulate
+from locutor.trainer.robust.vectors import RELEVANCE, SHARPNESS, supervectors
 from locutor.trainer.rule import fit as rule
-from locutor.trainer.rule.measuring import HomeScorer
+from locutor.trainer.rule.measuring import simulator_of
 from locutor.trainer.run import Run, on_all_cores
+from locutor.trainer.split import Split
 
 FRAMES_PER_CODEWORD = 200  # A small corpus gets fewer codewords by default, so that each has this many.
-CHANNELS_PER_SPEAKER = 10  # Likewise fewer channels, which would only repeat its voices.
+CHANNELS_PER_SPEAKER = 20  # Likewise fewer channels, which would only repeat its voices.
+CHANNELS_PER_DIRECTION = 4
 
 
 @dataclass(frozen=True)
@@ -62,104 +65,97 @@ PLANS = {
 class RobustRecipe:
     feature_counts: tuple[int, ...] = (16, 24, 32, 48)
 
-    def __init__(self, corpus: Corpus, options: Options, run: Run, population: Population | None = None) -> None:
-        self.corpus, self.options, self.run = corpus, options, run
+    def __init__(self, corpus: Corpus, options: Options, run: Run, split: Split) -> None:
+        self.corpus, self.options, self.run, self.split = corpus, options, run, split
         self.size, self.plan = SIZES[options.recipe], PLANS[options.effort]
-        self.population = population or Population.read(corpus, run)
-        self.front_end = self._with_corpus_mean()
-        self.background = Background.of(self._through_channels(self.front_end, "background", self.plan.homes))
-        affordable = self.population.background_seconds.sum() * 100 / FRAMES_PER_CODEWORD
+        self.teachers = Population.read(corpus, split.teachers, run)
+        self.channel_count = min(self.plan.channels, CHANNELS_PER_SPEAKER * len(self.teachers.people))
+        front_end = self._with_corpus_mean(front_end_of(self.size.bands))
+        self.background = Background.of(front_end, self._pairs(self.teachers, front_end, "background", self.plan.homes))
+        affordable = sum(person.seconds for person in self.teachers.people) * 100 / FRAMES_PER_CODEWORD
         self.features = self.size.features
         self.codewords = min(self.size.codewords, 2 ** int(max(np.log2(affordable), 4)))
 
     def train(self, features: int, codewords: int) -> Model:
-        return self.with_rule(self.shape(features, codewords))
+        model = self.shape(features, codewords)
+        return rule.with_fitted_rule(model, self.homes(model), rule.PLANS[self.options.effort], self.run)
 
     def shape(self, features: int, codewords: int) -> Model:
         """All but the rule."""
         searches = self.searches(codewords)
         columns = searches.select(features, self.plan.selection)
         weights = searches.weight(columns, self.plan.weighting)
-        return self.with_directions(columns, weights, self.design(columns, weights, codewords))
+        return self.with_directions(columns, weights, self.design(columns, weights, codewords, self.options.codebook))
 
-    def with_rule(self, model: Model) -> Model:
-        return rule.with_fitted_rules([model], self.population, rule.PLANS[self.options.effort], self.run)[0]
+    def homes(self, model: Model) -> rule.Homes:
+        calibrators, plan = (
+            Population.read(self.corpus, self.split.calibrators, self.run),
+            rule.PLANS[self.options.effort],
+        )
+        return rule.measure_homes(model, self.teachers + self.learners, calibrators, plan, self.run)
 
     def searches(self, codewords: int) -> Searches:
-        return Searches(self._evaluator("search"), cache(partial(self._evaluator, "second trial")), codewords, self.run)
+        second = cache(lambda: self._evaluator(self.learners, "second trial"))
+        return Searches(self._evaluator(self.teachers, "search"), second, codewords, self.run)
 
-    def design(self, columns: Columns, weights: Weights, codewords: int) -> Codebook:
+    def design(self, columns: Columns, weights: Weights, codewords: int, method: Method) -> Codebook:
         """Two frames in three are as recorded: a codebook of degraded speech alone parts voices less well."""
         most = self.plan.codebook.max_frames
-        channels = self._through_channels(self.front_end, "codebook", min(most // 600, self._channel_count))
-        features = np.concatenate(
-            [part for pairs in channels for before, after in pairs for part in (before, after[::2])]
+        pairs = self._pairs(
+            self.teachers + self.learners,
+            self.background.front_end,
+            "codebook",
+            min(most // (120 * SPEAKERS), self.channel_count),
         )
+        features = np.concatenate([part for before, after in pairs for part in (before, after[::2])])
         frames = self.background.scale.frames(self.run.random("frames").permutation(features)[:most], columns, weights)
-        return design_codebook(frames, codewords, self.options.codebook, self.plan.codebook, self.run)
+        return design_codebook(frames, codewords, method, self.plan.codebook, self.run)
 
     def with_directions(self, columns: Columns, weights: Weights, codebook: Codebook) -> Model:
-        def means(number: int) -> Float32Array | None:
-            pairs = before_and_after(self.population, self.front_end, self.run.random(f"directions {number}"))
-            bar.update()
-            return replace(Background.of([pairs]), scale=scale).means(columns, weights, codebook)[0] if pairs else None
-
-        scale = self.background.scale
-        with self.run.progress("directions", self._channel_count) as bar:
-            found = [each for each in on_all_cores(means, range(self._channel_count)) if each is not None]
-        return self._assemble(columns, weights, codebook, np.array(found))
+        bare = self.background.bare_model(columns, weights, codebook)
+        pairs = self._pairs(self.teachers + self.learners, bare.front_end, "directions", self.channel_count)
+        before, after = zip(*pairs, strict=True)
+        return self._assemble(bare, columns, supervectors(bare, before), supervectors(bare, after))
 
     def sketch(self, features: int, codewords: int) -> Model:
-        columns = usual_choice(features)
-        weights = rule_of_thumb_weights(self.background.scale, columns)
-        codebook = lbg(self.background.sample(columns, weights), codewords)
-        means = self.background.means(columns, weights, codebook)
-        return self._assemble(columns, weights, codebook, np.resize(means, (self._channel_count, *means.shape[1:])))
-
-    @property
-    def _channel_count(self) -> int:
-        return min(self.plan.channels, CHANNELS_PER_SPEAKER * len(self.population.background))
+        background, columns = self.background, usual_choice(features)
+        weights = rule_of_thumb_weights(background.scale, columns)
+        bare = background.bare_model(columns, weights, lbg(background.sample(columns, weights), codewords))
+        sides = background.before, background.after
+        return self._assemble(bare, columns, *(supervectors(bare, (x[:, columns] for x in side)) for side in sides))
 
     @cached_property
-    def _simulator(self) -> Simulator:
-        """Of those recorded twice, if they fill a few homes: within one recording, the channel passes for the voice."""
-        residents = [person for person in self.population.residents if len(person.recordings) > 1]
-        population = replace(self.population, residents=residents) if len(residents) >= 2 * PEOPLE else self.population
-        return Simulator(
-            population, HomeScorer(self.sketch(self.features, self.codewords)).voice_similarities(population.residents)
-        )
+    def learners(self) -> Population:
+        return Population.read(self.corpus, self.split.learners, self.run)
 
-    def _evaluator(self, purpose: str) -> Evaluator:
-        if evaluator := Evaluator.of(
-            self.background, self._simulator, self.front_end, self.plan.homes, purpose, self.run
-        ):
-            return evaluator
-        raise too_little_speech(self.corpus.folder)
-
-    def _through_channels(self, front_end: FrontEnd, purpose: str, count: int) -> list[list[tuple[Features, Features]]]:
-        randoms = [self.run.random(f"{purpose} {number}") for number in range(count)]
-        if not (
-            channels := [*filter(None, on_all_cores(partial(before_and_after, self.population, front_end), randoms))]
-        ):
+    def _evaluator(self, population: Population, purpose: str) -> Evaluator:
+        simulator = simulator_of(population.speaking_freely.for_searches(), self.sketch(self.features, self.codewords))
+        evaluator = Evaluator.of(self.background, simulator, self.plan.homes, purpose, self.run)
+        if not evaluator.homes:
             raise too_little_speech(self.corpus.folder)
-        return channels
+        return evaluator
 
-    def _with_corpus_mean(self) -> FrontEnd:
-        front_end = front_end_of(self.size.bands)
-        channels = self._through_channels(design.without_mean(front_end), "mean", self._channel_count // 8 + 1)
-        means = [features.mean(0) for pairs in channels for pair in pairs for features in pair]
-        return design.with_mean_prior(front_end, np.mean(means, 0))
+    def _pairs(
+        self, population: Population, front_end: FrontEnd, purpose: str, channels: int
+    ) -> list[tuple[Features, Features]]:
+        randoms = [self.run.random(f"{purpose} {number}") for number in range(channels)]
+        found = on_all_cores(partial(before_and_after, population.speaking_freely, front_end), randoms)
+        if not (pairs := [pair for each in found for pair in each]):
+            raise too_little_speech(self.corpus.folder)
+        return pairs
 
-    def _assemble(self, columns: Columns, weights: Weights, codebook: Codebook, means: Float32Array) -> Model:
-        frames: Frames = self.background.scale.frames(self.background.utterances.features, columns, weights)
-        counts = accumulate(codebook, frames, np.array([len(frames)])).counts[0]
-        centre, nuisance = channel_directions(means, self.size.nuisance)
-        model = Model(
-            design.select(self.front_end, columns),
-            quantize.quantize_codebook(*self.background.scale.offset_and_gain(columns, weights), codebook),
-            quantize.quantize_tables(counts, neighbours=NEIGHBOURS, sharpness=SHARPNESS),
-            quantize.quantize_rule(quantize.Calibration()),
-            Notes(self.options.recipe, self.options.credits),
-            quantize.quantize_slopes(centre.reshape(codebook.shape), nuisance.reshape(-1, *codebook.shape), RELEVANCE),
+    def _with_corpus_mean(self, front_end: FrontEnd) -> FrontEnd:
+        pairs = self._pairs(self.teachers, design.without_mean(front_end), "mean", self.channel_count // 8 + 1)
+        return design.with_mean_prior(front_end, np.mean([features.mean(0) for pair in pairs for features in pair], 0))
+
+    def _assemble(self, bare: Model, columns: Columns, before: Float32Array, after: Float32Array) -> Model:
+        count = min(self.size.nuisance, self.channel_count // CHANNELS_PER_DIRECTION)
+        centre, nuisance = nuisance_directions(before, after, count)
+        counts, sums = accumulate(bare, self.background.frames[:, columns])
+        model = replace(
+            bare,
+            tables=quantize.quantize_tables(counts / SHARES, neighbours=NEIGHBOURS, sharpness=SHARPNESS),
+            slopes=quantize.quantize_slopes(centre.reshape(sums.shape), nuisance.reshape(-1, *sums.shape), RELEVANCE),
+            notes=Notes(self.options.recipe, self.options.credits),
         )
         return rule.with_blank_rule(model)

@@ -1,7 +1,7 @@
 """GA selection and weighting for `robust` and `tiny`.
 
 Their fitness is flat and noisy, so a search readily finds luck. What it finds replaces its starting point only if
-a second evaluator, with other speakers and channels, agrees.
+it wins by more than noise in the homes of other speakers.
 """
 
 from collections.abc import Callable
@@ -11,10 +11,13 @@ from functools import partial
 import numpy as np
 from numpy.typing import NDArray
 
+from locutor.device.arrays import Floats
 from locutor.trainer.feature_search import SearchPlan, select_features, weight_features
+from locutor.trainer.robust.background import Columns
 from locutor.trainer.robust.candidates import CANDIDATES, rule_of_thumb_weights, usual_choice, weight_knots
-from locutor.trainer.robust.fitness import Columns, Evaluator
+from locutor.trainer.robust.fitness import Evaluator
 from locutor.trainer.run import Run
+from locutor.trainer.significance import Gain
 
 Weights = NDArray[np.float64]
 
@@ -46,11 +49,12 @@ class Searches:
         return found if self._holds("weighting", (columns, start), (columns, found)) else start
 
     def _holds(self, search: str, start: tuple[Columns, Weights], found: tuple[Columns, Weights]) -> bool:
-        opinion = partial(_gain, self.second_judge(), self.codewords, start, found)
-        gain = float(self.run.map(opinion, np.arange(SECOND_OPINIONS)[:, None]).mean())
-        outcome = "keeping it" if gain > 0 else "keeping the starting point"
-        self.run.say(f"On a second trial, the {search} changes the fitness by {gain:+.4f}: {outcome}.")
-        return gain > 0
+        judge = self.second_judge()
+        gains = self.run.map(partial(_gains, judge, self.codewords, start, found), np.arange(SECOND_OPINIONS)[:, None])
+        gain = Gain.of(gains.mean(0), judge.names)
+        outcome = "keeping it" if gain.is_real else "keeping the starting point"
+        self.run.say(f"Among other speakers, the {search} changes the owners named by {gain}: {outcome}.")
+        return gain.is_real
 
 
 def _between(knots: NDArray[np.float64], factors: NDArray[np.float64]) -> Weights:
@@ -59,7 +63,9 @@ def _between(knots: NDArray[np.float64], factors: NDArray[np.float64]) -> Weight
 
 
 def _selection_fitness(evaluator: Evaluator, cells: NDArray[np.integer], size: int, columns: Columns) -> float:
-    return evaluator.fitness(columns, rule_of_thumb_weights(evaluator.background.scale, columns), cells, size)
+    return float(
+        evaluator.named(columns, rule_of_thumb_weights(evaluator.background.scale, columns), cells, size).mean()
+    )
 
 
 def _weighting_fitness(
@@ -70,16 +76,17 @@ def _weighting_fitness(
     knots: NDArray[np.float64],
     factors: Weights,
 ) -> float:
-    return evaluator.fitness(columns, _between(knots, factors), cells, size)
+    return float(evaluator.named(columns, _between(knots, factors), cells, size).mean())
 
 
-def _gain(
+def _gains(
     evaluator: Evaluator,
     size: int,
     start: tuple[Columns, Weights],
     found: tuple[Columns, Weights],
     draw: NDArray[np.intp],
-) -> float:
-    evaluator = evaluator.on_other_frames(int(draw[0]))
-    before, after = (evaluator.fitness(*choice, evaluator.cells(*choice, size), size) for choice in (start, found))
+) -> Floats:
+    before, after = (
+        evaluator.named(*choice, evaluator.cells(*choice, size, draw[0]), size) for choice in (start, found)
+    )
     return after - before

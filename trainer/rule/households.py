@@ -7,45 +7,27 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from locutor.device.arrays import Float32Array
-from locutor.device.rule import Input, Probe
-from locutor.export.quantize import Network
-from locutor.trainer.homes.kinds import ANYTHING
-from locutor.trainer.homes.simulation import CHANGES, FAMILY_SIZES
-from locutor.trainer.rule.guests import predict
-from locutor.trainer.rule.measuring import NOISE, Measured
+from locutor.device.arrays import Floats
+from locutor.device.constants import SHORTEST
+from locutor.device.rule import Input
+from locutor.export.quantize import CURVE_ARGUMENTS, Calibration
+from locutor.trainer.homes.simulation import CHANGES
+from locutor.trainer.rule.measuring import Measured
+
+Mask = NDArray[np.bool_]
 
 SIZES = (1, 2, 4, 8, 16, 32)  # The points of a curve.
-LEAST_HOMES = 12  # For a kind of home to be measured by itself.
-MOST_TURNS = 6
-
-
-class Predictions(NamedTuple):
-    """A home's (clips, speakers), by a network that was fitted without it."""
-
-    similarities: Float32Array
-    mean: Float32Array
-    log_spread: Float32Array
-    non_speech: Float32Array  # (clips,)
-
-    @classmethod
-    def of(cls, home: Measured, similarities: Float32Array, network: Network) -> "Predictions":
-        clips = home.clips.inputs
-        return cls(
-            similarities, *predict(network, clips, home.speakers.inputs), clips @ network.probes[Probe.NON_SPEECH]
-        )
+LEAST_HOMES = 20  # For a size or a kind of home to be measured by itself.
+GUESTS_PER_HOME = 30  # Under all its choices of owners together.
 
 
 class Trials(NamedTuple):
     """Each is about the likeliest speaker for one clip."""
 
-    similarity: Float32Array
-    rival: Float32Array  # The runner-up's similarity.
-    mean: Float32Array
-    log_spread: Float32Array
-    non_speech: Float32Array
-    clip_shortness: Float32Array
-    enrolment_shortness: Float32Array
+    similarity: Floats
+    rival: Floats  # The runner-up's similarity.
+    mean: Floats
+    log_spread: Floats
 
 
 @dataclass(frozen=True)
@@ -54,72 +36,78 @@ class Households:
 
     size: int
     guests: Trials
-    kinds: dict[str, NDArray[np.intp]]  # The guests of each kind of home.
-    noises: Trials
-    owners: Trials  # Only those who are the likeliest,
-    owners_apart: NDArray[np.bool_]  # ...whether each is from another recording,
-    owner_counts: tuple[int, int]  # ...and how many there are in all, from the same recording and from another.
+    kinds: dict[str, NDArray[np.intp]]  # The guests of each kind of home with free speech,
+    phrases: dict[str, NDArray[np.intp]]  # ...and of each with a phrase.
+    owners: Trials  # Those who speak freely, and are the likeliest. Most have another recording or channel.
 
 
-def households(homes: Sequence[Measured], predictions: Sequence[Predictions]) -> Iterator[Households]:
+def choices_of_owners(people: int, size: int) -> NDArray[np.intp]:
+    """(choices, size): each run of people in turn, until there have been enough guests."""
+    turns = min(people, max(GUESTS_PER_HOME // (people - size), 1)) if size < people else 0
+    return (np.arange(turns)[:, None] * people // max(turns, 1) + np.arange(size)) % people
+
+
+def predict(learnt: Calibration, home: Measured) -> tuple[Floats, Floats, Floats]:
+    """The (clips, speakers) similarities, and the mean and log2 of the spread of a guest's, as the device has them."""
+    table, network = learnt.table_weight / (1 + learnt.background_weight), learnt.network
+    weights = 1, learnt.channel_weight, table, learnt.table_weight - table, learnt.embedding_weight
+    octaves = np.log2(SHORTEST / home.speakers[:, Input.SHORTNESS] ** 2)
+    gain, offset = (
+        np.interp(octaves, np.log2(CURVE_ARGUMENTS), x) for x in (learnt.enrolment_gain, learnt.enrolment_offset)
+    )
+    probes = (
+        (home.clips @ network.probes.T)[:, None],
+        home.speakers @ network.probes.T + home.is_phrase * network.phrase,
+    )
+    clip, speaker = np.broadcast_arrays(*probes)
+    hidden = np.maximum(np.concatenate([clip, speaker, clip * speaker], 2) @ network.hidden.T, 0)
+    return home.terms @ weights * learnt.clip_gain * gain + offset, *np.moveaxis(hidden @ network.outputs.T, 2, 0)
+
+
+def households(learnt: Calibration, homes: Sequence[Measured]) -> Iterator[Households]:
     """Of each size that enough homes can fill, with a guest to spare."""
+    predictions = [np.array(predict(learnt, home), np.float32) for home in homes]
     for size in SIZES:
-        able = [index for index, home in enumerate(homes) if len(home.speakers.frames) > size]
-        # A changed home has the people of the one before it.
-        if sum(homes[index].kind not in CHANGES for index in able) >= LEAST_HOMES or (able and size == 1):
+        able = [index for index, home in enumerate(homes) if len(home.speakers) > size]
+        if size == 1 or len(able) >= LEAST_HOMES:
             yield _households(size, [homes[index] for index in able], [predictions[index] for index in able])
 
 
-def _households(size: int, homes: Sequence[Measured], predictions: Sequence[Predictions]) -> Households:
+def _households(size: int, homes: Sequence[Measured], predictions: Sequence[Floats]) -> Households:
     parts = [_take_turns(size, home, known) for home, known in zip(homes, predictions, strict=True)]
+    *values, enrolled, right, apart, clip_shortness, enrolment_shortness = np.concatenate(parts, 1)
     home = np.repeat(np.arange(len(homes)), [part.shape[1] for part in parts])
-    *values, speaker, enrolled, right, apart = np.concatenate(parts, 1)
-
-    def trials(chosen: NDArray[np.bool_]) -> Trials:
-        return Trials(*(np.ascontiguousarray(column[chosen]) for column in values))
-
-    guest = (enrolled == 0) & (speaker != NOISE)
-    kinds = _kinds(homes, home[guest], trials(guest))
-    owners = trials(right > 0), apart[right > 0] > 0, (int(enrolled @ (1 - apart)), int(enrolled @ apart))
-    return Households(size, trials(guest), kinds, trials(speaker == NOISE), *owners)
-
-
-def _take_turns(size: int, home: Measured, known: Predictions) -> Float32Array:
-    """(columns, trials). Each run of `size` people in turn are the owners, until there have been enough guests."""
-    people = len(home.speakers.frames)
-    turns = min(people, max(MOST_TURNS * MOST_TURNS // (people - size), 1))
-    members = (np.arange(turns)[:, None] * people // turns + np.arange(size)) % people
-    similarities = known.similarities[:, members]
-    ranks = np.argsort(-similarities, axis=2, kind="stable")
-    best, clip = members[np.arange(turns), ranks[..., 0]], np.arange(len(home.speaker))[:, None]
-    speaker = home.speaker[:, None]
-    enrolled = (speaker[..., None] == members).any(2)
-    columns = [
-        known.similarities[clip, best],
-        np.take_along_axis(similarities, ranks[..., 1:2], 2).max(2, initial=-128),
-        known.mean[clip, best],
-        known.log_spread[clip, best],
-        known.non_speech[clip],
-        home.clips.inputs[clip, Input.SHORTNESS],
-        home.speakers.inputs[best, Input.SHORTNESS],
-        speaker,
-        enrolled,
-        speaker == best,
-        home.recorded_apart[clip],
-    ]
-    return np.array(np.broadcast_arrays(*columns), np.float32)[:, ~(enrolled & home.is_enrolment[clip])]
-
-
-def _kinds(homes: Sequence[Measured], home: NDArray[np.intp], guests: Trials) -> dict[str, NDArray[np.intp]]:
-    channel, family_size = np.array([each.kind for each in homes]), np.array([each.family_size for each in homes])
-    # Families stand for what real people share unseen. The largest are a harm of their own, and so is "anything".
-    apart, shared = family_size < np.where(channel == ANYTHING, 2, max(FAMILY_SIZES)), ~np.isin(channel, CHANGES)
-    kinds = {name: ((channel == name) & apart)[home] for name in np.unique(channel)}
-    for size in np.unique(family_size):
-        kinds[f"families of {size}"] = (shared & (family_size == size))[home]
-    for name, shortness in (("clips", guests.clip_shortness), ("enrolments", guests.enrolment_shortness)):
+    kind, family, words, is_phrase = (
+        np.array([getattr(each, name) for each in homes])[home]
+        for name in ("kind", "family_size", "words", "is_phrase")
+    )
+    channels, speech = ({str(label): labels == label for label in np.unique(labels)} for labels in (kind, words))
+    speech |= {f"families of {count}": family == count for count in np.unique(family)}
+    for name, shortness in (("clips", clip_shortness), ("enrolments", enrolment_shortness)):
         long, short = np.quantile(shortness, [0.1, 0.8])
-        kinds[f"short {name}"] = shared[home] & (shortness >= short)
-        kinds[f"long {name}"] = shared[home] & (shortness <= long)
-    measurable = {name: chosen for name, chosen in kinds.items() if len(np.unique(home[chosen])) >= LEAST_HOMES}
-    return {name: np.flatnonzero(chosen) for name, chosen in (measurable | {"all": home >= 0}).items()}
+        speech |= {f"short {name}": shortness >= short, f"long {name}": shortness <= long}
+    guest = enrolled == 0
+
+    def measurable(groups: dict[str, Mask], among: Mask) -> dict[str, NDArray[np.intp]]:
+        found = {name: (chosen & among)[guest].nonzero()[0] for name, chosen in groups.items()}
+        return {name: rows for name, rows in found.items() if len(np.unique(home[guest][rows])) >= LEAST_HOMES}
+
+    kinds = measurable(channels | speech, ~is_phrase) | {"all": np.flatnonzero(~is_phrase[guest])}
+    # Within one recording and one channel, a corpus's owners have it too easy.
+    owners = (right > 0) & ~is_phrase & ((apart > 0) | np.isin(kind, CHANGES))
+    guests, owned = (Trials(*(column[chosen] for column in values)) for chosen in (guest, owners))
+    return Households(size, guests, kinds, measurable(speech, is_phrase), owned)
+
+
+def _take_turns(size: int, home: Measured, known: Floats) -> Floats:
+    """(columns, trials)"""
+    members, clip = choices_of_owners(len(home.speakers), size), np.arange(len(home.speaker))[:, None]
+    similarities = known[0][:, members]
+    best = members[np.arange(len(members)), similarities.argmax(2)]
+    enrolled = (home.speaker[:, None, None] == members).any(2)
+    similarity, mean, log_spread = known[:, clip, best]
+    rival = np.sort(similarities)[..., :-1].max(2, initial=-128)
+    about = enrolled, home.speaker[clip] == best, home.recorded_apart[clip]
+    shortness = home.clips[clip, Input.SHORTNESS], home.speakers[best, Input.SHORTNESS]
+    columns = np.broadcast_arrays(similarity, rival, mean, log_spread, *about, *shortness)
+    return np.array(columns, np.float32)[:, ~enrolled | home.is_own[clip]]

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from copy import copy
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import IntEnum
 from typing import NamedTuple
 
@@ -21,13 +21,13 @@ from locutor.device.twin.probes import clip_inputs, clip_supervector, speaker_in
 from locutor.device.twin.score import Scorer
 from locutor.device.twin.slopes import Supervector
 from locutor.device.twin.statistics import Statistics
-from locutor.trainer.homes.population import Person
-from locutor.trainer.homes.simulation import CHANGES, Home
+from locutor.trainer.corpus import too_little_speech
+from locutor.trainer.homes.population import Population
+from locutor.trainer.homes.simulation import Home, Simulator
+from locutor.trainer.people import Person
 from locutor.trainer.run import on_all_cores
 
-NOISE = -1  # In place of a clip's speaker.
-SIMILARITY_SECONDS = 10
-LONG_CLIPS = 2  # A corpus has no speech to spare for them, so in each home this many enrolments are clips too.
+LEAST_SECONDS, SIMILARITY_SECONDS = 7, 10
 
 
 class Term(IntEnum):
@@ -41,35 +41,23 @@ class Term(IntEnum):
 
 
 @dataclass(frozen=True)
-class Side:
-    """Enrolments, or clips."""
-
-    frames: NDArray[np.intp]
-    inputs: Float32Array  # Of the probes.
-
-
-@dataclass(frozen=True)
 class Measured:
     kind: str
     family_size: int
-    founder: int
+    words: str
+    is_phrase: bool
     snr_db: float  # This and the bandwidth are of the enrolments' channel.
     bandwidth_hertz: float
-    speakers: Side
-    clips: Side
-    speaker: NDArray[np.intp]  # Of each clip.
-    recorded_apart: NDArray[np.bool_]  # Likewise, as is the next.
-    is_enrolment: NDArray[np.bool_]  # If so, it can only be a guest's.
+    speakers: Float32Array  # The probes' inputs, as are the next two.
+    clips: Float32Array
+    noises: Float32Array
+    speaker: NDArray[np.intp]  # Of each clip, as are the next two.
+    recorded_apart: NDArray[np.bool_]
+    is_own: NDArray[np.bool_]  # Whether it can be tried as its speaker's, being no part of their enrolment.
     terms: Float32Array  # (clips, speakers, terms)
 
-    @property
-    def guests(self) -> NDArray[np.bool_]:
-        """(clips, speakers): where the clip is somebody else's speech."""
-        speaker = self.speaker[:, None]
-        return np.asarray((speaker != np.arange(len(self.speakers.frames))) & (speaker != NOISE))
 
-
-class _Clip(NamedTuple):
+class _Heard(NamedTuple):
     statistics: Statistics
     vector: Supervector | None
 
@@ -77,62 +65,43 @@ class _Clip(NamedTuple):
 class HomeScorer:
     def __init__(self, model: Model) -> None:
         self._model, self._silence = model, Statistics(model)
+        self._known: dict[int, tuple[Samples, Statistics]] = {}  # A home shares audio with its changed copy.
 
-    def measure(self, homes: Sequence[Home]) -> list[Measured]:
-        """Without what the device would refuse for its shortness, and without homes that this leaves no guest."""
-        enrolments = {id(person.enrolment): person.enrolment for home in homes for person in home.people}
-        clips = {id(clip): clip for home in homes for person in home.people for clip in (*person.clips, home.noise)}
-        heard, rule = {key: self._statistics_of(audio) for key, audio in (enrolments | clips).items()}, self._model.rule
-        audible = {key: self._clip(speech) for key, speech in heard.items() if speech.frames >= rule.least_frames}
-        speakers = {
-            key: write_speaker(self._model, heard[key], "")
-            for key in enrolments
-            if heard[key].frames >= rule.least_enrolment
+    def enrolled(self, home: Home) -> dict[int, Speaker]:
+        """By their places in the home, without those whom the device would refuse."""
+        heard = (self._statistics_of(person.enrolment) for person in home.people)
+        return {
+            place: write_speaker(self._model, speech, "", home.is_phrase)
+            for place, speech in enumerate(heard)
+            if speech.frames >= self._model.rule.least_enrolment
         }
-        return [measured for home in homes if (measured := self._measure(home, speakers, audible))]
 
-    def _measure(self, home: Home, records: dict[int, Speaker], audible: dict[int, _Clip]) -> Measured | None:
-        people = [person for person in home.people if id(person.enrolment) in records]
-        audio = [(place, clip, each.recorded_apart, False) for place, each in enumerate(people) for clip in each.clips]
-        if len({place for place, clip, *_ in audio if id(clip) in audible}) < 2:
+    def measure(self, home: Home) -> Measured | None:
+        """Without what the device would refuse for its shortness. None if that leaves no guest."""
+        records = self.enrolled(home)
+        said = [(trial, clip) for trial in home.trials if trial.speaker in records and (clip := self._hear(trial.clip))]
+        if len(records) < 2 or not any(trial.is_own for trial, _ in said):
             return None
-        if home.kind not in CHANGES:
-            audio += [(place, person.enrolment, False, True) for place, person in enumerate(people[:LONG_CLIPS])]
-        audio.append((NOISE, home.noise, False, False))
-        speaker, said, apart, is_enrolment = zip(*(each for each in audio if id(each[1]) in audible), strict=True)
-        speakers, clips = [records[id(person.enrolment)] for person in people], [audible[id(clip)] for clip in said]
+        (trials, clips), speakers, noise = zip(*said, strict=True), [*records.values()], self._hear(home.noise)
         return Measured(
             home.kind,
             home.family_size,
-            home.founder,
+            home.words,
+            home.is_phrase,
             home.channel.snr_db if home.channel else np.inf,
             home.channel.bandwidth_hertz if home.channel else RATE / 2,
-            _side([each.frames for each in speakers], [speaker_inputs(self._model, each) for each in speakers]),
-            _side([clip.statistics.frames for clip in clips], [clip_inputs(*clip) for clip in clips]),
-            np.array(speaker),
-            np.array(apart),
-            np.array(is_enrolment),
+            self._floats([speaker_inputs(self._model, each) for each in speakers]),
+            self._floats([clip_inputs(*clip) for clip in clips]),
+            self._floats([clip_inputs(*noise)] if noise else []),
+            np.searchsorted([*records], [trial.speaker for trial in trials]),
+            np.array([home.people[trial.speaker].recorded_apart for trial in trials]),
+            np.array([trial.is_own for trial in trials]),
             self._compare(speakers, clips),
         )
 
-    def voice_similarities(self, people: Sequence[Person]) -> Float32Array:
-        """(people, people): how alike they sound to the model, beyond how like everyone each of them is."""
-        speech = on_all_cores(
-            lambda person: self._statistics_of(person.recordings[0][: SIMILARITY_SECONDS * RATE]), people
-        )
-        audible = np.flatnonzero([heard.frames for heard in speech])
-        matrix = np.zeros((len(people), len(people)), np.float32)
-        if len(audible):
-            speech = [speech[index] for index in audible]
-            terms = self._compare(
-                [write_speaker(self._model, heard, "") for heard in speech], [*map(self._clip, speech)]
-            )
-            # Not by the embedding too, or a model with an encoder would be given harder families than one without.
-            alike = terms[..., Term.COSINE if self._model.slopes else Term.TABLE]
-            matrix[np.ix_(audible, audible)] = alike + alike.T
-        return np.asarray(matrix - matrix.mean(0))
-
     def _statistics_of(self, samples: Samples) -> Statistics:
+        if id(samples) in self._known:
+            return self._known[id(samples)][1]
         model, statistics = self._model, copy(self._silence)
         if model.encoder and statistics.pool:
             features, embedding = extract_and_embed(model.front_end, model.encoder, samples)
@@ -140,12 +109,19 @@ class HomeScorer:
         else:
             features = extract(model.front_end, samples)
         (statistics.counts, statistics.sums), statistics.frames = accumulate(model, features), len(features)
+        self._known[id(samples)] = samples, statistics
         return statistics
 
-    def _clip(self, statistics: Statistics) -> _Clip:
-        return _Clip(statistics, clip_supervector(self._model, statistics))
+    def _hear(self, samples: Samples) -> _Heard | None:
+        statistics = self._statistics_of(samples)
+        if statistics.frames < self._model.rule.least_frames:
+            return None
+        return _Heard(statistics, clip_supervector(self._model, statistics))
 
-    def _compare(self, speakers: Sequence[Speaker], clips: Sequence[_Clip]) -> Float32Array:
+    def _floats(self, inputs_q15: Sequence[NDArray[np.integer]]) -> Float32Array:
+        return np.array(inputs_q15, np.float32).reshape(-1, self._model.probe_inputs) / np.float32(2**15)
+
+    def _compare(self, speakers: Sequence[Speaker], clips: Sequence[_Heard]) -> Float32Array:
         scorer = Scorer(self._model, speakers)
         tables = scorer.tables * (2**TABLE_STEP_BITS / OCTAVE)
         terms = np.zeros((len(clips), len(speakers), len(Term)), np.float32)
@@ -160,5 +136,22 @@ class HomeScorer:
         return terms
 
 
-def _side(frames: Sequence[int], inputs_q15: Sequence[NDArray[np.integer]]) -> Side:
-    return Side(np.array(frames), np.array(inputs_q15, np.float32) / np.float32(2**15))
+def simulator_of(population: Population, model: Model) -> Simulator:
+    """Of the people who have speech enough to live in a home. The model's codebook judges who sounds like whom."""
+    residents = replace(population, people=[person for person in population.people if person.seconds >= LEAST_SECONDS])
+    if len(residents.people) < 2:
+        raise too_little_speech(population.folder)
+    plain = replace(model, encoder=None)
+    silence = Statistics(plain)
+
+    def voice(person: Person) -> Float32Array:
+        heard, features = copy(silence), extract(plain.front_end, person.recordings[0][: SIMILARITY_SECONDS * RATE])
+        (heard.counts, heard.sums), heard.frames = accumulate(plain, features), len(features) + 1
+        heard.counts[0] += 1  # Even silence gets a record.
+        record = write_speaker(plain, heard, "")
+        values = (record.slopes if plain.slopes else record.table).astype(np.float32)
+        return values / (np.linalg.norm(values) + 1)
+
+    voices = np.array(on_all_cores(voice, residents.people))
+    voices -= voices.mean(0)
+    return Simulator(residents, voices @ voices.T)
