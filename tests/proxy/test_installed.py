@@ -34,7 +34,7 @@ from locutor.proxy.sensor import Sensor
 ROOT = Path(__file__).parents[2]
 MANUAL = (ROOT / "docs/home-assistant.md").read_text("utf-8")
 COMMAND = re.search(r"```sh\n(locutor serve.*?)\n```", MANUAL, re.S)[1]
-ADDON = yaml.safe_load((ROOT / "addon/config.yaml").read_text("utf-8"))
+ADDON = yaml.safe_load((ROOT / "config.yaml").read_text("utf-8"))
 SENSOR, TOKEN = "/core/api/states/sensor.locutor_speaker", "made-up"
 NOT_INSTALLED = {"version": None}
 
