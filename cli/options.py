@@ -92,8 +92,8 @@ def _is_built_on(model: Model, base: str) -> bool:
     """A built-in model's name also stands for those of earlier releases."""
     from locutor.device.migration import refitted_rule_path
 
-    was_built_in = model.notes.recipe == base and refitted_rule_path(model.identity).exists()
-    return was_built_in or Recognizer.new(base).model.identity == model.identity
+    was_built_in = refitted_rule_path(model.identity).exists() or Model.once_built_in(model.identity)
+    return bool(was_built_in and model.notes.recipe == base) or Recognizer.new(base).model.identity == model.identity
 
 
 def open_identifier(args: argparse.Namespace) -> "Identifier":

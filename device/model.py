@@ -193,6 +193,12 @@ class Model:
     def built_in(name: str) -> "Model":
         return Model.load(_BUILT_IN / f"{name}.lct")
 
+    @staticmethod
+    def once_built_in(identity: int) -> "Model | None":
+        """An earlier release's, kept so that the speakers who were exported from it have a base."""
+        path = _BUILT_IN / "earlier" / f"{identity % 2**32:08x}.lct"
+        return Model.load(path) if path.exists() else None
+
 
 def _identity(identity_sections: bytes) -> int:
     return (zlib.crc32(identity_sections) ^ 2**31) - 2**31

@@ -140,12 +140,16 @@ class Recognizer:
     def import_speaker(self, record: bytes, name: str | None = None, *, force: bool = False) -> str:
         """Returns their name: by default the record's own.
 
-        Only `force` replaces someone of that name, or takes a voice that is enrolled under another.
+        Only `force` replaces someone of that name, or takes a voice that is enrolled under another. A built-in model
+        that holds nothing yet becomes the earlier release's one, if the record is from that.
         """
         try:
             speaker = Speaker.read(bytes(record))
         except ModelError:
             raise ModelError("not a speaker's record, or a damaged one") from None
+        if (base := Model.once_built_in(speaker.identity)) and self._is_unused_built_in():
+            self._model = base.with_guest_rate(self.guest_rate)
+            self._idle_engines.clear()
         known, roster = self.find(name := speaker.name if name is None else name), self._roster()
         name = known.name if known else canonical_name(name)
         refusal, report = roster.put(speaker, name, join=False, force=force), Report()
@@ -198,6 +202,11 @@ class Recognizer:
         if name := roster.merge(origin, ours):
             raise ModelError(f"another change to {name} in that file would be lost: open it, and make this one again")
         return roster.model
+
+    def _is_unused_built_in(self) -> bool:
+        model, name = self._model, self._model.notes.recipe
+        is_built_in = name in BUILT_IN_MODELS and Model.built_in(name).identity == model.identity
+        return is_built_in and not model.speakers and not model.words
 
     def _enrolled(self, name: str) -> Speaker:
         if speaker := self.find(name):

@@ -11,7 +11,7 @@ import zlib
 from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
-from typing import TypeVar, get_args
+from typing import TypeVar, cast, get_args
 
 from threadpoolctl import threadpool_limits
 
@@ -70,6 +70,7 @@ class Stages:
         print(f"The new {self.name}, beside the old: {comparison} So {outcome}.")
         if comparison.is_better:
             self.record |= {"identity": _identity(new), "replaced": _identity(old), "comparison": str(comparison)}
+            _write(self.output.parent / "earlier" / f"{_identity(old)}.lct", old.to_bytes())
             _write(self.output, new.to_bytes())
             _write(
                 self.output.with_suffix(".json"),
@@ -84,7 +85,7 @@ class Stages:
         commit, output = pickle.loads(path.read_bytes())
         if stage != "old":
             self.record["commits"][stage] = commit
-        return output
+        return cast(Output, output)
 
     def _run(self, key: str) -> Run:
         return Run(self.args.seed, self.work / key, verbose=True)

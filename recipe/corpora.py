@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
-from locutor.audio import Clip, find_audio
+from locutor.audio import Clip, Source, find_audio
 from locutor.device import LocutorError
 from locutor.trainer.corpus import Corpus
 
@@ -24,7 +24,10 @@ class Corpora:
     def read(cls, listing: Path, speech: Path) -> "Corpora":
         """A recording that two corpora hold is taken from the later one."""
         entries, find = json.loads(listing.read_text("utf-8")), cache(lambda folder: find_audio(speech / folder))
-        recordings, sources, words, held_out = {}, {}, {}, set()
+        recordings: dict[tuple[str, str], list[Path]] = {}
+        sources: dict[str, str] = {}
+        words: dict[Source, str] = {}
+        held_out: set[str] = set()
         for entry in entries["corpora"]:
             found = defaultdict(list)
             for path in find(entry["folder"]):

@@ -1,5 +1,6 @@
 """Real speech, decoded once, and the models that are enrolled from it."""
 
+from contextlib import suppress
 from dataclasses import replace
 from functools import cache
 
@@ -8,7 +9,7 @@ import soxr
 
 from locutor.audio import RATE, load
 from locutor.audio.folders import find_paths
-from locutor.device import Recognizer
+from locutor.device import EnrolmentError, Recognizer
 
 
 @cache
@@ -30,10 +31,12 @@ def at_rate(clip, rate):
     return clip if rate == RATE else soxr.resample(clip.astype(np.float32) / 32768, RATE, rate, "VHQ")
 
 
-def enroll_all(base, voices):
+def enroll_all(base, voices, force=True):
+    """Without force, whoever is refused stays out. `mistakes` counts those."""
     recognizer = Recognizer.new(base)
     for name, clips in voices.items():
-        recognizer.enroll(name, *clips, force=True)  # Everyone must be in. `mistakes` counts the refusals.
+        with suppress(*() if force else [EnrolmentError]):
+            recognizer.enroll(name, *clips, force=force)
     return recognizer.model
 
 

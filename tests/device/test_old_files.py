@@ -76,3 +76,13 @@ def test_the_built_in_name_still_stands_for_its_old_model(tmp_path):
     path = str(shutil.copy(FROZEN / "v1-robust.lct", tmp_path))
     command = ["enroll", path, "alice", str(FROZEN / "clip.flac"), "--force", "--base"]
     assert (main([*command, "tiny"]), main([*command, "robust"])) == (1, 0)
+
+
+@pytest.mark.parametrize(("name", "identity"), [("robust", 0x5A46B8CD), ("tiny", 0x348367BA), ("phone", 0xC62E51AB)])
+def test_a_speaker_from_the_second_releases_built_in_model_still_finds_a_base(name, identity, voices, tmp_path):
+    old, path = Recognizer.new(Model.once_built_in(identity)), str(tmp_path / "new.lct")
+    old.enroll("alice", *voices["alice"])
+    (tmp_path / "alice.speaker").write_bytes(old.export_speaker("alice"))
+    assert main(["import-speaker", path, str(tmp_path / "alice.speaker"), "--base", name]) == 0
+    assert Recognizer.open(path).identify(CLIP) == old.identify(CLIP)
+    assert main(["enroll", path, "alice", str(FROZEN / "clip.flac"), "--force", "--base", name]) == 0

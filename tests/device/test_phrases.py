@@ -91,3 +91,31 @@ def test_force_needs_only_enough_for_an_answer(model, words):
     takes = next(iter(words.values()))
     assert outcome(Recognizer(strict), *takes[:2]) == "refused"
     assert Recognizer(strict).enroll("someone", *takes[:2], force=True).seconds < 2
+
+
+@pytest.mark.parametrize("runtime", ["c", "numpy"])
+def test_a_record_is_marked_for_as_long_as_it_is_all_one_phrase(model, speech, runtime):
+    takes = [*map(load, sorted((speech / "sentence/s00").iterdir()))]
+    free, home, marks = [*map(load, sorted((speech / "dev/home/enrol/ls84").iterdir()))], Recognizer(model, runtime), []
+    for name, utterances in (
+        ("one", takes[:3]),
+        ("one", takes[3:4]),
+        ("one", free),
+        ("two", free[:3]),
+        ("two", takes[4:]),
+    ):
+        home.enroll(name, *utterances, force=name in home.speakers)
+        marks.append(home.model.speakers[-1].phrase)
+    assert marks == [1, 1, 0, 0, 0]
+
+
+def test_the_mark_is_what_keeps_out_guests_who_say_the_word(model, words):
+    named = Counter()
+    for (word, person), takes in [*words.items()][::3]:
+        home = Recognizer(model)
+        if outcome(home, *takes) == "full":
+            unmarked = replace(home.model, speakers=(replace(home.model.speakers[0], phrase=0),))
+            for guest in (said[0] for key, said in words.items() if key[0] == word and key[1] != person):
+                named.update(guests=1, marked=bool(home.identify(guest).speaker))
+                named.update(unmarked=bool(Recognizer(unmarked).identify(guest).speaker))
+    assert named["marked"] <= 0.1 * named["guests"] < named["unmarked"]

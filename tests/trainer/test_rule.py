@@ -1,21 +1,22 @@
 """The learner and the calibration, on made-up measurements whose truth is known."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
 from locutor.device import Model
-from locutor.device.constants import OCTAVE, SHORTEST
+from locutor.device.constants import SHORTEST
 from locutor.device.rule import MILLION, Input, Probe
 from locutor.device.twin.decision import normalise
 from locutor.device.twin.probes import probe
 from locutor.device.twin.rule import interpolate, threshold
 from locutor.export.quantize import Calibration, Network, quantize_rule
-from locutor.trainer.homes.simulation import OTHER_CHANNEL, Traits
+from locutor.trainer.homes.simulation import OTHER_CHANNEL
 from locutor.trainer.homes.speaking import FREE_SPEECH, PHRASE
 from locutor.trainer.rule.calibration import calibrate
 from locutor.trainer.rule.learning import learn_rule
 from locutor.trainer.rule.measuring import Measured, Term
-from locutor.trainer.rule.playing import OUTCOME
 from locutor.trainer.run import Run
 
 MODEL = Model.built_in("tiny")
@@ -40,7 +41,7 @@ def made_up_home(random, kind):
     terms[..., Term.EMBEDDING] = 0
     said, hertz = PHRASE if words else FREE_SPEECH, 8000 - 5000 * strength * bool(channel)
     sides, every = (inputs(PEOPLE, 2048), inputs(CLIPS, 256), noise), np.ones(CLIPS, bool)
-    return Measured(kind, said, bool(words), np.inf, hertz, *sides, speaker, every, every, terms)
+    return Measured(kind, 1, said, bool(words), np.inf, hertz, *sides, speaker, every, every, terms)
 
 
 def homes(count, seed, kinds=tuple(KINDS)):
@@ -52,25 +53,26 @@ def probed(rule, inputs):
     return probe(rule, np.rint(inputs * 32767).astype(np.int64))
 
 
-def outcomes(rule, home, sizes, guest_rate=0.05):
-    """By the device's arithmetic. The first people are the owners."""
+def named(rule, homes, size, guest_rate=0.05):
+    """The shares of owners and of guests that the device's arithmetic names. A home's first people own it."""
     table = rule.table_weight / (1 + rule.background_weight / 2**12)
     weights = np.array([2**12, rule.channel_weight, table, rule.table_weight - table, 0]) / 2**12
     gain = interpolate(rule.clip_gain, 256) * interpolate(rule.enrolment_gain, 2048) / 2**10
-    similarities = np.rint(home.terms @ weights * gain + interpolate(rule.enrolment_offset, 2048)).astype(np.int64)
-    speakers = [probed(rule, inputs) for inputs in home.speakers]
-    for each in speakers:
-        each[: rule.probe_count] += rule.phrase_probes * home.is_phrase
-    rows = []
-    for number, (speaker, inputs) in enumerate(zip(home.speaker, home.clips, strict=True)):
-        for size in sizes:
-            among, limit = similarities[number, :size], threshold(rule, round(guest_rate * MILLION), size)
-            rivals = np.array([np.delete(among, place).max(initial=-32768) for place in range(size)])
-            scores = normalise(rule, among, rivals, probed(rule, inputs), speakers[among.argmax()])
-            second, best = np.sort([-np.inf, *scores])[-2:]
-            flags = speaker < size, speaker == among.argmax(), best > limit
-            rows.append((size, number, *flags, best / OCTAVE, second / OCTAVE, 256, 2048))
-    return np.array(rows, OUTCOME)
+    limit, outcomes = threshold(rule, round(guest_rate * MILLION), size), ([], [])
+    for home in homes:
+        similarities = home.terms[:, :size] @ weights * gain + interpolate(rule.enrolment_offset, 2048)
+        for speaker, among, inputs in zip(
+            home.speaker, np.rint(similarities).astype(np.int64), home.clips, strict=True
+        ):
+            best = among.argmax()
+            likeliest, rivals = (
+                probed(rule, home.speakers[best]),
+                np.full(size, np.delete(among, best).max(initial=-32768)),
+            )
+            likeliest[: rule.probe_count] += rule.phrase_probes * home.is_phrase
+            passes = normalise(rule, among, rivals, probed(rule, inputs), likeliest)[best] > limit
+            outcomes[int(speaker >= size)].append(passes and (speaker >= size or best == speaker))
+    return [*map(np.mean, outcomes)]
 
 
 @pytest.fixture(scope="module")
@@ -81,16 +83,7 @@ def learnt():
 
 @pytest.fixture(scope="module")
 def rule(learnt):
-    others, uncalibrated = homes(240, 1), quantize_rule(learnt)
-    traits = [Traits(home.kind, 1, home.words, home.is_phrase) for home in others]
-    return quantize_rule(calibrate(learnt, traits, [outcomes(uncalibrated, home, (1, 2, 4)) for home in others], Run()))
-
-
-def named(rule, homes, size, guest_rate=0.05):
-    """The shares of owners and of guests."""
-    every = np.concatenate([outcomes(rule, home, [size], guest_rate) for home in homes])
-    is_named, is_owner = every["is_named"], every["is_owner"]
-    return np.mean(is_named & every["is_right"], where=is_owner), np.mean(is_named, where=~is_owner)
+    return quantize_rule(calibrate(learnt, homes(240, 1), Run()))
 
 
 def test_terms_that_are_only_noise_get_little_weight(learnt):
@@ -113,16 +106,18 @@ def test_guests_follow_the_guest_rate(rule):
     assert everyone == 1
 
 
-def test_a_kind_of_home_that_the_network_missed_still_keeps_the_rate(learnt):
-    """Only the calibration hears that one kind's guests score two spreads higher."""
-    others, uncalibrated = homes(120, 4, ["as recorded", OTHER_CHANNEL]), quantize_rule(learnt)
-    played = [outcomes(uncalibrated, home, [1]) for home in others]
-    for each in played[::2]:
-        each["best"] += 2
-    settings = calibrate(learnt, [Traits(home.kind, 1, FREE_SPEECH, False) for home in others], played, Run())
-    limit = (settings.threshold[0] - settings.odds_offset) / settings.non_speech_weight
-    worst = np.concatenate(played[::2])
-    assert np.mean(worst["best"] > limit, where=~worst["is_owner"]) == pytest.approx(0.05, abs=0.005)
+@pytest.mark.parametrize("kind", ["as recorded", PHRASE])
+def test_guests_whom_the_network_underrates_still_keep_the_rate(learnt, rule, kind):
+    """Only the calibration hears that one kind's cosines are higher. A phrase's cost free speech nothing."""
+    cosine = np.eye(len(Term))[Term.COSINE]
+
+    def raised(some):
+        return [replace(home, terms=home.terms + 0.06 * (home.kind == kind) * cosine) for home in some]
+
+    wary, fresh = quantize_rule(calibrate(learnt, raised(homes(240, 1)), Run())), raised(homes(100, 4, [kind]))
+    assert named(wary, fresh, 1)[1] < 0.07 < 0.2 < named(rule, fresh, 1)[1]
+    if kind == PHRASE:
+        assert (wary.threshold == rule.threshold).all()
 
 
 def test_the_detectors_tell_the_cause(rule):

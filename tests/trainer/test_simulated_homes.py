@@ -7,16 +7,16 @@ import numpy as np
 import pytest
 
 from locutor.audio import Clip
-from locutor.device import Model, stages
-from locutor.export.quantize import Calibration, quantize_rule
+from locutor.device import Model, Recognizer, stages
+from locutor.export.quantize import Calibration, Network, quantize_rule
 from locutor.trainer.corpus import Corpus
 from locutor.trainer.homes.mimicry import Mimic
 from locutor.trainer.homes.population import Population
 from locutor.trainer.homes.simulation import Simulator
 from locutor.trainer.homes.speaking import FREE_SPEECH, PHRASE, speak
 from locutor.trainer.people import Person
+from locutor.trainer.rule.households import predict
 from locutor.trainer.rule.measuring import HomeScorer
-from locutor.trainer.rule.playing import play
 from locutor.trainer.run import Run
 from locutor.trainer.split import Split
 
@@ -81,10 +81,19 @@ def test_a_mimic_uses_the_codewords_of_the_phrase(population):
     assert overlaps.diagonal().mean() > others.mean() + others.std()
 
 
-def test_the_terms_that_the_trainer_measures_make_the_devices_scores(population):
-    settings = Calibration(table_weight=0.05, background_weight=1.5, channel_weight=0.2, clip_gain=20)
-    model, (home, _) = replace(Model.built_in("tiny"), rule=quantize_rule(settings)), homes(population, 1)
-    measured, (played,) = HomeScorer(model).measure(home), play(model, [home], [1])
-    expected = 20 * measured.terms @ [1, 0.2, 0.02, 0.03, 0]
-    own = expected[np.arange(len(expected)), measured.speaker][measured.is_own]
-    np.testing.assert_allclose(played["best"][played["is_owner"]], own, rtol=0.02, atol=0.05)
+@pytest.mark.parametrize("words", [FREE_SPEECH, PHRASE])
+def test_the_trainers_scores_are_the_devices(population, words):
+    tiny, random = Model.built_in("tiny"), np.random.default_rng(0)
+    network = Network(*(random.normal(0, 0.5, shape) for shape in ((16, tiny.probe_inputs), (16, 48), (2, 16), 16)))
+    curves = {"clip_gain": 20, "enrolment_gain": np.linspace(0.5, 2, 32), "enrolment_offset": np.linspace(1, 0, 32)}
+    settings = Calibration(
+        0.05, 1.5, 0.2, **curves, guest_weight=1, network=network._replace(outputs=network.outputs / 4)
+    )
+    model, home = replace(tiny, rule=quantize_rule(settings)), replace(homes(population, 1)[0], words=words)
+    scorer = HomeScorer(model)
+    speakers = tuple(replace(record, name=str(place)) for place, record in scorer.enrolled(home).items())
+    results = map(Recognizer(replace(model, speakers=speakers)).identify, (trial.clip for trial in home.trials))
+    scores = [max(result.scores.values()) for result in results if result.status in ("match", "unknown")]
+    similarity, mean, log_spread = predict(settings, scorer.measure(home))
+    expected = np.take_along_axis((similarity - mean) / 2**log_spread, similarity.argmax(1)[:, None], 1)
+    np.testing.assert_allclose(expected[:, 0], scores, rtol=0.02, atol=0.05)

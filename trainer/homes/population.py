@@ -57,4 +57,4 @@ class Population:
 
     def draw_channel(self, random: Generator) -> tuple[str, Channel | None]:
         name, kind = list(self.kinds.items())[random.integers(len(self.kinds))]
-        return name, kind and kind.draw(random)
+        return name, kind.draw(random) if kind else None

@@ -96,5 +96,5 @@ def _in_the_same_words(people: Sequence[Person], words: list[str], random: Gener
 def _takes(person: Person, words: Sequence[str], random: Generator) -> Iterator[Samples]:
     """No take comes twice while there are others."""
     takes = [person.takes[word] for word in words]
-    for number in itertools.count(random.integers(len(takes[0]))):
+    for number in itertools.count(int(random.integers(len(takes[0])))):
         yield np.concatenate([each[number % len(each)] for each in takes])

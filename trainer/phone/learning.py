@@ -75,7 +75,7 @@ def _embeddings(network: Network, features: Tensor) -> Tensor:
     """Of whole clips, in any array of them."""
     network.eval()
     centred = network.centred(features.flatten(0, -3))
-    return network.forward(centred, torch.ones_like(centred[:1, 0, :1])).unflatten(0, features.shape[:-2])
+    return network.forward(centred, torch.ones_like(centred[:1, 0, :1])).view(*features.shape[:-2], -1)
 
 
 def _validate(network: Network, trials: Tensor, when: str, run: Run) -> float:

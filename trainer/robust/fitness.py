@@ -42,7 +42,8 @@ class Evaluator:
 
         def hear(number: int) -> HeardHome:
             home = simulator.homes(PEOPLE, run.random(f"{purpose} {number}"))[number % 2]
-            enrolments, clips, speaker, names = [], [], [], []
+            enrolments: list[Features] = []
+            clips, speaker, names = [], [], []
             for name, person in zip(home.names, home.people, strict=True):
                 first, *later = (extract(background.front_end, each) for each in (person.enrolment, *person.clips))
                 later = [clip[:MOST_CLIP_FRAMES].copy() for clip in later if len(clip) >= LEAST_FRAMES]

@@ -32,10 +32,8 @@ def calibrate(learnt: Calibration, homes: Sequence[Measured], run: Run) -> Calib
         excesses.append(guests[each.kinds["all"]] - limit)
         if each.phrases and limit > 0:
             caution = max(caution, _limit(guests, each.phrases, rate) / limit)
-        worst = max((np.mean(guests[rows] > limit), kind) for kind, rows in each.kinds.items())
-        run.say(
-            f"Simulated homes of {each.size} name {np.mean(excesses[-1] > 0):.1%} of guests, and {worst[0]:.1%} in the worst kind: {worst[1]}."
-        )
+        _, worst = max((np.mean(guests[rows] > limit), kind) for kind, rows in each.kinds.items())
+        run.say(f"Simulated homes of {each.size} name {np.mean(excesses[-1] > 0):.1%} of guests, most of all: {worst}.")
     margins, (slope, intercept) = _rate_margins(np.concatenate(excesses), rate), _log_odds_line(sizes, weights)
     guest, rival, threshold = (np.interp(OCTAVES, OCTAVES[: len(sizes)], curve) for curve in (*weights.T, limits))
     # Each doubling of the speakers doubles the chances of a guest, except as far as their rival rises with them.
@@ -71,9 +69,9 @@ def _best_weights(homes: Households, rate: float) -> Floats:
 
     def named(weights: Floats) -> int:
         limit = _limit(_scores(homes.guests, *weights), homes.kinds, rate)
-        return np.count_nonzero(_scores(homes.owners, *weights) > limit)
+        return int(np.sum(_scores(homes.owners, *weights) > limit))
 
-    powers = np.polynomial.polynomial.polyvander2d(*WEIGHTS.T, (2, 2))
+    powers = np.polynomial.polynomial.polyvander2d(WEIGHTS[:, 0], WEIGHTS[:, 1], [2, 2])
     smooth = powers @ np.linalg.lstsq(powers, [*map(named, WEIGHTS)], rcond=None)[0]
     return np.asarray(WEIGHTS[smooth.round(3).argmax()])
 

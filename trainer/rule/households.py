@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from locutor.device.arrays import Floats
+from locutor.device.arrays import Float32Array
 from locutor.device.constants import SHORTEST
 from locutor.device.rule import Input
 from locutor.export.quantize import CURVE_ARGUMENTS, Calibration
@@ -24,10 +24,10 @@ GUESTS_PER_HOME = 30  # Under all its choices of owners together.
 class Trials(NamedTuple):
     """Each is about the likeliest speaker for one clip."""
 
-    similarity: Floats
-    rival: Floats  # The runner-up's similarity.
-    mean: Floats
-    log_spread: Floats
+    similarity: Float32Array
+    rival: Float32Array  # The runner-up's similarity.
+    mean: Float32Array
+    log_spread: Float32Array
 
 
 @dataclass(frozen=True)
@@ -47,13 +47,14 @@ def choices_of_owners(people: int, size: int) -> NDArray[np.intp]:
     return (np.arange(turns)[:, None] * people // max(turns, 1) + np.arange(size)) % people
 
 
-def predict(learnt: Calibration, home: Measured) -> tuple[Floats, Floats, Floats]:
-    """The (clips, speakers) similarities, and the mean and log2 of the spread of a guest's, as the device has them."""
+def predict(learnt: Calibration, home: Measured) -> Float32Array:
+    """(3, clips, speakers): the similarities, and the mean and log2 of the spread of a guest's."""
     table, network = learnt.table_weight / (1 + learnt.background_weight), learnt.network
     weights = 1, learnt.channel_weight, table, learnt.table_weight - table, learnt.embedding_weight
     octaves = np.log2(SHORTEST / home.speakers[:, Input.SHORTNESS] ** 2)
     gain, offset = (
-        np.interp(octaves, np.log2(CURVE_ARGUMENTS), x) for x in (learnt.enrolment_gain, learnt.enrolment_offset)
+        np.interp(octaves, np.log2(CURVE_ARGUMENTS), np.asarray(curve, float))
+        for curve in (np.multiply(learnt.clip_gain, learnt.enrolment_gain), learnt.enrolment_offset)
     )
     probes = (
         (home.clips @ network.probes.T)[:, None],
@@ -61,19 +62,20 @@ def predict(learnt: Calibration, home: Measured) -> tuple[Floats, Floats, Floats
     )
     clip, speaker = np.broadcast_arrays(*probes)
     hidden = np.maximum(np.concatenate([clip, speaker, clip * speaker], 2) @ network.hidden.T, 0)
-    return home.terms @ weights * learnt.clip_gain * gain + offset, *np.moveaxis(hidden @ network.outputs.T, 2, 0)
+    outputs = np.moveaxis(hidden @ network.outputs.T, 2, 0)
+    return np.array([home.terms @ weights * gain + offset, *outputs], np.float32)
 
 
 def households(learnt: Calibration, homes: Sequence[Measured]) -> Iterator[Households]:
     """Of each size that enough homes can fill, with a guest to spare."""
-    predictions = [np.array(predict(learnt, home), np.float32) for home in homes]
+    predictions = [predict(learnt, home) for home in homes]
     for size in SIZES:
         able = [index for index, home in enumerate(homes) if len(home.speakers) > size]
         if size == 1 or len(able) >= LEAST_HOMES:
             yield _households(size, [homes[index] for index in able], [predictions[index] for index in able])
 
 
-def _households(size: int, homes: Sequence[Measured], predictions: Sequence[Floats]) -> Households:
+def _households(size: int, homes: Sequence[Measured], predictions: Sequence[Float32Array]) -> Households:
     parts = [_take_turns(size, home, known) for home, known in zip(homes, predictions, strict=True)]
     *values, enrolled, right, apart, clip_shortness, enrolment_shortness = np.concatenate(parts, 1)
     home = np.repeat(np.arange(len(homes)), [part.shape[1] for part in parts])
@@ -99,7 +101,7 @@ def _households(size: int, homes: Sequence[Measured], predictions: Sequence[Floa
     return Households(size, guests, kinds, measurable(speech, is_phrase), owned)
 
 
-def _take_turns(size: int, home: Measured, known: Floats) -> Floats:
+def _take_turns(size: int, home: Measured, known: Float32Array) -> Float32Array:
     """(columns, trials)"""
     members, clip = choices_of_owners(len(home.speakers), size), np.arange(len(home.speaker))[:, None]
     similarities = known[0][:, members]

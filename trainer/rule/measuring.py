@@ -150,7 +150,7 @@ def simulator_of(population: Population, model: Model) -> Simulator:
         heard.counts[0] += 1  # Even silence gets a record.
         record = write_speaker(plain, heard, "")
         values = (record.slopes if plain.slopes else record.table).astype(np.float32)
-        return values / (np.linalg.norm(values) + 1)
+        return np.asarray(values / (np.linalg.norm(values) + 1))
 
     voices = np.array(on_all_cores(voice, residents.people))
     voices -= voices.mean(0)

@@ -1,0 +1,60 @@
+"""What the built-in models and the trainer must reach on real speech. No script renews these numbers."""
+
+import pytest
+
+from benchmarks.common.homes import CONDITIONS, homes_in_turn, play, read_condition
+from benchmarks.common.speech import enroll_all, labelled, read_voices
+from locutor.device import Model
+from locutor.trainer.corpus import Corpus
+from locutor.trainer.options import Options
+from locutor.trainer.run import Run
+from locutor.trainer.train import train
+
+pytestmark = pytest.mark.speech
+
+MOST_GUESTS = 7
+# For each of CONDITIONS: the most error with everyone enrolled, and the fewest owners named in homes of five.
+TARGETS = {
+    "robust": [(8, 85), (19, 64), (31, 38), (8, 82), (8, 84), (18.5, 52)],
+    "phone": [(7, 86), (14, 68), (16, 52), (7, 84), (7, 85), (13, 62)],
+}
+# The targets that are not met yet, and what is held in their place.
+SHORTFALLS = {}
+
+
+def figures(base, home, condition):
+    model = enroll_all(base, read_voices(home / CONDITIONS[condition]))
+    trials = play(model, read_condition(home, condition), homes_in_turn(len(model.speakers), 5))
+    return trials.ranking().error, trials.naming(5)
+
+
+@pytest.mark.parametrize("condition", CONDITIONS)
+@pytest.mark.parametrize("name", TARGETS)
+def test_the_home_task(speech, name, condition):
+    most_error, fewest_owners = SHORTFALLS.get((name, condition)) or TARGETS[name][[*CONDITIONS].index(condition)]
+    error, naming = figures(name, speech / "home", condition)
+    assert error <= most_error
+    assert naming.owners >= fewest_owners
+    assert naming.guests <= MOST_GUESTS
+
+
+@pytest.mark.slow
+def test_robust_can_be_trained_on_real_speech(speech):
+    corpus = Corpus.find(speech / "dev/base", noise=speech / "noise", rooms=speech / "rooms")
+    model = train(corpus, Options(effort="quick", from_scratch=True, enroll=False), Run())
+    error, naming = figures(model, speech / "dev/home", "clean")
+    assert model.identity != Model.built_in("robust").identity
+    assert error <= 8
+    assert naming.owners >= 55
+    assert naming.guests <= MOST_GUESTS
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("seed", [0, 1, 2])
+def test_the_paper_recipe_names_its_owners_at_quick_effort(speech, seed):
+    task = speech / "paper"
+    model = train(Corpus.find(task / "train", task / "validation"), Options("paper", effort="quick"), Run(seed))
+    everyone = range(len(model.speakers))
+    trials = play(model, labelled(read_voices(task / "test")), [everyone, everyone[::2]])
+    assert trials.naming(len(everyone)).owners >= 70
+    assert trials.naming(len(everyone[::2])).guests <= MOST_GUESTS
