@@ -1,50 +1,48 @@
-"""The one calibration of a rule: thresholds at which the worst kinds of home keep the guest rate, and log odds."""
+"""The one calibration of a rule: the thresholds that keep the guest rate, and the scale of log odds."""
 
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import product
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy.optimize import minimize
 
 from locutor.device.arrays import Floats
 from locutor.export.quantize import CURVE_ARGUMENTS, Calibration
-from locutor.trainer.rule.households import Households, Trials, households
+from locutor.trainer.rule.households import ALL, UNRELATED, Households, Trials, households
 from locutor.trainer.rule.learning import ONE_UNIT, PHRASE_UNIT
 from locutor.trainer.rule.measuring import Measured
 from locutor.trainer.run import Run
 
 OCTAVES = np.log2(CURVE_ARGUMENTS)
-# The guest's weight and the rival's. More of either is surer in a shared channel, and blurs the score elsewhere.
-WEIGHTS = np.array([*product(np.linspace(0.8, 1.6, 9), np.linspace(0, 1.2, 7))])
+# By the number of speakers. The more there are, the better the runner-up stands for a guest in that home.
+RIVAL_WEIGHTS = {1: 0, 2: 0.6, 4: 0.6, 8: 0.6, 16: 0.7, 32: 0.8}
+WORST_KIND = 1.4  # Times the guest rate, for a model without an encoder.
 MEASURABLE_TRIALS = 200
 
 
 def calibrate(learnt: Calibration, homes: Sequence[Measured], run: Run) -> Calibration:
     """On the homes of people whom `learnt` has never heard."""
     rate, sizes = learnt.guest_rate, list(households(learnt, homes))
-    weights = np.array([_best_weights(each, rate) for each in sizes])
     limits, excesses, caution = [], [], 1.0
-    for each, chosen in zip(sizes, weights, strict=True):
-        guests = _scores(each.guests, *chosen)
-        limits.append(limit := _limit(guests, each.kinds, rate))
-        excesses.append(guests[each.kinds["all"]] - limit)
-        if each.phrases and limit > 0:
-            caution = max(caution, _limit(guests, each.phrases, rate) / limit)
-        _, worst = max((np.mean(guests[rows] > limit), kind) for kind, rows in each.kinds.items())
-        run.say(f"Simulated homes of {each.size} name {np.mean(excesses[-1] > 0):.1%} of guests, most of all: {worst}.")
-    margins, (slope, intercept) = _rate_margins(np.concatenate(excesses), rate), _log_odds_line(sizes, weights)
-    guest, rival, threshold = (np.interp(OCTAVES, OCTAVES[: len(sizes)], curve) for curve in (*weights.T, limits))
+    for each in sizes:
+        guests = _scores(each.guests, each.size)
+        limits.append(limit := _limit(guests, each, rate, learnt.embedding_weight > 0))
+        excesses.append(guests[each.kinds[ALL]] - limit)
+        if len(each.phrases) and limit > 0:
+            caution = max(caution, _passed_by(rate, guests[each.phrases]) / limit)
+        most, worst = max((np.mean(guests[rows] > limit), kind) for kind, rows in each.kinds.items())
+        run.say(f"Simulated homes of {each.size} name {np.mean(excesses[-1] > 0):.1%} of guests ({worst}: {most:.1%}).")
+    margins, (slope, intercept) = _rate_margins(np.concatenate(excesses), rate), _log_odds_line(sizes[:3])
+    measured = OCTAVES[: len(sizes)]
+    rival, threshold = (np.interp(OCTAVES, measured, x) for x in ([RIVAL_WEIGHTS[each.size] for each in sizes], limits))
     # Each doubling of the speakers doubles the chances of a guest, except as far as their rival rises with them.
-    threshold += (OCTAVES + 1 - len(sizes)).clip(0) * np.diff(margins)[-1] * max(1 - rival[-1], 0)
+    threshold += (OCTAVES - measured[-1]).clip(0) * np.diff(margins)[-1] * (1 - rival[-1])
 
     outputs = learnt.network.outputs.copy()
     outputs[1, [ONE_UNIT, PHRASE_UNIT]] += np.log2([1 / slope, caution])  # These widen the guests' spread.
     return replace(
         learnt,
         network=learnt.network._replace(outputs=outputs),
-        guest_weight=guest,
         rival_weight=rival,
         non_speech_weight=slope,
         odds_offset=intercept,
@@ -53,27 +51,26 @@ def calibrate(learnt: Calibration, homes: Sequence[Measured], run: Run) -> Calib
     )
 
 
-def _scores(trials: Trials, guest_weight: float, rival_weight: float) -> Floats:
+def _scores(trials: Trials, size: int) -> Floats:
     """In spreads, not yet in bits."""
-    lead = trials.similarity - guest_weight * trials.mean - rival_weight * (trials.rival - trials.mean).clip(0)
-    return np.asarray(lead * np.exp2(-trials.log_spread))
+    return np.asarray(trials.lead - RIVAL_WEIGHTS[size] * trials.rival_lead.clip(0), float)
 
 
-def _limit(guests: Floats, kinds: dict[str, NDArray[np.intp]], rate: float) -> float:
-    """The threshold that the worst kind of home needs."""
-    return max(float(np.quantile(guests[rows], 1 - rate)) for rows in kinds.values())
+def _limit(guests: Floats, homes: Households, rate: float, has_encoder: bool) -> float:
+    """The threshold for free speech.
+
+    An encoder has trained on the simulated channels, so its worst kind of home must keep the rate. They mislead a
+    codebook alone far more than real ones do, and most where one person has no rival to reveal them. To hold it to the
+    same would halve the owners named, so there the average home keeps the rate: for one person, among unrelated guests.
+    """
+    rates = dict.fromkeys(homes.kinds, rate if has_encoder else WORST_KIND * rate) | {ALL: rate}
+    if homes.size == 1 and not has_encoder and UNRELATED in homes.kinds:
+        rates = {UNRELATED: rate}
+    return max(_passed_by(share, guests[homes.kinds[kind]]) for kind, share in rates.items())
 
 
-def _best_weights(homes: Households, rate: float) -> Floats:
-    """Those that name the most owners. The worst kind makes that share jagged, so a quadratic is fitted to it."""
-
-    def named(weights: Floats) -> int:
-        limit = _limit(_scores(homes.guests, *weights), homes.kinds, rate)
-        return int(np.sum(_scores(homes.owners, *weights) > limit))
-
-    powers = np.polynomial.polynomial.polyvander2d(WEIGHTS[:, 0], WEIGHTS[:, 1], [2, 2])
-    smooth = powers @ np.linalg.lstsq(powers, [*map(named, WEIGHTS)], rcond=None)[0]
-    return np.asarray(WEIGHTS[smooth.round(3).argmax()])
+def _passed_by(share: float, scores: Floats) -> float:
+    return float(np.quantile(scores, 1 - share))
 
 
 def _rate_margins(excesses: Floats, guest_rate: float) -> Floats:
@@ -89,18 +86,18 @@ def _rate_margins(excesses: Floats, guest_rate: float) -> Floats:
     return np.asarray(margins - np.interp(-np.log2(guest_rate), OCTAVES, margins))
 
 
-def _log_odds_line(sizes: Sequence[Households], weights: Floats) -> tuple[float, float]:
+def _log_odds_line(sizes: Sequence[Households]) -> tuple[float, float]:
     """The slope and intercept that make a score log2 odds against a guest, by logistic regression."""
     parts = [
-        (_scores(each.owners, *chosen), _scores(each.guests, *chosen)[each.kinds["all"]], np.log2(each.size))
-        for each, chosen in zip(sizes[:3], weights, strict=False)
+        (_scores(each.owners, each.size), _scores(each.guests, each.size)[each.kinds[ALL]], np.log2(each.size))
+        for each in sizes
     ]
 
     def loss(line: Floats) -> float:
         total = 1e-3 * float(line @ line)  # Which keeps it finite, even if no owner is ever missed.
         for owners, guests, prior in parts:
             for scores, sign in ((owners, -1), (guests, 1)):
-                odds = np.log(2) * (np.exp(line[0]) * scores.astype(float) + line[1] - prior)
+                odds = np.log(2) * (np.exp(line[0]) * scores + line[1] - prior)
                 total += np.logaddexp(0, sign * odds).sum() / max(len(odds), 1)
         return total
 

@@ -21,8 +21,6 @@ CANDIDATES = 6  # The speakers that are kept for each clip: its own, and then th
 NOISY_BELOW_DB, QUIET_ABOVE_DB = 22, 40
 NARROW_BELOW_HERTZ, WIDE_ABOVE_HERTZ = 4500, 7000
 EASY_ODDS = 0.3  # Of an owner's clip from the enrolment's own recording and channel.
-# The spreads that the codewords' and the directions' inputs get, beside the others' 1. They would teach it the voices.
-FAINT_SPREADS = 0.15, 0.5
 
 
 @dataclass(frozen=True)
@@ -84,8 +82,8 @@ class Examples:
     def whitening(self) -> Float32Array:
         """The matrix that centres inputs by way of the last, which is 1, and scales them."""
         variances = self.inputs[:, :-1].var(0)
-        for part, spread in zip(np.split(variances[: 1 - len(Input)], [self.codewords]), FAINT_SPREADS, strict=True):
-            part[:] = part.sum() / max(len(part), 1) / spread**2
+        for part in np.split(variances[: 1 - len(Input)], [self.codewords]):  # Rare codewords stay faint.
+            part[:] = part.sum() / max(len(part), 1)
         matrix = np.diag(np.r_[np.where(variances > 0, 1 / (np.sqrt(variances) + 1e-3), 1), 1])
         matrix[-1, :-1] = -self.inputs[:, :-1].mean(0) @ matrix[:-1, :-1]
         return matrix.astype(np.float32)

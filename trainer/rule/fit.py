@@ -41,7 +41,7 @@ class Homes(NamedTuple):
     calibrators: list[Measured]
 
 
-PLANS = {"quick": RulePlan(120, 800), "normal": RulePlan(2000, 6000), "full": RulePlan(5000, 15_000)}
+PLANS = {"quick": RulePlan(120, 800), "normal": RulePlan(2000, 10_000), "full": RulePlan(5000, 25_000)}
 
 
 def with_blank_rule(model: Model) -> Model:

@@ -12,22 +12,22 @@ from locutor.device.constants import SHORTEST
 from locutor.device.rule import Input
 from locutor.export.quantize import CURVE_ARGUMENTS, Calibration
 from locutor.trainer.homes.simulation import CHANGES
+from locutor.trainer.homes.speaking import PHRASE
 from locutor.trainer.rule.measuring import Measured
 
 Mask = NDArray[np.bool_]
 
 SIZES = (1, 2, 4, 8, 16, 32)  # The points of a curve.
 LEAST_HOMES = 20  # For a size or a kind of home to be measured by itself.
+ALL, UNRELATED = "all kinds", "families of 1"
 GUESTS_PER_HOME = 30  # Under all its choices of owners together.
 
 
 class Trials(NamedTuple):
-    """Each is about the likeliest speaker for one clip."""
+    """For each clip: by how many spreads the likeliest speaker, and the runner-up, beat a guest's mean."""
 
-    similarity: Float32Array
-    rival: Float32Array  # The runner-up's similarity.
-    mean: Float32Array
-    log_spread: Float32Array
+    lead: Float32Array
+    rival_lead: Float32Array
 
 
 @dataclass(frozen=True)
@@ -37,7 +37,7 @@ class Households:
     size: int
     guests: Trials
     kinds: dict[str, NDArray[np.intp]]  # The guests of each kind of home with free speech,
-    phrases: dict[str, NDArray[np.intp]]  # ...and of each with a phrase.
+    phrases: NDArray[np.intp]  # ...and those who say its people's phrase, if enough homes have one.
     owners: Trials  # Those who speak freely, and are the likeliest. Most have another recording or channel.
 
 
@@ -94,11 +94,11 @@ def _households(size: int, homes: Sequence[Measured], predictions: Sequence[Floa
         found = {name: (chosen & among)[guest].nonzero()[0] for name, chosen in groups.items()}
         return {name: rows for name, rows in found.items() if len(np.unique(home[guest][rows])) >= LEAST_HOMES}
 
-    kinds = measurable(channels | speech, ~is_phrase) | {"all": np.flatnonzero(~is_phrase[guest])}
+    kinds = measurable(channels | speech, ~is_phrase) | {ALL: np.flatnonzero(~is_phrase[guest])}
     # Within one recording and one channel, a corpus's owners have it too easy.
     owners = (right > 0) & ~is_phrase & ((apart > 0) | np.isin(kind, CHANGES))
     guests, owned = (Trials(*(column[chosen] for column in values)) for chosen in (guest, owners))
-    return Households(size, guests, kinds, measurable(speech, is_phrase), owned)
+    return Households(size, guests, kinds, measurable(speech, is_phrase).get(PHRASE, np.zeros(0, np.intp)), owned)
 
 
 def _take_turns(size: int, home: Measured, known: Float32Array) -> Float32Array:
@@ -111,5 +111,5 @@ def _take_turns(size: int, home: Measured, known: Float32Array) -> Float32Array:
     rival = np.sort(similarities)[..., :-1].max(2, initial=-128)
     about = enrolled, home.speaker[clip] == best, home.recorded_apart[clip]
     shortness = home.clips[clip, Input.SHORTNESS], home.speakers[best, Input.SHORTNESS]
-    columns = np.broadcast_arrays(similarity, rival, mean, log_spread, *about, *shortness)
+    columns = np.broadcast_arrays(*(np.array([similarity, rival]) - mean) * np.exp2(-log_spread), *about, *shortness)
     return np.array(columns, np.float32)[:, ~enrolled | home.is_own[clip]]

@@ -28,7 +28,7 @@ Weights = dict[str, Array]
 
 BATCH = 512
 RATES = (0.01, 0.01, 0.005, 0.002, 0.0005)  # Each for an equal share of the steps.
-DECAY, DETECTOR_DECAY = 3e-4, 1e-4
+DECAY = 1e-4
 # Each quantile of guests that is fitted, where it lies in spreads, and its weight. The tail is what lets them in.
 QUANTILES, DISTANCES, QUANTILE_WEIGHTS = np.array([(0.5, 0.85, 0.97), (0, 0.67, 1.2), (1, 2, 4)], np.float32)
 FALSE_ALARM_COSTS = np.array([6, 2, 4], np.float32)  # For each detector, against a miss.
@@ -73,8 +73,8 @@ class _Learner:
 
     def loss(self, weights: Weights, _step: int) -> Array:
         weights = {name: values.astype(np.float32) for name, values in weights.items()}
-        decayed = sum(anp.sum(weights[name] ** 2) for name in ("probes", "hidden", "outputs"))
-        penalty = DECAY * decayed + DETECTOR_DECAY * anp.sum(weights["detectors"] ** 2)
+        decayed = sum(anp.sum(weights[name] ** 2) for name in ("probes", "hidden", "outputs", "detectors"))
+        penalty = DECAY * decayed
         return self._owners_loss(weights) + self._guests_loss(weights) + self._detectors_loss(weights) + penalty
 
     def settings(self, weights: Weights, blank: Calibration) -> Calibration:
