@@ -8,7 +8,7 @@ from scipy.optimize import minimize
 
 from locutor.device.arrays import Floats
 from locutor.export.quantize import CURVE_ARGUMENTS, Calibration
-from locutor.trainer.rule.households import ALL, UNRELATED, Households, Trials, households
+from locutor.trainer.rule.households import ALL, Households, Trials, households
 from locutor.trainer.rule.learning import ONE_UNIT, PHRASE_UNIT
 from locutor.trainer.rule.measuring import Measured
 from locutor.trainer.run import Run
@@ -16,7 +16,7 @@ from locutor.trainer.run import Run
 OCTAVES = np.log2(CURVE_ARGUMENTS)
 # By the number of speakers. The more there are, the better the runner-up stands for a guest in that home.
 RIVAL_WEIGHTS = {1: 0, 2: 0.6, 4: 0.6, 8: 0.6, 16: 0.7, 32: 0.8}
-WORST_KIND = 1.4  # Times the guest rate, for a model without an encoder.
+WORST_KIND = 1.4  # Times the guest rate, for several owners on a model without an encoder.
 MEASURABLE_TRIALS = 200
 
 
@@ -61,11 +61,11 @@ def _limit(guests: Floats, homes: Households, rate: float, has_encoder: bool) ->
 
     An encoder has trained on the simulated channels, so its worst kind of home must keep the rate. They mislead a
     codebook alone far more than real ones do, and most where one person has no rival to reveal them. To hold it to the
-    same would halve the owners named, so there the average home keeps the rate: for one person, among unrelated guests.
+    same would halve the owners named, so only its average home must keep the rate.
     """
     rates = dict.fromkeys(homes.kinds, rate if has_encoder else WORST_KIND * rate) | {ALL: rate}
-    if homes.size == 1 and not has_encoder and UNRELATED in homes.kinds:
-        rates = {UNRELATED: rate}
+    if homes.size == 1 and not has_encoder:
+        rates = {ALL: rate}
     return max(_passed_by(share, guests[homes.kinds[kind]]) for kind, share in rates.items())
 
 

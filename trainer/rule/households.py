@@ -19,7 +19,7 @@ Mask = NDArray[np.bool_]
 
 SIZES = (1, 2, 4, 8, 16, 32)  # The points of a curve.
 LEAST_HOMES = 20  # For a size or a kind of home to be measured by itself.
-ALL, UNRELATED = "all kinds", "families of 1"
+ALL = "all kinds"
 GUESTS_PER_HOME = 30  # Under all its choices of owners together.
 
 
