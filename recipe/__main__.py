@@ -57,14 +57,13 @@ class Stages:
             self.record["encoder"] = {"steps": schedule.steps, "from": None if afresh else _identity(old)}
 
         def recipe(run: Run) -> RobustRecipe:
-            return RobustRecipe(
-                corpora.corpus, Options(self.name, effort=self.effort, credits=corpora.credits), run, split
-            )
+            return RobustRecipe(corpora.corpus, Options(self.name, effort=self.effort), run, split)
 
         shaped = self._stage("shape", None, lambda run: (it := recipe(run)).shape(it.features, it.codewords))
         shaped = replace(shaped, encoder=encoder) if old.encoder else shaped
         homes = self._stage("homes", shaped, lambda run: recipe(run).homes(shaped))
         new = self._stage("rule", shaped, lambda run: with_fitted_rule(shaped, homes, PLANS[self.effort], run))
+        new = replace(new, notes=replace(new.notes, credits=corpora.credits))
         comparison = compare(new, old, corpora.corpus, split.judges, self.effort, self._run("comparison"))
         outcome = "replacing it" if comparison.is_better else "keeping the old one"
         print(f"The new {self.name}, beside the old: {comparison} So {outcome}.")
@@ -104,6 +103,7 @@ def _commit() -> str:
 def _write(path: Path, data: bytes) -> None:
     with write_whole(path) as file:
         file.write(data)
+    path.chmod(0o644)  # A user's models are private, but these are published.
 
 
 def main(arguments: list[str] | None = None) -> None:
