@@ -9,11 +9,11 @@ from numpy.typing import NDArray
 from locutor.audio import stream
 from locutor.cli.files import audio_files
 from locutor.cli.terminal import complain, say
-from locutor.device import Result
+from locutor.device import Result, Status
 from locutor.device.errors import AudioError
 
 EXPLANATIONS = {"unknown": "unknown voice", "too_short": "too little speech", "no_speech": "no speech"}
-UNREADABLE: dict[str, object] = {"status": "error", "speaker": None, "confidence": 0.0, "scores": {}, "word": None}
+UNREADABLE = vars(Result(Status.NO_SPEECH, None, 0.0, {})) | {"status": "error"}
 
 
 def as_json(result: Result, **context: object) -> str:

@@ -23,6 +23,8 @@ class Result:
     confidence: float  # The chance that `match` or `unknown` is right; 0 for the other two.
     scores: dict[str, float]  # log2 of the odds of each speaker against a guest; empty without speech.
     word: str | None = field(default=None, kw_only=True)  # One of the model's words; never in an early event.
+    likeliest: str | None = field(default=None, kw_only=True)  # The best-scoring speaker, even if it is no match.
+    likeliest_probability: float = field(default=0.0, kw_only=True)  # The chance that it is them.
 
 
 @dataclass(frozen=True)

@@ -16,6 +16,7 @@ class Decision(NamedTuple):
     confidence: int  # Q15.
     frames: int
     scores: list[int]  # Q8.
+    best_probability: int = 0  # Q15.
     word: str | None = None
     word_margin: int = -1
 

@@ -244,9 +244,16 @@ def _update(engine: Engine, model: Model) -> None:
 
 
 def _result(decision: Decision, model: Model) -> Result:
-    speaker = model.names[decision.best] if decision.status is Status.MATCH else None
-    scores = {name: score / OCTAVE for name, score in zip(model.names, decision.scores, strict=False)}
-    return Result(decision.status, speaker, round(decision.confidence / 2**15, 4), scores, word=decision.word)
+    likeliest = model.names[decision.best] if decision.best >= 0 else None
+    return Result(
+        decision.status,
+        likeliest if decision.status is Status.MATCH else None,
+        round(decision.confidence / 2**15, 4),
+        {name: score / OCTAVE for name, score in zip(model.names, decision.scores, strict=False)},
+        word=decision.word,
+        likeliest=likeliest,
+        likeliest_probability=round(decision.best_probability / 2**15, 4),
+    )
 
 
 def _event(event: RawEvent, model: Model) -> Event:

@@ -33,7 +33,13 @@ class Responder:
             elif transcripts.wants_speaker(text, settings.name_in):
                 text = transcripts.with_speaker(text, result.speaker)
         settings.log(_describe(result, utterance.seconds) + note)
-        heard = {"speaker": result.speaker, "speaker_status": result.status, "speaker_confidence": result.confidence}
+        heard = {
+            "speaker": result.speaker,
+            "speaker_status": result.status,
+            "speaker_confidence": result.confidence,
+            "likeliest": result.likeliest,
+            "likeliest_probability": result.likeliest_probability,
+        }
         if settings.sensor and text.strip():
             settings.sensor.set(result.speaker, heard)
         return Event(event.type, event.data | {"text": text, "context": (transcript.context or {}) | heard})

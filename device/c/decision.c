@@ -59,19 +59,20 @@ static lct_leaders score_speakers(locutor *voice, int32_t *best, int32_t *scores
 lct_leaders lct_decide(locutor *voice, int32_t guests_per_million, locutor_result *result, int32_t *scores_q8) {
     const lct_rule *rule = voice->model.rule;
     int32_t frames = voice->statistics.frames, count = voice->speaker_count;
-    *result = (locutor_result){LOCUTOR_NO_SPEECH, NULL, -1, 0, frames, NULL, -1};
+    *result = (locutor_result){LOCUTOR_NO_SPEECH, NULL, -1, 0, frames, NULL, -1, 0};
     if (frames == 0) return (lct_leaders){0, 0};
 
     lct_leaders scores = count ? score_speakers(voice, &result->best, scores_q8) : (lct_leaders){0, 0};
     /* Before it hears anything, it takes a guest to be as likely as all the speakers together. */
     uint64_t guest_odds = lct_odds(0) * (uint32_t)lct_max(count, 1), best_odds = count ? lct_odds(scores.best) : 0;
     uint64_t all_odds = guest_odds + best_odds + (count > 1 ? lct_odds(scores.runner_up) : 0);
+    result->best_q15 = lct_share_q15(best_odds, all_odds);
     if (frames < rule->least_frames) {
         result->status = LOCUTOR_TOO_SHORT;
     } else if (count && scores.best > lct_threshold(rule, guests_per_million, count)) {
         result->status = LOCUTOR_MATCH;
         result->name = locutor_speaker_name(voice->speakers[result->best]);
-        result->confidence_q15 = lct_share_q15(best_odds, all_odds);
+        result->confidence_q15 = result->best_q15;
     } else {
         result->status = LOCUTOR_UNKNOWN;
         result->confidence_q15 = lct_share_q15(guest_odds, all_odds);

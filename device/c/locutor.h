@@ -64,6 +64,7 @@ typedef struct {
     int32_t frames;         /* The speech heard, in 10 ms. */
     const char *word;       /* UTF-8, inside the model. NULL unless it heard one of the model's words. */
     int32_t word_margin;    /* How surely it was that word; negative without one. */
+    int32_t best_q15;       /* The chance that it is the likeliest speaker. */
 } locutor_result;
 
 typedef enum { LOCUTOR_NO_EVENT, LOCUTOR_EARLY, LOCUTOR_FINAL } locutor_event_kind;

@@ -86,8 +86,8 @@ class NativeEngine:
         result = self._event.result
         scores = ffi.unpack(self._scores, len(self._scores) if result.frames else 0)
         word = ffi.string(result.word).decode(errors="replace") if result.word else None
-        status, confidence = _STATUSES[result.status], result.confidence_q15
-        return Decision(status, result.best, confidence, result.frames, scores, word, result.word_margin)
+        status, confidence, margin = _STATUSES[result.status], result.confidence_q15, result.word_margin
+        return Decision(status, result.best, confidence, result.frames, scores, result.best_q15, word, margin)
 
     def _raw_event(self) -> RawEvent | None:
         event = self._event

@@ -43,10 +43,11 @@ def decide(rule: Rule, scorer: Scorer, statistics: Statistics, guests_per_millio
     scores, leaders = _score_speakers(rule, scorer, statistics) if count else (np.empty(0, np.int64), [])
     leaders_odds, best, guest_odds = odds(scores[leaders]), leaders[0] if count else -1, max(count, 1) << 16
     all_odds = guest_odds + int(leaders_odds.sum())
+    best_probability = share_q15(int(leaders_odds[:1].sum()), all_odds)
     if frames < rule.least_frames:
         status, confidence = Status.TOO_SHORT, 0
     elif count and scores[best] > threshold(rule, guests_per_million, count):
-        status, confidence = Status.MATCH, share_q15(int(leaders_odds[0]), all_odds)
+        status, confidence = Status.MATCH, best_probability
     else:
         status, confidence = Status.UNKNOWN, share_q15(guest_odds, all_odds)
-    return Decision(status, best, confidence, frames, scores.tolist())
+    return Decision(status, best, confidence, frames, scores.tolist(), best_probability)

@@ -8,7 +8,7 @@
 #define ADDRESS(pointer) ((int32_t)(intptr_t)(pointer))
 #define RESULT(r)                                                                                          \
     ADDRESS(locutor_status_text((r).status)), ADDRESS((r).name), (r).best, (r).confidence_q15, (r).frames, \
-        ADDRESS((r).word), (r).word_margin
+        ADDRESS((r).word), (r).word_margin, (r).best_q15
 
 static int32_t answer[16];
 static locutor_audio audio;

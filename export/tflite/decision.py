@@ -21,6 +21,7 @@ class Decision(NamedTuple):
     speaker: Tensor  # -1 unless the status is `match`.
     confidence: Tensor
     scores: Tensor
+    likeliest_probability: Tensor
 
 
 def decide(scorer: Scorer, similarities: Tensor, inputs: Inputs, frames: Tensor) -> Decision:
@@ -41,9 +42,10 @@ def decide(scorer: Scorer, similarities: Tensor, inputs: Inputs, frames: Tensor)
         status += flag * (_CODES[outcome] - _CODES[Status.NO_SPEECH])
 
     odds = leading_scores.clip(-16, 31).exp2()
-    confidence = (odds.max(1) * match + outcomes[Status.UNKNOWN] * count) / (odds.sum(1) + count)
+    best_odds, all_odds = odds.max(1) * heard, odds.sum(1) + count
+    confidence = (best_odds * match + outcomes[Status.UNKNOWN] * count) / all_odds
     speaker = (best + 1) * match.astype(np.int32) - 1
-    return Decision(status.astype(np.int32), speaker, confidence, scores)
+    return Decision(status.astype(np.int32), speaker, confidence, scores, best_odds / all_odds)
 
 
 def _normalise(scorer: Scorer, similarities: Tensor, leading: Tensor, best: Tensor, inputs: Inputs) -> Tensor:

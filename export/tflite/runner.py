@@ -38,8 +38,17 @@ class TfliteRecognizer:
         status = list(Status)[answer["status"].item()]
         speaker = self.speakers[answer["speaker"].item()] if status is Status.MATCH else None
         scores = dict(zip(self.speakers, answer["scores"].astype(float).round(4).tolist(), strict=True))
-        confidence = round(answer["confidence"].item(), 4)
-        return Result(status, speaker, confidence, {} if status is Status.NO_SPEECH else scores)
+        if status is Status.NO_SPEECH:
+            return Result(status, None, 0.0, {})
+        probability = answer.get("likeliest_probability", answer["confidence"] * bool(speaker))  # Old files lack it.
+        return Result(
+            status,
+            speaker,
+            round(answer["confidence"].item(), 4),
+            scores,
+            likeliest=self.speakers[answer["scores"].argmax()],
+            likeliest_probability=round(probability.item(), 4),
+        )
 
 
 def _whole(audio: Audio) -> NDArray[np.float32]:

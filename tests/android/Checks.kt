@@ -51,6 +51,7 @@ private fun session() {
     home.save()
     for (answer in listOf(home.identify(Audio(floats, 48_000, 99_999)), home.verify("李", audio("bob")))) {
         println("${answer.status} ${home.speakers.indexOf(answer.speaker)} ${answer.scores.values}")
+        if (answer.speaker != null) same(answer.likeliestProbability, answer.confidence)
     }
     same(home.speakers, listOf("李", "Zoë 😀", "twin"))
 }

@@ -18,6 +18,21 @@ def test_it_names_the_people_enrolled(home, later_voices):
         assert result.confidence > 0.5
 
 
+def test_an_unknown_voice_still_has_a_likeliest_speaker(base, home, later_voices):
+    recognizer, (clip, *_) = Recognizer(home), later_voices[min(later_voices.keys() - {*home.names})]
+    recognizer.guest_rate = 1
+    named = recognizer.identify(clip)
+    recognizer.guest_rate = 1e-6
+    doubted = recognizer.identify(clip)
+    name = max(named.scores, key=named.scores.get)
+    assert (named.speaker, doubted.speaker, doubted.likeliest) == (name, None, name)
+    odds = np.exp2(sorted(doubted.scores.values())[-2:])
+    assert doubted.likeliest_probability == pytest.approx(odds[1] / (odds.sum() + len(home.names)), abs=0.01)
+    assert doubted.likeliest_probability == named.likeliest_probability == named.confidence
+    for nobody in (Recognizer(base).identify(clip), recognizer.identify(clip * 0)):
+        assert (nobody.likeliest, nobody.likeliest_probability) == (None, 0)
+
+
 def test_verify_matches_only_the_person_named(home, later_voices):
     first, second = home.names[:2]
     recognizer, clip = Recognizer(home), later_voices[first][0]

@@ -83,6 +83,7 @@ def assert_agree(home, clips, answers):
         if expected.status is not Status.TOO_SHORT:
             assert answer["scores"] == pytest.approx([*expected.scores.values()] or [0] * 5, abs=TOLERANCE)
         assert answer["confidence"] == pytest.approx([expected.confidence], abs=0.15)
+        assert answer["likeliest_probability"] == pytest.approx([expected.likeliest_probability], abs=0.15)
         statuses.add(expected.status)
     assert statuses == set(Status)
 

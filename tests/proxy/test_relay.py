@@ -33,6 +33,7 @@ async def test_audio_passes_unchanged_as_it_arrives_and_gets_identifys_answer(mo
         answer = await client.read_event()
     confidence = Recognizer.open(model).identify(alice).confidence
     context = {"kept": 1, "speaker": "alice", "speaker_status": "match", "speaker_confidence": confidence}
+    context |= {"likeliest": "alice", "likeliest_probability": confidence}
     assert answer.data == {"text": "alice says: Play my music.", "language": "en", "context": context}
     assert list(model.parent.iterdir()) == [model]
 

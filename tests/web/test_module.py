@@ -53,11 +53,15 @@ def test_the_larger_models_give_the_twins_bits(site, node, voice, tmp_path):
     assert node(HERE / "selftest.mjs", site, tmp_path / "vectors.bin") == "passed 6 steps\n"
 
 
+def in_camel_case(result):
+    return {name.replace("_p", "P"): value for name, value in asdict(result).items()}
+
+
 def in_python(home, method, *arguments):
     """A call of the JavaScript interface, and its answer as JavaScript gives it."""
     calls = {
         "enroll": lambda name, clips, rate, options=None: home.enroll(name, *clips, rate=rate, **options or {}),
-        "listen": lambda samples, rate: [*map(asdict, home.listen(samples, rate))],
+        "listen": lambda samples, rate: [*map(in_camel_case, home.listen(samples, rate))],
         "guestRate": lambda rate: setattr(home, "guest_rate", rate) or rate,
         "exportSpeaker": lambda name: home.export_speaker(name).hex(),
         "importSpeaker": lambda record, options=None: home.import_speaker(record.tobytes(), **options or {}),
@@ -77,7 +81,7 @@ def in_python(home, method, *arguments):
             "leftOutSeconds": answer.left_out_seconds,
             "advice": [flag.name.lower() for flag in Advice if flag in answer.flags],
         }
-    return asdict(answer) if isinstance(answer, Result) else answer
+    return in_camel_case(answer) if isinstance(answer, Result) else answer
 
 
 @pytest.mark.parametrize(("base", "rate"), [("phone", 48000), ("robust", 44100), ("tiny", RATE)])

@@ -77,7 +77,8 @@ static void print_answer(const char *path, const locutor_result *result, size_t 
         printf(": %.15g", scores_q8[i] / 256.0);
     }
     print_text("}, \"word\": ", result->word);
-    printf("}\n");
+    print_text(", \"likeliest\": ", result->best < 0 ? NULL : locutor_speaker_name(speakers[result->best]));
+    printf(", \"likeliest_probability\": %.4f}\n", result->best_q15 / 32768.0);
 }
 
 int main(int argc, char **argv) {

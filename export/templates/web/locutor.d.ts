@@ -15,6 +15,10 @@ export interface Result {
   scores: Record<string, number>;
   /** The command heard, for a model with words. */
   word: string | null;
+  /** The best-scoring speaker, even if it is no match. */
+  likeliest: string | null;
+  /** The chance that it is them. */
+  likeliestProbability: number;
 }
 
 /** An answer about an utterance in a stream. An early one is followed by a final one, which may differ. */

@@ -291,10 +291,11 @@ function toBytes(bytes) {
  * @param {string[]} names
  * @returns {api.Result}
  */
-function toResult({ status, name, confidenceQ15, scoresQ8, word }, names) {
+function toResult({ status, name, confidenceQ15, scoresQ8, word, best, bestQ15 }, names) {
   /** @type {Record<string, number>} */
   const scores = Object.fromEntries(Array.from(scoresQ8, (score, place) => [names[place], score / 256]));
-  return { status, speaker: name, confidence: toFourPlaces(confidenceQ15 / 2 ** 15), scores, word };
+  const [confidence, likeliestProbability] = [confidenceQ15, bestQ15].map((q15) => toFourPlaces(q15 / 2 ** 15));
+  return { status, speaker: name, confidence, scores, word, likeliest: names[best] ?? null, likeliestProbability };
 }
 
 /**

@@ -283,11 +283,12 @@ export class Roster {
    * @param {Iterable<number>} words
    * @param {number} scoresAt
    */
-  #result([status, name, best, confidenceQ15, frames, word, wordMargin], scoresAt) {
+  #result([status, name, best, confidenceQ15, frames, word, wordMargin, bestQ15], scoresAt) {
     return {
       status: /** @type {import("./locutor.js").Status} */ (this.#text(status)),
       name: name ? this.#text(name) : null,
       best,
+      bestQ15,
       confidenceQ15,
       frames,
       word: word ? this.#text(word) : null,

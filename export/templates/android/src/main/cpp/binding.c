@@ -23,7 +23,7 @@ JNIEXPORT jint JNICALL JNI_OnLoad(JavaVM *machine, void *reserved) {
                 (report = JNI(FindClass, "locutor/android/Native$Report")) &&
                 (list = JNI(FindClass, "java/util/List")) && (event_class = JNI(NewGlobalRef, raw)) &&
                 (report_class = JNI(NewGlobalRef, report)) &&
-                (new_event = JNI(GetMethodID, raw, "<init>", "(ZIIIIIII[B[I)V")) &&
+                (new_event = JNI(GetMethodID, raw, "<init>", "(ZIIIIIIII[B[I)V")) &&
                 (new_report = JNI(GetMethodID, report, "<init>", "(IIIIIII)V")) &&
                 (refuse = JNI(GetMethodID, native, "refuse", "(ILjava/lang/String;)V")) &&
                 (list_add = JNI(GetMethodID, list, "add", "(Ljava/lang/Object;)Z"));
@@ -207,8 +207,8 @@ static jobject new_answer(JNIEnv *env, const locutor_event *event, scores made) 
     jbyteArray word = result->word ? new_text(env, result->word) : NULL;
     if ((*env)->ExceptionCheck(env)) return NULL;
     return JNI(NewObject, event_class, new_event, event->kind == LOCUTOR_FINAL, (jint)event->start, (jint)event->end,
-               (jint)result->status, result->best, result->confidence_q15, result->frames, result->word_margin, word,
-               made.array);
+               (jint)result->status, result->best, result->best_q15, result->confidence_q15, result->frames,
+               result->word_margin, word, made.array);
 }
 
 /* With a name, it verifies. */

@@ -18,6 +18,8 @@ data class Answer(
     val word: String?,
     /** How surely it was that word; negative without one. */
     val wordMargin: Int,
+    /** The chance that it is [likeliest]. */
+    val likeliestProbability: Double,
 )
 
 /** An answer about an utterance in a stream, with times in seconds. An early one is followed by a final one. */

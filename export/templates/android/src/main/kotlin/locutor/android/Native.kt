@@ -21,6 +21,7 @@ internal object Native {
         val end: Int,
         val status: Int,
         val best: Int,
+        val bestQ15: Int,
         val confidenceQ15: Int,
         val frames: Int,
         val wordMargin: Int,

@@ -204,6 +204,7 @@ class Recognizer private constructor(model: ByteArray, private val file: ModelFi
             speechSeconds = raw.frames / FRAMES_PER_SECOND,
             word = raw.word?.decodeToString(),
             wordMargin = raw.wordMargin,
+            likeliestProbability = raw.bestQ15 / Q15,
         )
     }
 
