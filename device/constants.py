@@ -91,8 +91,9 @@ EARLY_STRICTNESS = 4  # ...at a guest rate this many times lower, since each try
 FOLLOW_UP = 2000  # For so long, someone who was named is named more readily.
 SHORT_FOLLOW_UP = 150
 RECENT_NAMES = 4
-UNKNOWN_TURNS = 3  # After so many unknown ones in a row, about as loud,
-UNKNOWN_STRICTNESS = 4  # ...a new name takes a guest rate this many times lower.
+UNKNOWN_TURNS = 3  # After so many unknown ones in a row, about as loud, or far below the voice just named,
+UNKNOWN_STRICTNESS = 4  # ...a name takes a guest rate this many times lower.
+SCRAP = 100  # Less speech, within so long of the last answer, may be the end of that sentence.
 
 # Catching mistakes in an enrolment.
 SEGMENT_TICK = 1920  # Samples. So often, it looks for a pause, and whether a segment is complete:

@@ -15,12 +15,13 @@ from benchmarks.common.streams import SPEECH_RMS, at_rms
 from benchmarks.common.tables import Table, model_label
 from locutor.audio import RATE, find_audio, load
 from locutor.device import Model, Recognizer
+from locutor.device.constants import FOLLOW_UP, HOP
 
 HOMES, OWNERS, GUESTS, TURNS = 22, 4, 4, 24
 CHUNK = RATE // 100
 COLUMNS = (
     "Owners named", "Owners as clips", "Wrong name", "Guests named", "Guests as clips", "Turns found", "Cut in two",
-    "First right answer", "Final answer",
+    "Name lost", "First right answer", "Final answer",
 )  # fmt: skip
 
 
@@ -31,11 +32,13 @@ class Scene:
     gaps: tuple = (1, 3)  # Seconds, as are the lengths.
     lengths: tuple = (1.5, 3)
     quieter_db: float = 0  # Of every other turn.
+    clips: int = 1  # Of such a length, in one turn.
     follow_ups: bool = False  # Only the 1 s after an owner's turn counts, which is theirs again or a guest's.
 
 
 SCENES = {
     "Quiet": Scene(),
+    "Turns twice as long": Scene(clips=2),
     "Talk 20 dB down": Scene("talk", 20),
     "Music 20 dB down": Scene("music", 20),
     "Recorded noises 20 dB down": Scene("noises", 20),
@@ -86,7 +89,8 @@ def draw_turns(task, scene, owners, guests, random):
         else:
             name = random.choice(owners)
         rms = SPEECH_RMS * 10 ** (-scene.quieter_db * (number % 2) / 20)
-        turns.append((name, at_rms(task.speech_of(name, seconds, random), rms)))
+        clips = [at_rms(task.speech_of(name, seconds, random), rms) for _ in range(scene.clips)]
+        turns.append((name, np.concatenate(clips)))
     return turns
 
 
@@ -118,6 +122,7 @@ class Turn(NamedTuple):
     said_of_clip: str | None
     found: bool
     cut: bool
+    name_lost: bool
     first_right_answer: float
     final_answer: float
 
@@ -128,6 +133,8 @@ def judge(home, stream, item, events):
 
     heard = [(event, time) for event, time in events if overlap(event) > 0]
     finals = [(event, time) for event, time in heard if event.final and energy_within(event, item) > 0.1]
+    own = [event for event, _ in heard if event.final and overlap(event) > (event.end - event.start) / 2]
+    answers = [event.speaker for event in own if event.status != "too_short"]
     return Turn(
         item.speaker,
         item.speaker in home.speakers,
@@ -135,6 +142,7 @@ def judge(home, stream, item, events):
         home.identify(stream[round(item.start * RATE) : round(item.end * RATE)]).speaker,
         sum(energy_within(event, item) for event, _ in finals) > 0.5,
         len(finals) > 1,
+        item.speaker in answers and answers[-1] != item.speaker,
         next((time - item.start for event, time in heard if event.speaker == item.speaker), np.nan),
         finals[-1][1] - item.end if finals else np.nan,
     )
@@ -163,21 +171,38 @@ def summary(task, scene):
     return [
         *(f"{share:.1f}" for share in (live.owners, clips.owners, live.misnamed)),
         *(naming.guest_cell() for naming in (live, clips)),
-        *(f"{100 * outcomes.mean():.1f}" for outcomes in (turns.found, turns.cut)),
+        *(f"{100 * outcomes.mean():.1f}" for outcomes in (turns.found, turns.cut, turns.name_lost[turns.owner])),
         *(f"{np.nanmedian(delays):.2f}" for delays in (turns.first_right_answer, turns.final_answer)),
     ]
 
 
-def unattended(task, sounds=None):
-    """The minutes and the events named, of these sounds at the level of speech or else of strangers' talk."""
-    random, minutes, names = np.random.default_rng(0), 0, []
+def alone(task, sounds=None):
+    """Yields homes, with these sounds at the level of speech or else strangers' talk, and when those start."""
+    random = np.random.default_rng(0)
     for _ in range(HOMES):
         home, others = task.draw_home(random)
         for sound in sounds or [task.talk(others)]:
-            turns = defaultdict(bool)
-            for event in home.listen(np.rint(at_rms(sound, SPEECH_RMS)).clip(-32768, 32767).astype(np.int16)):
-                turns[event.start] |= event.speaker is not None
-            names, minutes = [*names, *turns.values()], minutes + len(sound) / RATE / 60
+            yield home, np.rint(at_rms(sound, SPEECH_RMS)).clip(-32768, 32767).astype(np.int16), 0
+
+
+def after_conversations(task):
+    """Likewise, with talk 20 dB down that goes on for as long as the family's names are remembered."""
+    random, silence = np.random.default_rng(0), (None, np.zeros(FOLLOW_UP * HOP))
+    for _ in range(5 * HOMES):
+        home, others = task.draw_home(random)
+        turns = draw_turns(task, Scene(), [*home.speakers], [], random)[:6]
+        stream, items = streams.converse([*turns, silence], (1, 1), task.talk(others[:8]), 20, random)
+        yield home, stream, items[-1].start
+
+
+def unattended(task, trials):
+    """The minutes, and the events named."""
+    minutes, names = 0, []
+    for home, stream, start in trials:
+        turns = defaultdict(bool)
+        for event in (event for event in home.listen(stream) if event.start >= start):
+            turns[event.start] |= event.speaker is not None
+        names, minutes = [*names, *turns.values()], minutes + (len(stream) / RATE - start) / 60
     return f"{minutes:.0f}", Naming.count(
         np.zeros(len(names), bool), names, names, guest_rate_of(task.model)
     ).guest_cell()
@@ -200,16 +225,21 @@ def add_arguments(parser):
 
 
 def run(args):
-    alone, third_names = {}, []
+    false_alarms, third_names = {}, []
     for base in args.models:
         task, label = Task.read(args.speech, args.speech / args.home, base), model_label(base)
         rows = [[name, *summary(task, scene)] for name, scene in SCENES.items()]
         yield Table(f"listening-{Path(base).stem}", [label, *COLUMNS], rows)
-        sounds = {"Music": task.music, "Recorded noises": task.noises, "Strangers' talk": None}
-        for name, own in sounds.items():
-            minutes, named = unattended(task, own)
-            alone.setdefault(name, [minutes]).append(named)
+        sounds = {
+            "Music": alone(task, task.music),
+            "Recorded noises": alone(task, task.noises),
+            "Strangers' talk": alone(task),
+            "Talk 20 dB down, just after the family's": after_conversations(task),
+        }
+        for name, trials in sounds.items():
+            minutes, named = unattended(task, trials)
+            false_alarms.setdefault(name, [minutes]).append(named)
         third_names.append([label, f"{two_in_one_clip(task):.1f}"])
     header = ["Sound", "Minutes", *(f"Named by {model_label(base)}, %" for base in args.models)]
-    yield Table("unattended", header, [[name, *cells] for name, cells in alone.items()])
+    yield Table("unattended", header, [[name, *cells] for name, cells in false_alarms.items()])
     yield Table("two-in-one-clip", ["Model", "A third name, %"], third_names)

@@ -144,8 +144,12 @@ static void end_turn(const call *c) {
     result->word = listener->word, result->word_margin = listener->word_margin;
     /* A name that needed the allowance does not renew it, or a guest could keep one. */
     if (result->name && scores.best > threshold(voice, voice->guests_per_million))
-        remember_name(&listener->recent, listener->now, result->best);
-    remember_turn(&listener->recent, listener->now, listener->turn.peak, result->name != NULL);
+        remember_name(&listener->recent, listener->now, listener->turn.peak, result->best);
+    if (!result->name && is_scrap(&listener->recent, listener->turn.start, &listener->of_turn)) {
+        result->status = LOCUTOR_TOO_SHORT, result->confidence_q15 = 0;
+    } else {
+        remember_turn(&listener->recent, listener->now, listener->turn.peak, result->name != NULL);
+    }
     report(c, LOCUTOR_FINAL, listener->turn.start, listener->turn.end);
     drop_turn(c);
     if (voice->words) lct_words_forget(voice->words);

@@ -19,9 +19,9 @@ typedef struct {
 /* It starts as zeros. Times are frames since the reset. */
 typedef struct {
     lct_recent_name names[LCT_RECENT_NAMES];
-    int32_t unknown_turns; /* Those in a row that were unknown and about as loud, */
-    int32_t unknown_peak;  /* ...and the last one's level and end. */
-    uint32_t unknown_end;
+    int32_t unknown_turns;         /* Those in a row that were unknown and about as loud. */
+    int32_t last_peak, named_peak; /* Of the last turn, and of the last whose name is remembered. */
+    uint32_t last_answer;
 } lct_recent_turns;
 
 static int32_t frames_left(const lct_recent_name *name, uint32_t now) {
@@ -30,25 +30,33 @@ static int32_t frames_left(const lct_recent_name *name, uint32_t now) {
 }
 
 static bool follows_unknown(const lct_recent_turns *recent, uint32_t now, int32_t peak) {
-    int32_t louder = peak - recent->unknown_peak;
-    return now - recent->unknown_end < LCT_FOLLOW_UP && lct_max(louder, -louder) <= LCT_LEAST_RANGE;
+    int32_t louder = peak - recent->last_peak;
+    return now - recent->last_answer < LCT_FOLLOW_UP && lct_max(louder, -louder) <= LCT_LEAST_RANGE;
 }
 
-static void remember_name(lct_recent_turns *recent, uint32_t now, int32_t speaker) {
+/* The end of a sentence, after a pause or a false change of speaker, cannot contradict its start. */
+static bool is_scrap(const lct_recent_turns *recent, uint32_t start, const lct_evidence *speech) {
+    return speech->frames < LCT_SCRAP && (int32_t)(start - recent->last_answer) < LCT_SCRAP &&
+           speech->peak - recent->last_peak <= LCT_LEAST_RANGE;
+}
+
+static void remember_name(lct_recent_turns *recent, uint32_t now, int32_t peak, int32_t speaker) {
     lct_recent_name *place = recent->names;
     for (lct_recent_name *name = place; name < recent->names + LCT_RECENT_NAMES && place->speaker != speaker; name++) {
         if (name->speaker == speaker || frames_left(name, now) < frames_left(place, now)) place = name;
     }
     *place = (lct_recent_name){speaker, now + LCT_FOLLOW_UP};
+    recent->named_peak = peak;
 }
 
 static void remember_turn(lct_recent_turns *recent, uint32_t now, int32_t peak, bool named) {
     if (named || !follows_unknown(recent, now, peak)) recent->unknown_turns = 0;
     if (!named) recent->unknown_turns = lct_min(recent->unknown_turns + 1, LCT_UNKNOWN_TURNS);
-    recent->unknown_peak = peak, recent->unknown_end = now;
+    recent->last_peak = peak, recent->last_answer = now;
 }
 
-/* A television or music that goes on has many tries at a name, so it gets a lower rate.
+/* A television or music that goes on has many tries at a name, so it gets a lower rate. So does a sound
+ * that was only the background to those who were just named.
  *
  * Those who were just named are likely to speak again, so they share half as many guests again. In a short follow-up
  * the latest has them all. Each name draws only its part of the guests, so a larger home affords them more. */
@@ -61,7 +69,9 @@ static int32_t guest_rate_after(const lct_recent_turns *recent, uint32_t now, co
         latest = lct_max(latest, left), names += left > 0;
     }
     bool goes_on = recent->unknown_turns == LCT_UNKNOWN_TURNS && follows_unknown(recent, now, speech->peak);
-    if (!own) return goes_on ? lct_max(rate / LCT_UNKNOWN_STRICTNESS, 1) : rate;
+    bool is_behind = names && recent->named_peak - speech->peak > LCT_LEAST_RANGE;
+    if (goes_on || is_behind) return lct_max(rate / LCT_UNKNOWN_STRICTNESS, 1);
+    if (!own) return rate;
     if (own == latest && speech->frames < LCT_SHORT_FOLLOW_UP) names = 1;
     int32_t more = lct_divide(rate * lct_min(voice->speaker_count, 2 * LCT_RECENT_NAMES), 2 * names);
     return lct_min(rate + more, LCT_MILLION);

@@ -146,10 +146,14 @@ class Listener:
             self._stages.words.push(Levels.empty(), last=True)
         word, margin = self._take_word(turn)
         decision = decide(self._rule, self.scorer, turn.statistics, self._guest_rate_for(turn.evidence, turn.span))
+        named = decision.status is Status.MATCH
         # A name that needed the allowance does not renew it, or a guest could keep one.
         if self._passes(decision, self.guests_per_million):
-            self._recent.remember_name(self._phrases.now, decision.best)
-        self._recent.remember_turn(self._phrases.now, turn.span.peak, named=decision.status is Status.MATCH)
+            self._recent.remember_name(self._phrases.now, turn.span.peak, decision.best)
+        if not named and self._recent.is_scrap(turn.span, decision.frames):
+            decision = decision._replace(status=Status.TOO_SHORT, confidence=0)
+        else:
+            self._recent.remember_turn(self._phrases.now, turn.span.peak, named)
         self._drop_turn()
         self._forget_words()
         return RawEvent(decision._replace(word=word, word_margin=margin), turn.span.start, turn.span.end, final=True)

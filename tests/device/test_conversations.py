@@ -115,6 +115,30 @@ def test_a_stranger_who_goes_on_makes_names_harder_only_at_their_own_level(famil
     assert last_name(2) == last_name(3, decibels=-20) == "alice"
 
 
+def test_a_sound_far_below_those_just_named_makes_names_harder(family, say):
+    strict = Recognizer(family.model)
+
+    def last_name(decibels):
+        return answers(strict, *room([say("bob", 2, decibels), say("alice", 1.5, -12)], 2))[-1].speaker
+
+    strict.guest_rate = 0.01
+    while last_name(8):
+        strict.guest_rate /= 1.5
+    assert last_name(-12) == "alice"
+
+
+@pytest.mark.parametrize("runtime", ["c", "numpy"])
+def test_a_scrap_just_after_a_turn_is_too_short_to_be_unknown(family, say, runtime):
+    strict = Recognizer(family.model, runtime)
+    strict.guest_rate = 0.001
+
+    def statuses(seconds, gap):
+        return [event.status for event in answers(strict, *room([say("alice"), say("guest-2", seconds)], gap))]
+
+    assert statuses(0.6, gap=0.8) == ["match", "too_short"]
+    assert statuses(0.6, gap=3) == statuses(2, gap=0.8) == ["match", "unknown"]
+
+
 def test_the_runtimes_agree_while_people_come_and_go(family, say):
     talk = np.concatenate([say("guest-2", 3, -18, clip) for clip in range(3)])
     order = [("alice", 1, 0), ("bob", 3, -9), ("guest-1", 0.3, 3), ("alice", 2, 0), ("carol", 1, -12), ("bob", 2, 6)]
