@@ -155,6 +155,6 @@ typedef struct {
     uint16_t first, last, step, folded;
 } lct_fold;
 
-extern const lct_fold lct_folds[142];
+extern const lct_fold lct_folds[148];
 
 #endif

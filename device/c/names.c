@@ -32,15 +32,21 @@ static int32_t fold(int32_t character) {
     return character;
 }
 
+/* A joiner, variation selector or tag only shapes the character before it. */
+static bool is_shaper(int32_t code) {
+    return (code >= 0x180b && code <= 0x180f) || code >> 1 == 0x200c >> 1 || code >> 4 == 0xfe0 || code >> 12 == 0xe0;
+}
+
 bool lct_trim_name(lct_name trimmed, const char *name) {
     const char *start = NULL, *stop = NULL;
+    bool visible = false;
     while (*name) {
         const char *before = name;
         int32_t character = next_character(&name);
         if (character < ' ' || (character >= 0x7f && character < 0xa0)) return false;
-        if (fold(character) > ' ') start = start ? start : before, stop = name;
+        if (fold(character) > ' ') start = start ? start : before, stop = name, visible |= !is_shaper(character);
     }
-    if (!start || stop - start > LCT_MAX_NAME_BYTES) return false;
+    if (!visible || stop - start > LCT_MAX_NAME_BYTES) return false;
     memmove(trimmed, start, (size_t)(stop - start));
     trimmed[stop - start] = 0;
     return true;

@@ -8,8 +8,8 @@ import pytest
 import soxr
 from toy_models import label_model
 
-from locutor.device import Advice, Model, Recognizer, Refusal, Status
-from locutor.device.names import find_name, folds
+from locutor.device import Advice, EnrolmentError, Model, Recognizer, Refusal, Status
+from locutor.device.names import find_name, folds, trim_name
 from locutor.device.native._runtime import ffi, lib
 from locutor.device.native.roster import NativeRoster
 from locutor.device.speakers import History
@@ -127,6 +127,16 @@ def test_every_character_folds_alike(pair):
     roster = NativeRoster(replace(pair, speakers=tuple(replace(pair.speakers[0], name=name) for name in names)))
     for name in (f"X{letter}Y" for letter in letters):
         assert lib.locutor_roster_find(roster.roster, name.encode()) == find_name(names, name)
+
+
+@pytest.mark.parametrize("nothing", "\u3164\u115f\uffa0\u2800\u034f\u2062\u200c\u200d\u180e\ufe0f\U000e0041")
+def test_a_name_needs_a_character_that_shows(pair, nothing):
+    native, blank = NativeRoster(pair), f"{nothing} {nothing}"
+    assert lib.locutor_roster_rename(native.roster, b"alice", blank.encode()) == lib.LOCUTOR_BAD_NAME
+    with pytest.raises(EnrolmentError, match="needs a name"):
+        trim_name(blank)
+    assert lib.locutor_roster_rename(native.roster, b"alice", f"❤{nothing}".encode()) == lib.LOCUTOR_OK
+    assert Model.from_bytes(saved(native.roster)).speakers[0].name == trim_name(f"❤{nothing}")
 
 
 @pytest.mark.parametrize(
