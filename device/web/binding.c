@@ -78,6 +78,8 @@ EXPORT void web_set_audio(const void *samples, size_t count, int32_t rate, int32
 
 EXPORT locutor_error web_feed(locutor_roster *roster) { return locutor_roster_feed(roster, &audio); }
 
+EXPORT int32_t web_frames_heard(const locutor_roster *roster) { return roster->voice->statistics.frames; }
+
 /* With a name, verifies it. */
 EXPORT locutor_error web_identify(locutor_roster *roster, const char *name, int32_t *scores_q8) {
     locutor_result result;

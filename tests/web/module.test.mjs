@@ -98,6 +98,7 @@ test("a recording shows its progress, and enrols as the whole audio does", async
     wanted.push(recording.wantedSeconds);
   }
   assert.ok(wanted[0] > wanted.at(-1) + 5 && wanted.every((seconds, at) => !at || seconds <= wanted[at - 1]));
+  assert.ok(Math.abs(recording.seconds - both.find("bob").seconds) < 0.2);
   assert.throws(() => recording.feed(bob, 48000), TypeError);
   home.enroll("alice", alice, RATE);
   assert.deepEqual(home.speakers, ["alice"]);

@@ -98,6 +98,8 @@ export interface EnrolmentOptions {
 export interface Recording {
   /** Takes chunks of any size, all of one type and rate. */
   feed(samples: Samples, rate: number): void;
+  /** Of speech, so far. */
+  readonly seconds: number;
   /** The further speech that would make this a good enrolment. */
   readonly wantedSeconds: number;
   /** Enrols all that was fed. After a refusal, feed more or force it, and call this again. It refuses with

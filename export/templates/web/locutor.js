@@ -262,6 +262,10 @@ class Recording {
     this.#rate = rate;
   }
 
+  get seconds() {
+    return this.#counter.framesHeard / FRAMES_PER_SECOND;
+  }
+
   get wantedSeconds() {
     return this.#counter.framesWanted / FRAMES_PER_SECOND;
   }

@@ -211,6 +211,10 @@ export class Roster {
     );
   }
 
+  get framesHeard() {
+    return this.#c.web_frames_heard(this.#roster);
+  }
+
   get framesWanted() {
     return this.#c.locutor_roster_frames_wanted(this.#roster);
   }
