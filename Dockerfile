@@ -1,7 +1,7 @@
 # The Home Assistant add-on. It and config.yaml are here because the Supervisor builds with their folder alone.
 FROM python:3.13-trixie AS build
 COPY . /source
-RUN python -m venv /venv && /venv/bin/pip install --no-cache-dir '/source[serve]'
+RUN python -m venv /venv && /venv/bin/pip install --no-cache-dir '/source[serve,large]'
 
 FROM python:3.13-slim-trixie
 COPY --from=build /venv /venv

@@ -2,6 +2,7 @@
 
 import argparse
 from collections.abc import Callable, Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -39,6 +40,7 @@ FORMATS = {
     "uf2": Format(lambda model, at: to_uf2(model.to_bytes(), at), "a UF2 image", ("address", "family")),
     "tflite": Format(_tflite, "a TFLite model for phone apps"),
 }
+TAKE_EMBEDDINGS = "c", "web", "android"  # From the app, as a large model needs.
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -72,13 +74,18 @@ def run(args: argparse.Namespace) -> int:
     recognizer = open_model_or_built_in(args.model)
     if args.guest_rate is not None:
         recognizer.guest_rate = args.guest_rate
-    model = recognizer.model.without_histories()
+    model = replace(recognizer.model.without_histories(), encoder_path=Path(recognizer.model.encoder_path).name)
+    if model.large and args.to not in TAKE_EMBEDDINGS:
+        able = ", ".join(TAKE_EMBEDDINGS)
+        raise LocutorError(f"{args.model}: --to {args.to} cannot run a large model's encoder: choose one of {able}")
     try:
         content = form.make(model, placement)
     except ModelError as error:
         raise ModelError(f"{args.model}: {error}") from None
     write_export(args.output, content, source=args.model, replace=args.force)
     say(f"{args.output}: {form.summary}")
+    if model.large:
+        say(f"  Your app must run {model.encoder_path} and hand in its embeddings: no page or example in it does.")
     if args.to == "tflite" and model.words:
         say("  It names speakers only: the words need the C or Python export.")
     if args.to == "web" and model.speakers:

@@ -66,7 +66,9 @@ def meter(last_second: Samples) -> str:
 
 def _counter(recognizer: Recognizer) -> Engine:
     model = recognizer.model  # its mean may hold frames back for seconds, and plays no part in counting them
-    return make_engine(replace(model, front_end=without_mean(model.front_end), speakers=()), recognizer.runtime)
+    recognizer.prepare()  # so that nobody speaks in vain
+    counter = replace(model, front_end=without_mean(model.front_end), speakers=(), large=None)
+    return make_engine(counter, recognizer.runtime)
 
 
 def _record(

@@ -31,6 +31,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("-o", "--output", metavar="MODEL", type=Path, required=True, help="the .lct file to write")
     add("--force", action="store_true", help="replace MODEL if it exists, with everyone enrolled in it")
     add("--recipe", choices=RECIPES, default=Options.recipe, help="default: %(default)s")
+    add("--encoder", metavar="FILE.onnx", type=Path, help="make a large model on this published speaker encoder")
     add("--validation", metavar="DIR", type=Path, help="other clips of the same speakers; default: part of DATA")
     add("--features", metavar="K", type=int, help="how many features to select")
     add("--codewords", metavar="M", type=int, help="the size of the codebook: a multiple of 16 up to 1024")

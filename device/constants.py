@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 
 MAGIC = b"\x89LCT"
 FORMAT_VERSION = 2
+LARGE_FORMAT_VERSION = 3  # Only large models have it, so that a runtime from before them refuses them.
 
 SAMPLE_RATE = 16000
 FRAME = 400
@@ -135,6 +136,8 @@ MAX_TAPS = 8
 MAX_PATCH = 1024  # The inputs of one output. Float32 holds the sum of so many products exactly.
 MAX_CHANNELS = 512
 MAX_DIMENSIONS = 512
+MAX_LARGE_DIMENSIONS = 1024  # Of a published encoder's embedding.
+MAX_LARGE_WEIGHT = 65535
 
 MAX_WORDS = 256
 MAX_STREAMS = 16  # So many costs of 4 bits add up within a byte.

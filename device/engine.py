@@ -1,13 +1,16 @@
 """What the C runtime and its twin each offer to `Recognizer`: the calls of locutor.h, in integers."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 
 from locutor.device.answers import Status
+from locutor.device.arrays import Float32Array
 from locutor.device.speakers import Speaker
+
+Embedder = Callable[[int, int, bool], Float32Array]  # `locutor_embedder`.
 
 
 class Decision(NamedTuple):
@@ -36,6 +39,8 @@ class Engine(Protocol):
     def set_speakers(self, speakers: Sequence[Speaker]) -> None: ...
     def set_guest_rate(self, per_million: int) -> None: ...
     def reset(self) -> None: ...
+    def set_embedding(self, embedding: Float32Array) -> None: ...
+    def set_embedder(self, embedder: Embedder) -> None: ...
     def feed(self, pcm: NDArray[np.int16]) -> None: ...
     def end_utterance(self) -> None: ...
     def identify(self) -> Decision: ...

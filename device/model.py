@@ -7,13 +7,14 @@ from collections import deque
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 
 from locutor.device.codebook import Codebook
-from locutor.device.constants import FORMAT_VERSION, LISTENER_STATE_SIZE, MAGIC, MAX_SPEAKERS
+from locutor.device.constants import FORMAT_VERSION, LARGE_FORMAT_VERSION, LISTENER_STATE_SIZE, MAGIC, MAX_SPEAKERS
 from locutor.device.encoder import Embedder, Encoder, Layer
 from locutor.device.errors import LocutorError, ModelError
 from locutor.device.front_end import Bands, Features, FrontEnd
+from locutor.device.large import EncoderFile, Large
 from locutor.device.rule import MILLION, Input, Rule
 from locutor.device.schema import R, Record, require, split_sections, text
 from locutor.device.slopes import Slopes
@@ -37,7 +38,7 @@ class Notes(Record):
 
 
 _KINDS = Bands, Features, Codebook, Tables, Slopes, Embedder, Layer, Rule, Notes, Vocabulary, WordNetwork, Speaker
-_KNOWN_TAGS = (*(kind.TAG for kind in _KINDS), Speaker.FORMAT_1_TAG, History.TAG)
+_KNOWN_TAGS = (*(kind.TAG for kind in _KINDS), Speaker.FORMAT_1_TAG, History.TAG, Large.TAG, EncoderFile.TAG)
 
 
 @dataclass(frozen=True)
@@ -51,6 +52,8 @@ class Model:
     speakers: tuple[Speaker, ...] = ()
     words: Words | None = None
     encoder: Encoder | None = None
+    large: Large | None = None
+    encoder_path: str = ""  # Of a large model's ONNX file.
     unknown_sections: tuple[bytes, ...] = ()  # A later release's, kept as they came.
     # By their speakers' sections. Models that differ only in these give the same answers, and count as equal.
     histories: Mapping[bytes, History] = field(default_factory=dict, repr=False, compare=False)
@@ -61,6 +64,7 @@ class Model:
         vector_shape = self.codebook.size, 2 * self.codebook.planes.shape[1]
         require(not self.slopes or self.slopes.shape == vector_shape, "the slopes do not fit the codebook")
         require(self.rule.takes(self.probe_inputs), "the rule's probes do not fit the codebook")
+        require(bool(self.encoder or not self.large), "a large model lacks the small encoder")
         require(len(self.speakers) <= MAX_SPEAKERS, f"it has more than {MAX_SPEAKERS} speakers")
         require(len(set(self.names)) == len(self.speakers), "two speakers share a name")
         require(all(map(self.fits, self.speakers)), "a speaker was enrolled on another model")
@@ -77,7 +81,7 @@ class Model:
     @cached_property
     def _identity_sections(self) -> bytes:
         slopes = self.slopes.section if self.slopes else b""
-        encoder = self.encoder.sections if self.encoder else b""
+        encoder = (self.large.section if self.large else b"") + (self.encoder.sections if self.encoder else b"")
         return self.front_end.sections + self.codebook.section + self.tables.section + slopes + encoder
 
     @cached_property
@@ -91,6 +95,10 @@ class Model:
         return (size, size * slopes.shape[1], size, slopes.nuisance) if slopes else (size, 0, 0, 0)
 
     @property
+    def format_version(self) -> int:
+        return LARGE_FORMAT_VERSION if self.large else FORMAT_VERSION
+
+    @property
     def probe_inputs(self) -> int:
         """One for each codeword and each nuisance direction, and then the last few."""
         return self.codebook.size + (self.slopes.nuisance if self.slopes else 0) + len(Input)
@@ -102,7 +110,8 @@ class Model:
 
     def fits(self, speaker: Speaker) -> bool:
         shape = len(speaker.table), len(speaker.slopes), len(speaker.lengths), len(speaker.nuisance)
-        embedded = not self.encoder or len(speaker.embedding) == self.encoder.dimensions
+        dimensions = sum(stage.dimensions for stage in (self.encoder, self.large) if stage)
+        embedded = not dimensions or len(speaker.embedding) == dimensions
         return speaker.identity == self.identity and shape == self._record_shape and embedded
 
     def history_of(self, speaker: Speaker) -> History | None:
@@ -117,16 +126,17 @@ class Model:
         codewords, sums, gains, _ = self._record_shape
         int16_arrays = [*[self.front_end.bands.count] * 4, self.probe_inputs + 1, sums]
         arrays = 4 * (sum((length + 1) // 2 for length in int16_arrays) + codewords + gains)
-        stages = sum(stage.ram_bytes for stage in (self.front_end.features, self.encoder, self.words) if stage)
+        stages = sum(each.ram_bytes for each in (self.front_end.features, self.encoder, self.large, self.words) if each)
         listener = LISTENER_STATE_SIZE + 4 * codewords + 2 * sums if listening else 0
         return STATE_BYTES + STATE_POINTERS * pointer_size + arrays + stages + listener
 
     def to_bytes(self) -> bytes:
         words = self.words.records if self.words else ()
-        middle = (record.section for record in (self.rule, self.notes, *words))
+        file = [EncoderFile(self.encoder_path)] if self.large else []
+        middle = (record.section for record in (self.rule, self.notes, *file, *words))
         speakers = (record.section for each in self.speakers for record in (each, self.history_of(each)) if record)
         body = b"".join([self._identity_sections, *middle, *self.unknown_sections, *speakers])
-        return _HEADER.pack(MAGIC, FORMAT_VERSION, _HEADER.size + len(body), zlib.crc32(body)) + body
+        return _HEADER.pack(MAGIC, self.format_version, _HEADER.size + len(body), zlib.crc32(body)) + body
 
     @staticmethod
     def from_bytes(data: bytes) -> "Model":
@@ -160,9 +170,11 @@ class Model:
             codebook=take(Codebook),
             tables=take(Tables),
             slopes=(slopes := take_if_there(Slopes)),
+            large=take_if_there(Large),
             encoder=take_encoder(embedder) if (embedder := take_if_there(Embedder)) else None,
             rule=take_rule(slopes),
             notes=take(Notes),
+            encoder_path=file.path if (file := take_if_there(EncoderFile)) else "",
             words=take_words(vocabulary) if (vocabulary := take_if_there(Vocabulary)) else None,
             unknown_sections=tuple(bytes(section) for section in everything if section[:4] not in _KNOWN_TAGS),
         )
@@ -175,10 +187,14 @@ class Model:
 
     @staticmethod
     def read(path: Path) -> "Model":
-        """Stops at once in a file of another kind, however large."""
+        """Stops at once in a file of another kind, however large. An encoder that has moved may lie beside it."""
         with path.open("rb") as file:
             start = file.read(len(MAGIC))
-            return Model.from_bytes(start + file.read() if start == MAGIC else start)
+            model = Model.from_bytes(start + file.read() if start == MAGIC else start)
+        if not model.large or Path(model.encoder_path).is_file():
+            return model
+        beside = path.absolute().parent / PureWindowsPath(model.encoder_path).name  # Which takes either slash.
+        return replace(model, encoder_path=str(beside)) if beside.is_file() else model
 
     @staticmethod
     def load(path: str | os.PathLike[str]) -> "Model":
@@ -211,8 +227,8 @@ def _checked_body(data: bytes) -> tuple[int, memoryview]:
     if len(data) < _HEADER.size:
         raise ModelError("truncated: it ends inside its header")
     _, version, size, crc = _HEADER.unpack_from(data)
-    if version > FORMAT_VERSION:
-        raise ModelError(f"format version {version} needs a newer Locutor: this one reads {FORMAT_VERSION}")
+    if version > LARGE_FORMAT_VERSION:
+        raise ModelError(f"format version {version} needs a newer Locutor: this one reads {LARGE_FORMAT_VERSION}")
     require(version > 0, "there is no format version 0")
     if len(data) != size:
         raise ModelError(f"{'truncated' if len(data) < size else 'damaged'}: it has {len(data)} bytes, not {size}")

@@ -81,6 +81,11 @@ class Recognizer:
         place = find_name(model.names, name if name in model.names else unicodedata.normalize("NFC", name))
         return None if place is None else model.speakers[place]
 
+    def prepare(self) -> None:
+        """Loads now what the first clip would: a large model's encoder, which may be missing."""
+        with self._engine(self._model):
+            pass
+
     def identify(self, audio: Audio, rate: int = SAMPLE_RATE) -> Result:
         model = self._model
         with self._engine(model) as engine:

@@ -2,17 +2,19 @@
 
 from collections.abc import Iterable
 from copy import copy
-from typing import NamedTuple, Protocol
+from typing import Literal, NamedTuple, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 
 from locutor.device.answers import Advice
+from locutor.device.arrays import Float32Array
 from locutor.device.errors import Refusal
 from locutor.device.model import Model
 from locutor.device.speakers import History, Speaker
 
 Utterances = Iterable[Iterable[NDArray[np.int16]]]
+Pieces = Iterable[tuple[Float32Array | None, NDArray[np.int16]]]  # Audio, each after any embedding of it.
 
 
 class Report(NamedTuple):
@@ -42,6 +44,14 @@ class Roster(Protocol):
 
     def merge(self, origin: Model | None, ours: Model) -> str | None:
         """Makes the changes that led from `origin` to `ours`, or names a person for whom they cannot stand."""
+
+
+def in_pieces(model: Model, utterances: Utterances, runtime: Literal["c", "numpy"]) -> Iterable[Pieces]:
+    if not model.large:
+        return (((None, pcm) for pcm in utterance) for utterance in utterances)
+    from locutor.device.embedding import Cutter
+
+    return map(Cutter(model, runtime), utterances)
 
 
 def with_person(model: Model, place: int, speaker: Speaker | None, history: History | None = None) -> Model:

@@ -2,7 +2,7 @@
 
 import os
 from importlib.util import find_spec
-from typing import Literal, TypeAlias
+from typing import Literal, TypeAlias, cast
 
 from locutor.device.engine import Engine, Resampler
 from locutor.device.errors import LocutorError
@@ -39,7 +39,15 @@ def kernels_in_use() -> str | None:
 
 
 def make_engine(model: Model, runtime: RuntimeName) -> Engine:
-    """Only the runtime in use is imported."""
+    if model.large:
+        from locutor.device.embedding import LargeEngine
+
+        return cast(Engine, LargeEngine(model, runtime))
+    return make_bare_engine(model, runtime)
+
+
+def make_bare_engine(model: Model, runtime: RuntimeName) -> Engine:
+    """It runs no large model's encoder. Only the runtime in use is imported."""
     if runtime == "c":
         from locutor.device.native.engine import NativeEngine
 

@@ -15,6 +15,7 @@ from locutor.device.constants import (
     MAX_DIMENSIONS,
     MAX_FEATURES,
     MAX_FINGERPRINTS,
+    MAX_LARGE_DIMENSIONS,
     MAX_NAME_BYTES,
     MAX_NUISANCE,
     MAX_RECORD_WORDS,
@@ -24,6 +25,7 @@ from locutor.device.constants import (
 from locutor.device.schema import INT32_MAX, Record, array, later_array, number, require, section_of, text
 
 _PER_CODEWORD = range(1, MAX_CODEWORDS + 1)
+_EMBEDDED = range(MAX_DIMENSIONS + MAX_LARGE_DIMENSIONS + 1)
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,7 +64,7 @@ class Speaker(Record):
     slopes: NDArray[np.int8] = array(np.int8, range(MAX_CODEWORDS * MAX_FEATURES + 1))
     lengths: NDArray[np.uint8] = array(np.uint8, range(MAX_CODEWORDS + 1))  # log2 of each codeword's sums, in 8ths.
     nuisance: NDArray[np.int16] = array(np.int16, range(MAX_NUISANCE + 1))  # What was taken out, Q15.
-    embedding: NDArray[np.int16] = later_array(np.int16, range(MAX_DIMENSIONS + 1))  # The encoder's, Q14.
+    embedding: NDArray[np.int16] = later_array(np.int16, _EMBEDDED)  # The encoder's and then a large one's, Q14.
 
     @cached_property
     def section(self) -> bytes:

@@ -7,7 +7,6 @@ from numpy.typing import NDArray
 
 from locutor.device import Model
 from locutor.device.blocks import from_blocks
-from locutor.device.constants import FORMAT_VERSION
 from locutor.device.front_end import FrontEnd
 from locutor.device.rule import MILLION
 
@@ -28,7 +27,7 @@ def summarise(model: Model) -> dict[str, Any]:
     """Plain values, fit for JSON."""
     return {
         "recipe": model.notes.recipe,
-        "format_version": FORMAT_VERSION,
+        "format_version": model.format_version,
         "identity": f"{model.identity % 2**32:08x}",
         "features": feature_names(model.front_end),
         "codewords": model.codebook.size,
@@ -40,7 +39,7 @@ def summarise(model: Model) -> dict[str, Any]:
         "speakers_flash_bytes": sum(len(speaker.section) for speaker in model.speakers),
         "ram_bytes": model.ram_bytes(),
         "credits": model.notes.credits,
-    }
+    } | ({"encoder": model.encoder_path, "encoder_sha256": model.large.sha256.tobytes().hex()} if model.large else {})
 
 
 def summary_rows(summary: dict[str, Any]) -> list[tuple[str, str]]:
@@ -48,6 +47,7 @@ def summary_rows(summary: dict[str, Any]) -> list[tuple[str, str]]:
     rows = {
         "Recipe": "{recipe} (identity {identity}, format {format_version})",
         "Codebook": f"{summary['codewords']} codewords of {len(summary['features'])} features",
+        "Encoder": "{encoder} (SHA-256 {encoder_sha256})" if "encoder" in summary else "",
         "Guest rate": f"{100 * summary['guest_rate']:g}%",
         "Flash": "{flash_bytes:,} bytes, of which {speakers_flash_bytes:,} for speakers, plus the runtime's code",
         "RAM": "{ram_bytes:,} bytes, plus the stack",

@@ -34,6 +34,7 @@ class Home:
 
     def _load(self) -> Recognizer:
         recognizer = self.open()
+        recognizer.prepare()
         if self._guest_rate is not None:
             recognizer.guest_rate = self._guest_rate
         return recognizer

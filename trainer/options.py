@@ -1,6 +1,7 @@
 """What a user can choose about a training, and what a recipe must offer."""
 
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Literal, Protocol
 
 from locutor.device.constants import LANES, MAX_CODEWORDS, MAX_FEATURES
@@ -26,6 +27,7 @@ class Options:
     max_ram: int | None = None
     guest_rate: float | None = None  # None keeps the usual one
     credits: str = ""  # for the speech, kept in the model
+    encoder: Path | None = None  # a published one, for a large model
 
     @property
     def has_budget(self) -> bool:
@@ -33,6 +35,11 @@ class Options:
 
     def __post_init__(self) -> None:
         Notes("", self.credits)  # refuses too long a text now, not after the searches
+        design = self.features, self.codewords, self.codebook != Options.codebook, self.from_scratch, self.has_budget
+        if self.encoder and (any(design) or self.recipe not in (Options.recipe, "phone")):
+            raise LocutorError(
+                "--encoder builds on the built-in phone model, so it takes no option that designs another"
+            )
         if self.features is not None and not 1 <= self.features <= MAX_FEATURES:
             raise LocutorError(f"a model has 1 to {MAX_FEATURES} features, not {self.features}")
         if self.codewords is not None and self.codewords not in range(LANES, MAX_CODEWORDS + 1, LANES):

@@ -20,6 +20,7 @@ RECIPES = {
     "phone": "locutor.trainer.phone.recipe:PhoneRecipe",
     "paper": "locutor.trainer.paper:PaperRecipe",
 }
+LARGE = "locutor.trainer.large.recipe:train_large"
 ENOUGH_SPEAKERS = 100  # to learn how voices differ, and how rarely a guest passes
 
 
@@ -34,7 +35,10 @@ def train(corpus: Corpus, options: Options, run: Run) -> Model:
             f"Too few speakers to learn from ({len(corpus.speakers)} of {ENOUGH_SPEAKERS}), so this builds on the"
             f" built-in {built_in.notes.recipe} model. --from-scratch runs the searches anyway."
         )
-    model = built_in if built_in and is_small else _search(corpus, options, built_in, run)
+    if options.encoder:
+        model: Model = resolve_name(LARGE)(corpus, options.encoder, options, run)
+    else:
+        model = built_in if built_in and is_small else _search(corpus, options, built_in, run)
     if options.guest_rate is not None:
         model = model.with_guest_rate(options.guest_rate)
     # A rule that was learnt from a handful of voices cannot judge what is a mistake.
@@ -61,7 +65,7 @@ def enroll_everyone(model: Model, corpus: Corpus, run: Run, force: bool = False)
 
 def _built_in(corpus: Corpus, options: Options, run: Run) -> Model | None:
     """The built-in model that would do, unless the options ask for something else."""
-    has_own_design = options.features or options.codewords or options.codebook != Options.codebook
+    has_own_design = options.encoder or options.features or options.codewords or options.codebook != Options.codebook
     if options.from_scratch or has_own_design or options.recipe not in BUILT_IN_MODELS:
         return None
     for model in map(Model.built_in, BUILT_IN_MODELS[BUILT_IN_MODELS.index(options.recipe) :]):  # the largest first

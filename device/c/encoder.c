@@ -12,6 +12,7 @@ struct lct_encoder {
     lct_frames output; /* The last layer's. */
     lct_pool pool, held;
     lct_pool_scratch scratch;
+    lct_large large;
     int16_t *embedding;
     int layer_count, stride; /* The last layer gives a frame for each `stride` that the first takes. */
     int waiting;             /* Frames that no layer has seen. */
@@ -20,12 +21,15 @@ struct lct_encoder {
 typedef char encoder_state_size_is_enough
     [sizeof(lct_encoder) + LCT_MAX_LAYERS * sizeof(lct_layer) <= LCT_ENCODER_STATE_SIZE ? 1 : -1];
 
+static int dimensions_of(const lct_encoder *encoder) { return encoder->pool.dimensions + encoder->large.dimensions; }
+
 static void alloc_frames(lct_frames *frames, lct_arena *arena) {
     frames->frames = lct_alloc(arena, frames->room, (size_t)frames->frame_size);
 }
 
 /* Where the arena only counts, no layer is kept, which spares the stack. */
 static bool lay_out(lct_encoder *encoder, lct_reader *model, int bands, lct_arena *arena) {
+    if (!lct_large_lay_out(&encoder->large, *model, arena)) return false;
     lct_reader section = lct_read_section(model, LCT_ENCODER_TAG);
     encoder->layer_count = lct_read_number(&section, 1, LCT_MAX_LAYERS);
     if (!lct_pool_read(&encoder->pool, &section)) return false;
@@ -34,7 +38,7 @@ static bool lay_out(lct_encoder *encoder, lct_reader *model, int bands, lct_aren
     lct_pool_alloc(&encoder->pool, arena);
     lct_pool_alloc(&encoder->held, arena);
     encoder->scratch = lct_pool_alloc_scratch(&encoder->pool, arena);
-    encoder->embedding = lct_alloc(arena, encoder->pool.dimensions, sizeof(int16_t));
+    encoder->embedding = lct_alloc(arena, dimensions_of(encoder), sizeof(int16_t));
     lct_features_alloc(&encoder->features, &encoder->settings, arena);
 
     lct_frames *shape = &encoder->output;
@@ -54,7 +58,7 @@ static bool lay_out(lct_encoder *encoder, lct_reader *model, int bands, lct_aren
 int lct_encoder_check(lct_reader *model, int bands) {
     lct_encoder encoder;
     lct_arena counting = {NULL, 0};
-    return lay_out(&encoder, model, bands, &counting) ? encoder.pool.dimensions : 0;
+    return lay_out(&encoder, model, bands, &counting) ? dimensions_of(&encoder) : 0;
 }
 
 lct_encoder *lct_encoder_alloc(const uint8_t *sections, int bands, lct_arena *arena) {
@@ -71,6 +75,7 @@ void lct_encoder_restart(lct_encoder *encoder) {
     lct_features_reset(&encoder->features, &encoder->settings);
     for (int i = 0; i < encoder->layer_count; i++) lct_layer_reset(&encoder->layers[i]);
     encoder->waiting = 0;
+    encoder->large.has_current = false;
 }
 
 /* No layer looks ahead, so when this runs changes only the speed. */
@@ -117,23 +122,31 @@ void lct_encoder_drain(lct_encoder *encoder, const lct_kernels *kernels) {
 void lct_encoder_forget(lct_encoder *encoder, const lct_kernels *kernels) {
     run_layers(encoder, kernels);
     lct_pool_reset(&encoder->pool);
+    lct_large_forget(&encoder->large);
 }
 
 void lct_encoder_swap(lct_encoder *encoder, const lct_kernels *kernels) {
     run_layers(encoder, kernels);
     lct_pool own = encoder->pool;
     encoder->pool = encoder->held, encoder->held = own;
+    lct_large_sum sum = encoder->large.sum;
+    encoder->large.sum = encoder->large.held, encoder->large.held = sum;
 }
 
-void lct_encoder_merge(lct_encoder *encoder) { lct_pool_merge(&encoder->pool, &encoder->held); }
+void lct_encoder_merge(lct_encoder *encoder) {
+    lct_pool_merge(&encoder->pool, &encoder->held);
+    lct_large_merge(&encoder->large);
+}
 
 void lct_encoder_recall(lct_encoder *encoder, const int16_t *embedding, int32_t frames) {
     lct_pool_recall(&encoder->pool, embedding, frames);
+    lct_large_add(&encoder->large, embedding + encoder->pool.dimensions, frames);
 }
 
 void lct_encoder_write(lct_encoder *encoder, const lct_kernels *kernels, int16_t *embedding) {
     run_layers(encoder, kernels);
     lct_pool_embed(&encoder->pool, &encoder->scratch, kernels, encoder->stride, embedding);
+    lct_to_unit_length(embedding + encoder->pool.dimensions, encoder->large.sum.values, encoder->large.dimensions);
 }
 
 const int16_t *lct_encoder_embed(lct_encoder *encoder, const lct_kernels *kernels) {
@@ -142,10 +155,36 @@ const int16_t *lct_encoder_embed(lct_encoder *encoder, const lct_kernels *kernel
 }
 
 /* A record is not trusted to have unit length, so the sum may wrap. */
-int32_t lct_cosine_q15(const int16_t *one, const int16_t *other, int dimensions) {
+static int32_t cosine_q15(const int16_t *one, const int16_t *other, int dimensions) {
     uint32_t sum = 0;
     for (int i = 0; i < dimensions; i++) sum += (uint32_t)(one[i] * other[i]);
     return lct_saturate((int32_t)sum >> (2 * LCT_EMBEDDING_BITS - 15));
+}
+
+int32_t lct_encoder_compare_q15(const lct_encoder *encoder, const int16_t *one, const int16_t *other, int32_t weight) {
+    int own = encoder->pool.dimensions;
+    return (cosine_q15(one, other, own) * weight >> 12) +
+           (cosine_q15(one + own, other + own, encoder->large.dimensions) * encoder->large.weight >> 12);
+}
+
+lct_large *lct_encoder_large(lct_encoder *encoder) { return &encoder->large; }
+
+void lct_encoder_count_speech(lct_encoder *encoder) {
+    lct_large *large = &encoder->large;
+    if (large->has_current) lct_large_add(large, large->current, 1);
+    large->sum.lacking |= !large->has_current;
+}
+
+bool lct_encoder_lacks_embedding(const lct_encoder *encoder) {
+    return encoder->large.dimensions && encoder->large.sum.lacking;
+}
+
+void lct_encoder_ask(lct_encoder *encoder, uint32_t start, uint32_t end, bool final) {
+    lct_large *large = &encoder->large;
+    if (!large->embedder) return;
+    const float *values = large->embedder(large->context, start, end, final);
+    lct_large_forget(large);
+    if (values && lct_large_take(large, values)) lct_large_add(large, large->current, 1);
 }
 
 #endif

@@ -3,6 +3,7 @@
 #define LCT_ENCODER_H
 
 #include "cepstra.h"
+#include "large.h"
 #include "layer.h"
 
 #define LCT_ENCODER_TAG LCT_TAG('E', 'N', 'C', 'O')
@@ -14,8 +15,11 @@ typedef struct lct_encoder lct_encoder;
 
 #define LCT_ENCODER_REFUSAL LOCUTOR_DAMAGED
 #define lct_dimensions(model) ((model)->dimensions)
+#define lct_is_large_tag(tag) ((tag) == LCT_LARGE_TAG)
+#define lct_is_large_format(version) ((version) == LCT_LARGE_FORMAT_VERSION)
 
-/* Checks the encoder's sections, and steps over them. Returns the embedding's dimensions, or 0 if they are bad. */
+/* Checks the encoder's sections, and steps over them. Returns the embedding's dimensions, or 0 if they are bad.
+ * In a large model, an embedding is this encoder's and then the published one's. */
 int lct_encoder_check(lct_reader *model, int bands);
 
 /* `sections` have been checked. The arena is aligned to 8 bytes, and stays so. */
@@ -42,12 +46,24 @@ void lct_encoder_recall(lct_encoder *encoder, const int16_t *embedding, int32_t 
 const int16_t *lct_encoder_embed(lct_encoder *encoder, const lct_kernels *kernels);
 void lct_encoder_write(lct_encoder *encoder, const lct_kernels *kernels, int16_t *embedding);
 
-int32_t lct_cosine_q15(const int16_t *one, const int16_t *other, int dimensions);
+/* The weighted cosines of two embeddings. */
+int32_t lct_encoder_compare_q15(const lct_encoder *encoder, const int16_t *one, const int16_t *other, int32_t weight);
+
+lct_large *lct_encoder_large(lct_encoder *encoder);
+
+/* The next three do nothing but in a large model. A frame that passes the gate has the current embedding. */
+void lct_encoder_count_speech(lct_encoder *encoder);
+bool lct_encoder_lacks_embedding(const lct_encoder *encoder);
+
+/* Asks the app's embedder for that of all the speech, which is this part of the stream. */
+void lct_encoder_ask(lct_encoder *encoder, uint32_t start, uint32_t end, bool final);
 
 #else /* This build has none of the code, and refuses a model with an encoder. */
 
 #define LCT_ENCODER_REFUSAL LOCUTOR_NEEDS_ENCODER
 #define lct_dimensions(model) 0
+#define lct_is_large_tag(tag) false
+#define lct_is_large_format(version) false
 #define lct_encoder_check(model, bands) 0
 #define lct_encoder_alloc(sections, bands, arena) NULL
 #define lct_encoder_restart(encoder) (void)0
@@ -59,7 +75,10 @@ int32_t lct_cosine_q15(const int16_t *one, const int16_t *other, int dimensions)
 #define lct_encoder_recall(encoder, embedding, frames) (void)0
 #define lct_encoder_embed(encoder, kernels) NULL
 #define lct_encoder_write(encoder, kernels, embedding) (void)0
-#define lct_cosine_q15(one, other, dimensions) 0
+#define lct_encoder_compare_q15(encoder, one, other, weight) 0
+#define lct_encoder_count_speech(encoder) (void)0
+#define lct_encoder_lacks_embedding(encoder) false
+#define lct_encoder_ask(encoder, start, end, final) (void)0
 
 #endif
 #endif

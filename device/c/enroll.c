@@ -74,6 +74,7 @@ locutor_error lct_enroll(locutor *voice, void *record, size_t room, const char *
     if (voice->statistics.frames < (earlier ? rule->least_frames : rule->least_enrolment))
         return LOCUTOR_TOO_LITTLE_SPEECH;
     if (lct_is_non_speech(voice)) return LOCUTOR_NOT_SPEECH;
+    if (voice->encoder && lct_encoder_lacks_embedding(voice->encoder)) return LOCUTOR_NEEDS_EMBEDDING;
 
     bool is_phrase = lct_is_phrase(voice, earlier, are_takes);
     if (earlier) lct_recall(voice, earlier);

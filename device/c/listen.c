@@ -67,6 +67,7 @@ static void swap_speech(locutor *voice) {
 /* Leaves in the event what an early answer would say. */
 static lct_evidence score_speech(const call *c, const lct_span *span) {
     locutor_result *result = &c->event->result;
+    if (c->voice->encoder) lct_encoder_ask(c->voice->encoder, span->start, span->end, false);
     lct_leaders scores = lct_decide(c->voice, LCT_MILLION, result, c->scores_q8);
     return (lct_evidence){result->frames, span->peak, result->best, scores};
 }
@@ -139,6 +140,7 @@ static void end_turn(const call *c) {
     if (voice->words && !listener->word_known) lct_words_drain(voice->words, voice->kernels);
     take_word(c);
     swap_speech(voice);
+    if (voice->encoder) lct_encoder_ask(voice->encoder, listener->turn.start, listener->turn.end, true);
     lct_leaders scores = lct_decide(voice, guest_rate_for(voice, &listener->of_turn), result, c->scores_q8);
     swap_speech(voice);
     result->word = listener->word, result->word_margin = listener->word_margin;

@@ -24,6 +24,10 @@ const char *locutor_error_text(locutor_error error) {
         case LOCUTOR_BAD_SAMPLES: return "floats beyond 1";
         case LOCUTOR_NEEDS_ENCODER: return "built without the encoder";
         case LOCUTOR_NOT_SPEECH: return "not speech";
+#ifndef LOCUTOR_NO_ENCODER
+        case LOCUTOR_BAD_EMBEDDING: return "not an embedding of this model's encoder";
+        case LOCUTOR_NEEDS_EMBEDDING: return "a large model needs its encoder's embedding before the audio";
+#endif
         default: return "refused";
     }
 }
@@ -121,6 +125,7 @@ void locutor_reset(locutor *voice) {
 
 static void take_features(locutor *voice, int16_t *features) {
     lct_statistics_add(&voice->statistics, &voice->model.tables, &voice->model.codebook, voice->kernels, features);
+    if (voice->encoder) lct_encoder_count_speech(voice->encoder);
 }
 
 lct_frame_kind lct_process_frame(locutor *voice, lct_pcm *pcm) { return chain_process_frame(voice, pcm); }

@@ -51,7 +51,10 @@ typedef enum {
     LOCUTOR_SEVERAL_VOICES,
     LOCUTOR_REPEATED,
     LOCUTOR_VOICE_TAKEN,
-    LOCUTOR_CONFLICT
+    LOCUTOR_CONFLICT,
+    /* Of large models. */
+    LOCUTOR_BAD_EMBEDDING,
+    LOCUTOR_NEEDS_EMBEDDING
 } locutor_error;
 
 typedef enum { LOCUTOR_MATCH, LOCUTOR_UNKNOWN, LOCUTOR_TOO_SHORT, LOCUTOR_NO_SPEECH } locutor_status;
@@ -135,6 +138,18 @@ size_t locutor_listen(locutor *voice, const int16_t *pcm, size_t count, locutor_
 
 /* Ends the stream, with a final event if someone was still speaking. */
 void locutor_stop_listening(locutor *voice, locutor_event *event, int32_t *scores_q8);
+
+/* A large model also needs the embeddings of a published encoder, which the app runs (see docs/large.md). This is
+ * the number of values in one, or 0 for any other model. */
+size_t locutor_embedding_size(const locutor *voice);
+
+/* Copies the encoder's output for the audio that is fed next, up to the next such call or the utterance's end. */
+locutor_error locutor_set_embedding(locutor *voice, const float *embedding, size_t count);
+
+/* locutor_listen asks this for the embedding of a part of the stream, in 10 ms since the last reset. Unless the turn
+ * is `final`, that of most of the part will do. The values are copied at once. NULL means that there are none. */
+typedef const float *locutor_embedder(void *context, uint32_t start, uint32_t end, int final);
+void locutor_set_embedder(locutor *voice, locutor_embedder *embedder, void *context);
 
 #ifdef __cplusplus
 }

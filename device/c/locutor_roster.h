@@ -105,6 +105,9 @@ locutor_error locutor_roster_put(locutor_roster *roster, const void *record, siz
 void locutor_roster_reset(locutor_roster *roster);
 locutor_error locutor_roster_feed(locutor_roster *roster, const locutor_audio *audio);
 
+/* As locutor_set_embedding. On a large model, `feed` refuses speech without one, and `listen` refuses all audio. */
+locutor_error locutor_roster_set_embedding(locutor_roster *roster, const float *embedding, size_t count);
+
 /* Marks the end of one recording, where more of the same person follow. */
 void locutor_roster_end_utterance(locutor_roster *roster);
 

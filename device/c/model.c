@@ -23,7 +23,7 @@ uint32_t lct_crc32(uint32_t crc, const void *bytes, size_t size) {
 static bool is_in_identity(uint32_t tag) {
     return tag == LCT_TAG('B', 'A', 'N', 'D') || tag == LCT_TAG('F', 'E', 'A', 'T') ||
            tag == LCT_TAG('B', 'O', 'O', 'K') || tag == LCT_TAG('T', 'A', 'B', 'L') || tag == LCT_SLOPES_TAG ||
-           tag == LCT_ENCODER_TAG || tag == LCT_LAYER_TAG;
+           tag == LCT_ENCODER_TAG || tag == LCT_LAYER_TAG || lct_is_large_tag(tag);
 }
 
 bool lct_checksums(lct_reader sections, uint32_t *crc, uint32_t *identity) {
@@ -73,7 +73,7 @@ locutor_error lct_model_read(lct_model *model, const void *bytes, size_t size) {
     lct_reader reader = {bytes, size, true};
     const uint32_t *header = lct_read_bytes(&reader, HEADER_WORDS * sizeof *header);
     if (!header || header[MAGIC] != LCT_MAGIC) return LOCUTOR_NOT_A_MODEL;
-    if (header[VERSION] != LCT_FORMAT_VERSION)
+    if (header[VERSION] != LCT_FORMAT_VERSION && !lct_is_large_format(header[VERSION]))
         return header[VERSION] < LCT_FORMAT_VERSION ? LOCUTOR_OLDER_FORMAT : LOCUTOR_NEWER_FORMAT;
     if (header[SIZE] > size || header[SIZE] < HEADER_WORDS * sizeof *header) return LOCUTOR_DAMAGED;
     reader.left -= size - header[SIZE];

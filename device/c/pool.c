@@ -62,7 +62,7 @@ static uint32_t square_root(uint64_t x) {
     return root;
 }
 
-static void to_unit_length(int16_t *unit, const int64_t *vector, int count) {
+void lct_to_unit_length(int16_t *unit, const int64_t *vector, int count) {
     uint64_t largest = 1, energy = 1;
     for (int i = 0; i < count; i++) largest |= (uint64_t)(vector[i] < 0 ? -vector[i] : vector[i]);
     int excess = lct_max(lct_top_bit64(largest) - 20, 0);
@@ -92,9 +92,9 @@ void lct_pool_embed(const lct_pool *pool, const lct_pool_scratch *scratch, const
     int64_t *vector = scratch->vector, frames = (int64_t)pool->count * stride;
     memset(vector, 0, (size_t)pool->dimensions * sizeof *vector);
     if (frames) project(vector, scratch->pooled, pool, kernels);
-    to_unit_length(embedding, vector, pool->dimensions);
+    lct_to_unit_length(embedding, vector, pool->dimensions);
     for (int i = 0; i < pool->dimensions; i++) vector[i] = embedding[i] * frames + pool->recalled[i];
-    to_unit_length(embedding, vector, pool->dimensions);
+    lct_to_unit_length(embedding, vector, pool->dimensions);
 }
 
 #endif

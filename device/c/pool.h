@@ -28,6 +28,8 @@ void lct_pool_add(lct_pool *pool, const uint8_t *frame);
 void lct_pool_merge(lct_pool *pool, const lct_pool *other); /* Together they are below LCT_POOLED_LIMIT. */
 void lct_pool_recall(lct_pool *pool, const int16_t *embedding, int32_t frames);
 
+void lct_to_unit_length(int16_t *unit, const int64_t *vector, int count);
+
 /* Each pooled frame weighs as much as `stride` recalled ones. With neither, the embedding is zero. */
 void lct_pool_embed(const lct_pool *pool, const lct_pool_scratch *scratch, const lct_kernels *kernels, int32_t stride,
                     int16_t *embedding);

@@ -16,9 +16,20 @@ locutor_error locutor_roster_feed(locutor_roster *roster, const locutor_audio *a
         if (roster->enrolling) lct_session_feed(&roster->session, resampled->pcm, resampled->count);
     }
     if (error == LOCUTOR_OK && resampled->wrong && !resampled->any_sound) error = LOCUTOR_BAD_SAMPLES;
+    if (roster->voice->encoder && lct_encoder_lacks_embedding(roster->voice->encoder)) error = LOCUTOR_NEEDS_EMBEDDING;
     if (error != LOCUTOR_OK) locutor_roster_reset(roster);
     return error;
 }
+
+#ifndef LOCUTOR_NO_ENCODER
+
+locutor_error locutor_roster_set_embedding(locutor_roster *roster, const float *embedding, size_t count) {
+    locutor_error error = locutor_set_embedding(roster->voice, embedding, count);
+    if (error != LOCUTOR_OK) locutor_roster_reset(roster);
+    return roster->enrolling ? locutor_set_embedding(roster->session.voice, embedding, count) : error;
+}
+
+#endif
 
 void locutor_roster_end_utterance(locutor_roster *roster) {
     locutor_end_utterance(roster->voice);
@@ -46,6 +57,9 @@ locutor_error locutor_roster_listen(locutor_roster *roster, locutor_audio *audio
                                     int32_t *scores_q8) {
     locutor_resampler *resampled = &roster->resampler;
     if (roster->enrolling) locutor_roster_reset(roster);
+#ifndef LOCUTOR_NO_ENCODER
+    if (locutor_embedding_size(roster->voice)) return event->kind = LOCUTOR_NO_EVENT, LOCUTOR_NEEDS_EMBEDDING;
+#endif
     for (event->kind = LOCUTOR_NO_EVENT; event->kind == LOCUTOR_NO_EVENT && (resampled->count || audio->count);) {
         locutor_error error = resampled->count ? LOCUTOR_OK : locutor_resample(resampled, audio);
         if (error != LOCUTOR_OK) return error;

@@ -49,9 +49,8 @@ int32_t lct_similarity(const locutor *voice, const lct_query *query, const locut
     int32_t similarity_q15 = table_score_q12(voice, query, &speaker) * rule->table_weight >> 9;
     if (model->slopes.directions) similarity_q15 += cosine_q15(voice, query, &speaker);
     if (lct_dimensions(model)) {
-        int32_t cosine =
-            lct_cosine_q15(query->embedding, lct_speaker_embedding(&speaker, model), lct_dimensions(model));
-        similarity_q15 += cosine * rule->embedding_weight >> 12;
+        similarity_q15 += lct_encoder_compare_q15(voice->encoder, query->embedding,
+                                                  lct_speaker_embedding(&speaker, model), rule->embedding_weight);
     }
     return lct_normalise_duration(rule, similarity_q15, voice->statistics.frames, speaker.numbers->frames);
 }

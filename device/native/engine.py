@@ -8,7 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from locutor.device.answers import Status
-from locutor.device.engine import Decision, RawEvent
+from locutor.device.arrays import Float32Array
+from locutor.device.engine import Decision, Embedder, RawEvent
 from locutor.device.errors import ModelError
 from locutor.device.model import Model
 from locutor.device.native._runtime import ffi, lib
@@ -37,6 +38,7 @@ class NativeEngine:
         check(lib.locutor_open(opened, self._memory, ffi.sizeof(self._memory), self._model, len(self._model)))
         self._voice = opened[0]
         self._event = ffi.new("locutor_event *")
+        self._raised: list[BaseException] = []  # By the embedder. Not even Ctrl-C could pass through the C.
         lib.batch_use_kernels(self._voice, kernel_rank)
         self.set_speakers(())
 
@@ -51,6 +53,17 @@ class NativeEngine:
 
     def reset(self) -> None:
         lib.locutor_reset(self._voice)
+
+    def set_embedding(self, embedding: Float32Array) -> None:
+        check(lib.locutor_set_embedding(self._voice, ffi.from_buffer("float[]", embedding), len(embedding)))
+
+    def set_embedder(self, embedder: Embedder) -> None:
+        def call(_context: Any, start: int, end: int, final: int) -> Any:
+            self._embedding = ffi.from_buffer("float[]", embedder(start, end, bool(final)))
+            return self._embedding
+
+        self._embedder = ffi.callback("locutor_embedder", call, onerror=lambda _, error, __: self._raised.append(error))
+        lib.locutor_set_embedder(self._voice, self._embedder, ffi.NULL)
 
     def feed(self, pcm: NDArray[np.int16]) -> None:
         lib.locutor_feed(self._voice, ffi.from_buffer("int16_t[]", pcm), len(pcm))
@@ -91,6 +104,8 @@ class NativeEngine:
 
     def _raw_event(self) -> RawEvent | None:
         event = self._event
+        if self._raised:
+            raise self._raised.pop()
         if event.kind == lib.LOCUTOR_NO_EVENT:
             return None
         return RawEvent(self._decision(), event.start, event.end, event.kind == lib.LOCUTOR_FINAL)

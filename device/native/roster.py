@@ -10,7 +10,7 @@ from locutor.device.errors import Refusal
 from locutor.device.model import Model
 from locutor.device.native._runtime import ffi, lib
 from locutor.device.native.engine import check
-from locutor.device.roster import Report, Utterances, with_person
+from locutor.device.roster import Report, Utterances, in_pieces, with_person
 from locutor.device.schema import split_sections
 from locutor.device.speakers import History, Speaker
 
@@ -28,8 +28,11 @@ class NativeRoster:
     def enroll(self, name: str, utterances: Utterances, force: bool) -> tuple[Refusal | None, Report]:
         if refusal := self._call(lib.locutor_roster_begin_enrolment, name.encode(), force * lib.LOCUTOR_FORCE):
             return refusal, Report()
-        for utterance in utterances:
-            for pcm in utterance:
+        for utterance in in_pieces(self.model, utterances, "c"):
+            for embedding, pcm in utterance:
+                if embedding is not None:
+                    values = ffi.from_buffer("float[]", embedding)
+                    check(lib.locutor_roster_set_embedding(self.roster, values, len(values)))
                 samples = ffi.from_buffer(pcm)
                 check(lib.locutor_roster_feed(self.roster, [(samples, len(pcm), SAMPLE_RATE, lib.LOCUTOR_INT16)]))
             lib.locutor_roster_end_utterance(self.roster)

@@ -9,6 +9,7 @@ from locutor.device.constants import COUNT_LIMIT, LEAST_FREE_SPEECH, OCTAVE, SHA
 from locutor.device.model import Model
 from locutor.device.speakers import Speaker, Tables
 from locutor.device.twin.fixed import Ints, clamp, exp2, log2, round_shift
+from locutor.device.twin.pool import to_unit_length
 from locutor.device.twin.probes import is_non_speech
 from locutor.device.twin.statistics import Statistics
 from locutor.device.twin.voiceprint import recall_sums, with_slopes
@@ -36,7 +37,9 @@ def recall(model: Model, statistics: Statistics, speaker: Speaker) -> None:
     if model.slopes:
         statistics.sums = recall_sums(model.slopes, statistics.sums, speaker)
     if statistics.pool:
-        statistics.pool = statistics.pool.with_recalled(speaker.embedding, speaker.frames)
+        own, large = np.split(speaker.embedding.astype(np.int64), [statistics.pool.encoder.dimensions])
+        statistics.pool = statistics.pool.with_recalled(own, speaker.frames)
+        statistics.large = statistics.large + large * speaker.frames
 
 
 def is_phrase(model: Model, statistics: Statistics, earlier: Speaker | None, are_takes: bool) -> bool:
@@ -52,7 +55,7 @@ def write_speaker(model: Model, statistics: Statistics, name: str, phrase: bool 
     no_slopes = np.empty(0, np.int8), np.empty(0, np.uint8), np.empty(0, np.int16)
     speaker = Speaker(model.identity, name, min(frames, COUNT_LIMIT), 0, 0, 0, phrase, 0, table, *no_slopes)
     if statistics.pool:
-        speaker = replace(speaker, embedding=statistics.pool.embedding().astype(np.int16))
+        speaker = replace(speaker, embedding=np.r_[statistics.pool.embedding(), to_unit_length(statistics.large)])
     return with_slopes(speaker, model.slopes, counts, sums) if model.slopes else speaker
 
 

@@ -6,11 +6,12 @@ from typing import NamedTuple
 
 from locutor.device import constants as c
 from locutor.device.answers import Status
-from locutor.device.engine import Decision, RawEvent
+from locutor.device.engine import Decision, Embedder, RawEvent
 from locutor.device.model import Model
 from locutor.device.rule import MILLION
 from locutor.device.twin.bands import Levels
 from locutor.device.twin.decision import decide
+from locutor.device.twin.large import centred
 from locutor.device.twin.phrases import PhraseFinder, Span
 from locutor.device.twin.recent_turns import RecentTurns
 from locutor.device.twin.rule import threshold
@@ -39,6 +40,7 @@ class Turn:
 class Listener:
     scorer: Scorer
     guests_per_million: int
+    embedder: Embedder | None = None
 
     def __init__(self, stages: Stages) -> None:
         self._stages, self._rule = stages, stages.model.rule
@@ -104,7 +106,7 @@ class Listener:
         self._next_try, turn = self._phrases.now + c.EARLY_STEP, self._turn
         if self._is_background(phrase) or self._catch_up().frames < self._rule.least_frames:
             return None
-        evidence = self._score_speech(self._stages.statistics)
+        evidence = self._score_speech(self._stages.statistics, phrase)
         sure = self._is_sure(evidence, phrase)
         if turn and self._starts_new_turn(turn, phrase, evidence, 0 if sure else c.CHANGE_PENALTY):
             if sure:
@@ -117,7 +119,7 @@ class Listener:
         """With `last` there can be only one more event, so a phrase joins the turn or is left out."""
         speech, event = self._catch_up(last=True), None
         if self._confirmed or (speech.frames >= c.SHORTEST_PHRASE and not self._is_background(phrase)):
-            evidence, turn, margin = self._score_speech(speech), self._turn, c.CHANGE_PENALTY if last else 0
+            evidence, turn, margin = self._score_speech(speech, phrase), self._turn, c.CHANGE_PENALTY if last else 0
             if turn and not self._confirmed and self._starts_new_turn(turn, phrase, evidence, margin):
                 event = self._end_turn(turn)
             turn = self._hold(phrase, speech, evidence)
@@ -136,7 +138,7 @@ class Listener:
         if turn := self._turn:
             speech.merge(turn.statistics)
             phrase = Span(turn.span.start, phrase.end, max(turn.span.peak, phrase.peak))
-            evidence = self._score_speech(speech)
+            evidence = self._score_speech(speech, phrase)
         self._turn = Turn(phrase, speech.copy(), evidence)
         return self._turn
 
@@ -145,6 +147,7 @@ class Listener:
         if self._stages.words and not turn.word:
             self._stages.words.push(Levels.empty(), last=True)
         word, margin = self._take_word(turn)
+        self._ask(turn.statistics, turn.span, final=True)
         decision = decide(self._rule, self.scorer, turn.statistics, self._guest_rate_for(turn.evidence, turn.span))
         named = decision.status is Status.MATCH
         # A name that needed the allowance does not renew it, or a guest could keep one.
@@ -207,8 +210,13 @@ class Listener:
         same = a + b if one.best == other.best else max(a + _runner_up(other), _runner_up(one) + b)
         return max(a - even, 0) + max(b - even, 0) - max(same - 2 * even, 0)
 
-    def _score_speech(self, speech: Statistics) -> Decision:
+    def _score_speech(self, speech: Statistics, span: Span) -> Decision:
+        self._ask(speech, span, final=False)
         return decide(self._rule, self.scorer, speech, MILLION)
+
+    def _ask(self, speech: Statistics, span: Span, final: bool) -> None:
+        if self.embedder:
+            speech.large = centred(self._stages.model, self.embedder(span.start, span.end, final))
 
     def _is_sure(self, evidence: Decision, span: Span) -> bool:
         return self._passes(evidence, max(self._guest_rate_for(evidence, span) // c.EARLY_STRICTNESS, 1))

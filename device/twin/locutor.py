@@ -5,7 +5,8 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from locutor.device.engine import Decision, RawEvent
+from locutor.device.arrays import Float32Array
+from locutor.device.engine import Decision, Embedder, RawEvent
 from locutor.device.model import Model
 from locutor.device.speakers import Speaker
 from locutor.device.twin.bands import Levels
@@ -14,6 +15,8 @@ from locutor.device.twin.chain import Chain
 from locutor.device.twin.decision import decide
 from locutor.device.twin.encoder import Network
 from locutor.device.twin.enroll import enroll
+from locutor.device.twin.fixed import Ints
+from locutor.device.twin.large import centred
 from locutor.device.twin.listen import Listener, Stages
 from locutor.device.twin.score import Scorer
 from locutor.device.twin.statistics import Statistics
@@ -26,8 +29,9 @@ class TwinEngine:
         self._statistics = Statistics(model)
         self._network = Network(model.encoder) if model.encoder else None
         self._words = WordDecoder(model.words) if model.words else None
-        self._chain = Chain(model.front_end, self._statistics.add, self._encode)
+        self._chain = Chain(model.front_end, self._take_features, self._encode)
         self._listener = Listener(Stages(model, self._statistics, self._words, self._push_levels))
+        self._embedding: Ints | None = None
         # Short chunks are gathered, since NumPy costs as much by the call as by the frame.
         self._waiting = bytearray()
         self.set_speakers(())
@@ -47,6 +51,13 @@ class TwinEngine:
         if self._words:
             self._words.reset()
         self._listener.reset()
+
+    def set_embedding(self, embedding: Float32Array) -> None:
+        self.statistics()  # The audio so far has the one before.
+        self._embedding = centred(self._model, embedding)
+
+    def set_embedder(self, embedder: Embedder) -> None:
+        self._listener.embedder = embedder
 
     def feed(self, pcm: NDArray[np.int16]) -> None:
         for piece in pieces(pcm):
@@ -90,9 +101,15 @@ class TwinEngine:
         self._statistics.reset()
 
     def _restart(self) -> None:
+        self._embedding = None
         self._chain.restart()
         if self._network:
             self._network.reset()
+
+    def _take_features(self, features: Ints) -> None:
+        self._statistics.add(features)
+        if self._embedding is not None:
+            self._statistics.large = self._statistics.large + self._embedding * len(features)
 
     def _encode(self, levels: Levels, last: bool) -> None:
         if self._network and (pool := self._statistics.pool):

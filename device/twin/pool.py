@@ -11,8 +11,8 @@ from locutor.device.twin.codebook import weigh
 from locutor.device.twin.fixed import Ints, round_shift, saturate
 
 
-def _to_unit_length(vector: Ints) -> Ints:
-    narrow = vector >> max(int(np.abs(vector).max()).bit_length() - 21, 0)
+def to_unit_length(vector: Ints) -> Ints:
+    narrow = vector >> max(int(np.abs(vector).max(initial=0)).bit_length() - 21, 0)
     scale_q30 = (1 << 30 + EMBEDDING_BITS) // math.isqrt(int(narrow @ narrow) + 1)
     return round_shift(narrow * scale_q30, 30)
 
@@ -48,8 +48,8 @@ class Pool:
 
     def embedding(self) -> Ints:
         if not self.count:
-            return _to_unit_length(self.recalled)
-        return _to_unit_length(_to_unit_length(self._projected()) * (self.count * self.encoder.stride) + self.recalled)
+            return to_unit_length(self.recalled)
+        return to_unit_length(to_unit_length(self._projected()) * (self.count * self.encoder.stride) + self.recalled)
 
     def _projected(self) -> Ints:
         embedder, means_q8 = self.encoder.embedder, (self.sums << 8) // self.count

@@ -17,7 +17,7 @@ from locutor.device.constants import (
 from locutor.device.errors import EnrolmentError, Refusal
 from locutor.device.model import Model
 from locutor.device.names import find_name, trim_name
-from locutor.device.roster import Report, Utterances, with_person
+from locutor.device.roster import Report, Utterances, in_pieces, with_person
 from locutor.device.rule import Probe
 from locutor.device.speakers import Speaker
 from locutor.device.twin.decision import decide
@@ -50,8 +50,11 @@ class TwinRoster:
         place, person = found
         earlier, earlier_takes = (person.present.record, person.present.takes) if person.versions else (None, 0)
         voice, session = TwinEngine(replace(model, words=None)), Session(model, earlier, [*person.fingerprints], force)
-        for utterance in utterances:
-            for pcm in utterance:
+        for utterance in in_pieces(model, utterances, "numpy"):
+            for embedding, pcm in utterance:
+                if embedding is not None:
+                    voice.set_embedding(embedding)
+                    session.set_embedding(embedding)
                 voice.feed(pcm)
                 session.feed(pcm)
             voice.end_utterance()

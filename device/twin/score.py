@@ -8,7 +8,7 @@ from locutor.device.constants import MOST_BACKGROUND, SHARES
 from locutor.device.model import Model
 from locutor.device.speakers import Speaker
 from locutor.device.twin.fixed import Ints, exp2, log2, saturate
-from locutor.device.twin.pool import cosines_q15
+from locutor.device.twin.pool import cosines_q15, to_unit_length
 from locutor.device.twin.rule import interpolate
 from locutor.device.twin.slopes import Supervector
 from locutor.device.twin.statistics import Statistics
@@ -27,7 +27,9 @@ class Scorer:
         self.enrolment_offsets = interpolate(rule.enrolment_offset, column("frames"))
         self.slopes = np.array([speaker.slopes for speaker in speakers], np.float64)
         self.nuisance, self.units = column("nuisance"), column("unit")
-        self.embeddings = np.array([speaker.embedding for speaker in speakers if model.encoder], np.int64)
+        own = model.encoder.dimensions if model.encoder else 0
+        self.embeddings = np.array([speaker.embedding[:own] for speaker in speakers], np.int64)
+        self.large = np.array([speaker.embedding[own:] for speaker in speakers if model.large], np.int64)
         self.along_centre, self.inverse_lengths = column("along_centre"), column("inverse_length")
 
     def similarities(self, statistics: Statistics, vector: Supervector | None) -> Ints:
@@ -39,6 +41,8 @@ class Scorer:
             plain_q15 += saturate(product) * self.inverse_lengths >> 11
         if statistics.pool:
             plain_q15 += cosines_q15(self.embeddings, statistics.pool.embedding()) * rule.embedding_weight >> 12
+        if self.model.large:
+            plain_q15 += cosines_q15(self.large, to_unit_length(statistics.large)) * self.model.large.weight >> 12
         scaled = (plain_q15 * self.enrolment_gains >> 12) * interpolate(rule.clip_gain, statistics.frames) >> 13
         return saturate(scaled + interpolate(rule.clip_offset, statistics.frames) + self.enrolment_offsets)
 

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from locutor.device.arrays import Float32Array
 from locutor.device.constants import (
     FINGERPRINT_BITS,
     LEAST_VOICE_SEGMENTS,
@@ -75,6 +76,9 @@ class Session:
         self._until_tick: int
         self._loud: bool
         self._start_utterance()
+
+    def set_embedding(self, embedding: Float32Array) -> None:
+        self._voice.set_embedding(embedding)
 
     def feed(self, pcm: NDArray[np.int16]) -> None:
         while len(pcm):

@@ -31,6 +31,7 @@ class Statistics:
         self._from_codewords = from_blocks(codebook.planes)[:, :width].astype(np.int64) >> 1
         self._searcher = Searcher(codebook.planes, codebook.bias)
         self._empty_pool = Pool.empty(model.encoder) if model.encoder else None
+        self._dimensions = model.large.dimensions if model.large else 0
         self.reset()
 
     def reset(self) -> None:
@@ -38,6 +39,7 @@ class Statistics:
         self.sums: Ints = np.zeros_like(self._from_codewords)
         self.frames = 0
         self.pool = self._empty_pool  # The encoder's.
+        self.large: Ints = np.zeros(self._dimensions, np.int64)  # Each embedding handed in, times its frames.
 
     def copy(self) -> "Statistics":
         twin = copy.copy(self)
@@ -49,6 +51,7 @@ class Statistics:
         sums = self.sums + other.sums
         self.sums = sums >> (np.abs(sums) > SUM_LIMIT).any(1, keepdims=True)
         self.counts, self.frames = self.counts + other.counts, self.frames + other.frames
+        self.large = self.large + other.large
         if self.pool and other.pool:
             self.pool = self.pool.with_pool(other.pool)
 

@@ -44,6 +44,8 @@ EXPORT const char *web_error_name(locutor_error error) {
         NAME(REPEATED);
         NAME(VOICE_TAKEN);
         NAME(CONFLICT);
+        NAME(BAD_EMBEDDING);
+        NAME(NEEDS_EMBEDDING);
     }
     return "";
 }

@@ -13,7 +13,7 @@ RUNTIME, BINDING = Path("device/c"), Path("device/web")
 # The calls of locutor_roster.h that take only numbers, text and bytes. binding.c wraps the others.
 PLAIN_CALLS = (
     *("error_text", "size", "save", "count", "find", "guest_rate", "set_guest_rate", "undo", "rename", "remove"),
-    *("put", "reset", "end_utterance", "begin_enrolment", "frames_wanted"),
+    *("put", "reset", "set_embedding", "end_utterance", "begin_enrolment", "frames_wanted"),
 )
 # Browsers that have SIMD have all of these.
 PROCESSOR = "mvp+simd128+bulk_memory+sign_ext+nontrapping_fptoint"

@@ -13,9 +13,12 @@ from locutor.audio import RATE
 from locutor.device import Model
 from locutor.device.arrays import Float32Array, Samples
 from locutor.device.constants import OCTAVE, TABLE_STEP_BITS
+from locutor.device.embedding import Cutter
+from locutor.device.runtimes import choose_runtime
 from locutor.device.speakers import Speaker
 from locutor.device.stages import accumulate, extract, extract_and_embed
 from locutor.device.twin.enroll import write_speaker
+from locutor.device.twin.large import centred
 from locutor.device.twin.pool import cosines_q15
 from locutor.device.twin.probes import clip_inputs, clip_supervector, speaker_inputs
 from locutor.device.twin.score import Scorer
@@ -66,6 +69,7 @@ class HomeScorer:
     def __init__(self, model: Model) -> None:
         self._model, self._silence = model, Statistics(model)
         self._known: dict[int, tuple[Samples, Statistics]] = {}  # A home shares audio with its changed copy.
+        self._cut = Cutter(model, choose_runtime(None)) if model.large else None
 
     def enrolled(self, home: Home) -> dict[int, Speaker]:
         """By their places in the home, without those whom the device would refuse."""
@@ -109,6 +113,9 @@ class HomeScorer:
         else:
             features = extract(model.front_end, samples)
         (statistics.counts, statistics.sums), statistics.frames = accumulate(model, features), len(features)
+        for values, _ in self._cut([samples]) if self._cut else ():
+            if values is not None:
+                statistics.large = statistics.large + centred(model, values)
         self._known[id(samples)] = samples, statistics
         return statistics
 
@@ -141,7 +148,7 @@ def simulator_of(population: Population, model: Model) -> Simulator:
     residents = replace(population, people=[person for person in population.people if person.seconds >= LEAST_SECONDS])
     if len(residents.people) < 2:
         raise too_little_speech(population.folder)
-    plain = replace(model, encoder=None)
+    plain = replace(model, encoder=None, large=None)
     silence = Statistics(plain)
 
     def voice(person: Person) -> Float32Array:

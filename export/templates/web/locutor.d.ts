@@ -81,7 +81,9 @@ export type Reason =
   | "several_voices"
   | "repeated"
   | "voice_taken"
-  | "conflict";
+  | "conflict"
+  | "bad_embedding"
+  | "needs_embedding";
 
 /** A refused call, which has changed nobody. An argument of the wrong type throws a `TypeError`. */
 export class LocutorError extends Error {
@@ -92,6 +94,8 @@ export class LocutorError extends Error {
 export interface EnrolmentOptions {
   /** Takes all the audio, with no check for other voices, noise or repeats. */
   force?: boolean;
+  /** For a large model: its encoder's output for each recording. */
+  embeddings?: Float32Array[];
 }
 
 /** An enrolment from a microphone. It keeps the audio in memory, and changes nobody until `finish`. */
@@ -132,9 +136,10 @@ export class Recognizer {
   /** The share of guests that may get a name, up to 1. A lower one also turns more owners away. */
   guestRate: number;
 
-  identify(samples: Samples, rate: number): Result;
+  /** A large model also needs its encoder's output for the samples, and has no `listen` or `beginEnrolment`. */
+  identify(samples: Samples, rate: number, embedding?: Float32Array): Result;
   /** A `match` only if `identify` would give this name. */
-  verify(name: string, samples: Samples, rate: number): Result;
+  verify(name: string, samples: Samples, rate: number, embedding?: Float32Array): Result;
   listen(): Listener;
 
   /** Adds a speaker, or more speech to one, from one recording or several. */

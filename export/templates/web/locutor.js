@@ -76,15 +76,15 @@ export class Recognizer {
   }
 
   /** @type {api.Recognizer["identify"]} */
-  identify(samples, rate) {
-    this.#feedAfresh(samples, rate);
+  identify(samples, rate, embedding) {
+    this.#feedAfresh(samples, rate, embedding);
     return toResult(this.#roster.identify(), this.#roster.names);
   }
 
   /** @type {api.Recognizer["verify"]} */
-  verify(name, samples, rate) {
+  verify(name, samples, rate, embedding) {
     const known = this.#enrolled(name).name;
-    this.#feedAfresh(samples, rate);
+    this.#feedAfresh(samples, rate, embedding);
     return toResult(this.#roster.identify(known), this.#roster.names);
   }
 
@@ -96,11 +96,11 @@ export class Recognizer {
   }
 
   /** @type {api.Recognizer["enroll"]} */
-  enroll(name, samples, rate, { force = false } = {}) {
+  enroll(name, samples, rate, { force = false, embeddings = [] } = {}) {
     const roster = this.#roster;
     roster.beginEnrolment(name, force);
-    for (const recording of Array.isArray(samples) ? samples : [samples]) {
-      roster.feed(recording, rate);
+    for (const [place, recording] of (Array.isArray(samples) ? samples : [samples]).entries()) {
+      roster.feed(recording, rate, embeddings[place]);
       roster.endUtterance();
     }
     const { place, similarTo, advice, wantedFrames, wantedTakes, leftOutFrames } = roster.enroll(name);
@@ -159,10 +159,11 @@ export class Recognizer {
   /**
    * @param {api.Samples} samples
    * @param {number} rate
+   * @param {Float32Array} [embedding]
    */
-  #feedAfresh(samples, rate) {
+  #feedAfresh(samples, rate, embedding) {
     this.#roster.reset();
-    this.#roster.feed(samples, rate);
+    this.#roster.feed(samples, rate, embedding);
   }
 
   /** @param {string} name */

@@ -159,8 +159,14 @@ export class Roster {
   /**
    * @param {Samples} samples
    * @param {number} rate
+   * @param {Float32Array} [embedding]
    */
-  feed(samples, rate) {
+  feed(samples, rate, embedding) {
+    if (embedding !== undefined) {
+      if (embedding?.[Symbol.toStringTag] !== "Float32Array") throw new TypeError("an embedding is a Float32Array");
+      const [values] = this.#copyIn(bytesOf(embedding));
+      this.#check(this.#c.locutor_roster_set_embedding(this.#roster, values, embedding.length), "the embedding");
+    }
     this.#inBlocks(samples, rate, () => this.#c.web_feed(this.#roster));
   }
 

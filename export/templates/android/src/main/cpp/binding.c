@@ -164,6 +164,14 @@ NATIVE(void, reset, jobject memory) { locutor_roster_reset(ROSTER); }
 
 NATIVE(void, endUtterance, jobject memory) { locutor_roster_end_utterance(ROSTER); }
 
+NATIVE(void, setEmbedding, jobject memory, jfloatArray embedding) {
+    jfloat *values = JNI(GetFloatArrayElements, embedding, NULL);
+    if (!values) return;
+    locutor_error error = locutor_roster_set_embedding(ROSTER, values, (size_t)JNI(GetArrayLength, embedding));
+    JNI(ReleaseFloatArrayElements, embedding, values, JNI_ABORT);
+    succeeded(env, self, error);
+}
+
 /* Samples are copied a block at a time, since pinning a long recording would hold up the garbage collector. */
 typedef union {
     jshort shorts[BLOCK];

@@ -28,4 +28,6 @@ enum class Reason {
     REPEATED,
     VOICE_TAKEN,
     CONFLICT,
+    BAD_EMBEDDING,
+    NEEDS_EMBEDDING,
 }

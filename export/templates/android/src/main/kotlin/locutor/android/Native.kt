@@ -77,6 +77,8 @@ internal object Native {
 
     external fun reset(memory: Memory)
 
+    external fun setEmbedding(memory: Memory, embedding: FloatArray)
+
     external fun feed(memory: Memory, samples: Any, floats: Boolean, count: Int, rate: Int)
 
     external fun endUtterance(memory: Memory)

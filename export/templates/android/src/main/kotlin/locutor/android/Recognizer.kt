@@ -153,7 +153,10 @@ class Recognizer private constructor(model: ByteArray, private val file: ModelFi
         task = owner
     }
 
-    private fun push(audio: Audio) = Native.feed(memory, audio.samples, audio.isFloat, audio.count, audio.rate)
+    private fun push(audio: Audio) {
+        audio.embedding?.let { Native.setEmbedding(memory, it) }
+        Native.feed(memory, audio.samples, audio.isFloat, audio.count, audio.rate)
+    }
 
     private fun decide(audio: Audio, name: ByteArray?): Answer {
         begin(null)

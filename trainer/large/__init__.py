@@ -1,0 +1,1 @@
+"""Large models: the built-in `phone` and a published encoder, under one rule."""
