@@ -1,10 +1,10 @@
 import { enrol } from "./enrol.js";
-import { download, erase, offerFiles } from "./files.js";
+import { download, offerFiles } from "./files.js";
 import { Home, UnreadableError } from "./home.js";
 import { showPeople } from "./people.js";
 import { Stage } from "./stage.js";
 import { Turns } from "./turns.js";
-import { byId, toast } from "./ui.js";
+import { ask, byId, toast } from "./ui.js";
 import { explain } from "./wording.js";
 
 /** @param {Home} home */
@@ -19,7 +19,7 @@ function start(home) {
     if (wasListening) stage.start();
   }
 
-  home.addEventListener("change", () => toast()); // Its offer to undo would now take back something else.
+  home.addEventListener("change", () => toast()); // Its offer was made of other people.
   byId("add").onclick = byId("add-first").onclick = () => addSpeech();
   showPeople(home, addSpeech);
   offerFiles(home);
@@ -33,7 +33,12 @@ function fail(error) {
   if (!(error instanceof UnreadableError)) return;
   byId("rescue").hidden = false;
   byId("rescue-download").onclick = () => download(error.file);
-  byId("rescue-erase").onclick = async () => (await erase()) && location.reload();
+  byId("rescue-erase").onclick = async () => {
+    const answers = { yes: { label: "Erase", className: "danger" } };
+    if (!(await ask("Start again?", "This erases every voice in this browser.", answers))) return;
+    await Home.erase();
+    location.reload();
+  };
 }
 
 byId("loading-text").textContent = "Loading…";

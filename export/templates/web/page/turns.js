@@ -1,46 +1,24 @@
-// The last few things heard, each of which one tap corrects. Their audio is only ever in this tab's memory.
+// The last few things heard, each of which one tap corrects. A new one takes the place of the oldest, so that no row
+// or name ever moves under a finger.
 
-import { avatar, byId, caption, element, initial, tint, toast } from "./ui.js";
-import { canBeForced, explain, howSure, isolated, seconds } from "./wording.js";
+import { Lessons } from "./lessons.js";
+import { avatar, byId, caption, element, initial, replaceRows, tint, toast } from "./ui.js";
+import { canBeForced, describe, explain, isolated, seconds } from "./wording.js";
 
 /** @import { SpeechEvent } from "../locutor.js" */
 /** @import { Home } from "./home.js" */
-/** @typedef {{ event: SpeechEvent, samples: Float32Array, rate: number, learnt: string | null }} Turn */
+/** @import { Tape } from "./tape.js" */
+/** @typedef {{ event: SpeechEvent, samples: Float32Array, rate: number, time: number, isGuest: boolean }} Turn */
 
 const MOST_TURNS = 3;
-const TAPE_SECONDS = 60;
-const LEAD_SECONDS = 0.3; // The recogniser finds speech by the quiet before it.
 
-/** The last minute of a stream. */
-class Tape {
-  #samples = new Float32Array();
-  #written = 0;
-  #lastCut = 0;
-  rate = 0;
-
-  /**
-   * @param {Float32Array} samples
-   * @param {number} rate
-   */
-  add(samples, rate) {
-    if (!this.rate) this.#samples = new Float32Array(TAPE_SECONDS * (this.rate = rate));
-    for (const sample of samples) this.#samples[this.#written++ % this.#samples.length] = sample;
-  }
-
-  /** @param {SpeechEvent} event */
-  cut({ start, end }) {
-    const oldest = Math.max(this.#lastCut, this.#written - this.#samples.length);
-    const first = Math.max(Math.round((start - LEAD_SECONDS) * this.rate), oldest);
-    this.#lastCut = Math.min(Math.round(end * this.rate), this.#written);
-    const length = Math.max(this.#lastCut - first, 0);
-    return new Float32Array(length).map((_, at) => this.#samples[(first + at) % this.#samples.length]);
-  }
-}
+const list = byId("turns");
 
 export class Turns {
   #home;
   #addPerson;
-  /** @type {Turn[]} Newest first. */
+  #lessons;
+  /** @type {Turn[]} By row. */
   #turns = [];
 
   /**
@@ -50,18 +28,14 @@ export class Turns {
   constructor(home, addPerson) {
     this.#home = home;
     this.#addPerson = addPerson;
+    this.#lessons = new Lessons(home.recognizer);
+    let names = home.recognizer.speakers;
     home.addEventListener("change", () => {
       const { speakers } = home.recognizer;
-      this.#turns = this.#turns.filter(({ event, learnt }) => {
-        const name = learnt ?? event.speaker;
-        return name === null ? speakers.length > 0 : speakers.includes(name);
-      });
+      if (names.some((name) => !speakers.includes(name))) this.#turns = []; // They were judged among other people.
+      names = speakers;
       this.#render();
     });
-  }
-
-  newTape() {
-    return new Tape();
   }
 
   /**
@@ -70,38 +44,58 @@ export class Turns {
    */
   add(event, tape) {
     if (event.status !== "match" && event.status !== "unknown") return;
-    const turn = { event, samples: tape.cut(event), rate: tape.rate, learnt: null };
-    this.#turns = [turn, ...this.#turns].slice(0, MOST_TURNS);
-    byId("turns").prepend(this.#row(turn)); // The other rows stay, with any focus or finger that is on them.
-    byId("turns").children[MOST_TURNS]?.remove();
+    const turn = { event, samples: tape.cut(event), rate: tape.rate, time: performance.now(), isGuest: false };
+    const free = this.#turns.filter((_, place) => !list.children[place].matches(":focus-within"));
+    const [oldest] = free.sort((one, other) => one.time - other.time);
+    const place = this.#turns.length < MOST_TURNS ? this.#turns.length : this.#turns.indexOf(oldest);
+    this.#turns[place] = turn;
+    list.querySelector(".latest")?.classList.remove("latest");
+    if (place < list.children.length) list.children[place].replaceWith(this.#row(turn));
+    else list.append(this.#row(turn));
     byId("heard").hidden = false;
   }
 
   #render() {
     byId("heard").hidden = !this.#turns.length;
-    byId("turns").replaceChildren(...this.#turns.map((turn) => this.#row(turn)));
+    const rows = this.#turns.map((turn) => this.#row(turn));
+    replaceRows(list, rows);
   }
 
   /** @param {Turn} turn */
   #row(turn) {
     const { speakers } = this.#home.recognizer;
-    const { speaker, confidence, scores, start, end } = turn.event;
-    const name = turn.learnt ?? speaker;
-    const note = turn.learnt ? " · learnt from this" : speaker ? ` · ${howSure(confidence)}` : "";
-    const others = turn.learnt ? [] : speakers.filter((other) => other !== speaker);
-    others.sort((one, other) => scores[other] - scores[one] || 0);
-    const choices = others.map((other) => {
-      const properties = { className: "chip", ariaLabel: `It was ${other}`, onclick: () => this.#teach(turn, other) };
-      return tint(element("button", properties, element("bdi", {}, other)), speakers.indexOf(other));
+    const pupil = this.#lessons.pupilOf(turn);
+    const isCorrected = pupil !== undefined || turn.isGuest;
+    const speaker = turn.isGuest ? null : (pupil ?? turn.event.speaker);
+    const [title, note] = pupil
+      ? [pupil, "learnt from this"]
+      : turn.isGuest
+        ? ["A guest", "nothing learnt"]
+        : describe(turn.event);
+    /** @type {(label: string, onclick: () => void, more?: Partial<HTMLButtonElement>) => HTMLButtonElement} */
+    const chip = (label, onclick, more) =>
+      element("button", { className: "chip", onclick, ...more }, element("bdi", {}, label));
+    const names = speakers.map((name, place) => {
+      const properties = { ariaLabel: `It was ${name}`, disabled: isCorrected };
+      const button = chip(name, () => this.#teach(turn, name), properties);
+      return tint(button, place);
     });
-    if (!turn.learnt) choices.push(element("button", { className: "chip", onclick: this.#addPerson }, "Someone new"));
+    const newcomer = chip("Someone new", this.#addPerson, { disabled: isCorrected });
     return element(
       "li",
-      { className: "entry" },
-      avatar(name ? initial(name) : "?", name ? speakers.indexOf(name) : -1),
-      caption(name ?? "Not recognised", seconds(end - start) + note),
-      element("span", { className: "chips" }, ...choices),
+      { className: this.#turns.every((other) => other.time <= turn.time) ? "entry latest" : "entry" },
+      avatar(speaker ? initial(speaker) : "?", speaker ? speakers.indexOf(speaker) : -1),
+      caption(title, `${seconds(turn.event.end - turn.event.start)}${note && ` · ${note}`}`),
+      chip(isCorrected ? "Undo" : "A guest", () => (pupil ? this.#undo(turn, pupil) : this.#toggleGuest(turn))),
+      element("span", { className: "chips" }, ...names, newcomer),
     );
+  }
+
+  /** @param {Turn} turn */
+  #toggleGuest(turn) {
+    turn.isGuest = !turn.isGuest;
+    toast(); // Its offer would teach the turn all the same.
+    this.#render();
   }
 
   /**
@@ -109,17 +103,10 @@ export class Turns {
    * @param {string} name
    */
   async #teach(turn, name, force = false) {
-    if (turn.learnt) return;
-    turn.learnt = name;
     try {
-      await this.#home.change((recognizer) => {
-        if (!recognizer.find(name)) throw new Error(`${isolated(name)} is no longer here.`);
-        recognizer.enroll(name, turn.samples, turn.rate, { force });
-      });
-      toast(`Added that to ${isolated(name)}’s voice.`, { label: "Undo", run: () => this.#undo(turn, name) });
+      await this.#home.change(() => this.#lessons.teach(turn, name, force));
+      toast(`Added that to ${isolated(name)}’s voice.`);
     } catch (error) {
-      turn.learnt = null;
-      this.#render();
       const insist = { label: "Add anyway", run: () => this.#teach(turn, name, true) };
       toast(explain(error, name), canBeForced(error) ? insist : undefined);
     }
@@ -130,12 +117,6 @@ export class Turns {
    * @param {string} name
    */
   async #undo(turn, name) {
-    try {
-      await this.#home.change((recognizer) => recognizer.undo(name));
-      turn.learnt = null;
-      this.#render();
-    } catch (error) {
-      toast(explain(error, name));
-    }
+    await this.#home.change(() => this.#lessons.takeBack(turn)).catch((error) => toast(explain(error, name)));
   }
 }

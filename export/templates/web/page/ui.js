@@ -13,7 +13,25 @@ export const inputById = (id) => /** @type {HTMLInputElement} */ (byId(id));
 export function dialogById(id) {
   const dialog = /** @type {HTMLDialogElement} */ (byId(id));
   dialog.querySelector(".close")?.addEventListener("click", () => dialog.close());
+  dialog.addEventListener("close", keepFocus);
   return dialog;
+}
+
+/** Where the focused button has gone, the keyboard carries on from the main one. */
+function keepFocus() {
+  if (document.activeElement !== document.body && document.activeElement?.getClientRects().length) return;
+  byId(byId("listen").hidden ? "add-first" : "listen").focus({ preventScroll: true });
+}
+
+/**
+ * The focus stays in its row.
+ * @param {HTMLElement} list
+ * @param {HTMLElement[]} rows
+ */
+export function replaceRows(list, rows) {
+  const focused = [...list.children].findIndex((row) => row.contains(document.activeElement));
+  list.replaceChildren(...rows);
+  rows[focused]?.querySelector("button")?.focus({ preventScroll: true });
 }
 
 /**
@@ -77,12 +95,15 @@ export function toast(text, action) {
   box.replaceChildren();
   if (!text) return;
   box.append(element("span", {}, text));
-  if (action)
-    box.append(element("button", { className: "link", onclick: () => (toast(), action.run()) }, action.label));
+  if (action) {
+    const opener = /** @type {HTMLElement} */ (document.activeElement);
+    const onclick = () => (toast(), opener.focus({ preventScroll: true }), action.run());
+    box.append(element("button", { className: "link", onclick }, action.label));
+  }
   toastTimer = setTimeout(() => toast(), 1000 * TOAST_SECONDS[action ? "toAct" : "toRead"]);
 }
 
-const question = dialogById("question");
+export const question = dialogById("question");
 
 /**
  * Resolves to the key of the answer tapped, or to "" if the user cancels.

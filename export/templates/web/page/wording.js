@@ -2,22 +2,36 @@
 
 import { LocutorError } from "../locutor.js";
 
-/** @import { Advice, Enrolment, Reason } from "../locutor.js" */
+/** @import { Advice, Enrolment, Reason, Result } from "../locutor.js" */
+
+const LONGEST_NAME = 30;
+const WORTH_ASKING = 0.25;
 
 /**
- * Keeps a name's writing direction from spilling into the sentence around it.
+ * Keeps a name's length and writing direction from spoiling the sentence around it.
  * @param {string} name
  */
-export const isolated = (name) => `\u2068${name}\u2069`;
+export function isolated(name) {
+  const letters = [...name];
+  return `\u2068${letters.slice(0, LONGEST_NAME).join("")}${letters.length > LONGEST_NAME ? "…" : ""}\u2069`;
+}
 
 /** @param {number} count */
-export const people = (count) => (count === 1 ? "1 person" : `${count} people`);
+export const people = (count) => ["nobody", "1 person"][count] ?? `${count} people`;
 
 /** @param {number} length */
 export const seconds = (length) => `${length.toFixed(length < 10 ? 1 : 0)}\u00a0s`;
 
-/** @param {number} confidence */
-export const howSure = (confidence) => `${Math.min(Math.round(100 * confidence), 99)}% sure`;
+/**
+ * A title and how sure it is. A name that is likely, but no match, is put as a question.
+ * @param {Result} result
+ */
+export function describe({ speaker, likeliest, likeliestProbability }) {
+  const percent = Math.min(Math.round(100 * likeliestProbability), 99);
+  if (speaker) return [speaker, `${percent}% sure`];
+  if (likeliest && likeliestProbability >= WORTH_ASKING) return [`${isolated(likeliest)}?`, `${percent}% likely`];
+  return ["Not recognised", ""];
+}
 
 /**
  * Whether enrolling with `force` would get past this error.
@@ -40,12 +54,13 @@ export function explain(error, subject = "") {
     several_voices: `More than one person seemed to speak. Record ${name} alone.`,
     repeated: `${name} has been taught with this very audio before.`,
     bad_name: "That cannot be a name: it is blank or too long, or holds a control character.",
-    name_taken: `There is already someone called ${name}.`,
+    name_taken: `There is already someone called ${name}. Choose another name.`,
     no_such_name: `${name} is no longer here.`,
     nothing_to_undo: "There is no recording left to undo.",
     conflict: "This person was changed in another tab meanwhile. Try again.",
     not_a_model: `${name} is not a Locutor file.`,
     damaged: `${name} is damaged or incomplete.`,
+    other_model: `${name} was enrolled on another model than the one here.`,
     newer_format: `${name} needs a newer version of this page.`,
     older_format: `${name} is of an older format. Convert it with “locutor export --to web”, and load the model.lct.`,
   };
