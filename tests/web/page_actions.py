@@ -57,7 +57,9 @@ def button(page, name):
 
 
 def tap(page, name):
-    button(page, name).tap()
+    target = button(page, name)
+    target.page.bring_to_front()  # A tab behind another draws a frame a second.
+    target.tap()
 
 
 def load(page, content):
@@ -81,6 +83,7 @@ def expect_people(page, *names):
 
 
 def open_person(page, name):
+    page.bring_to_front()
     page.locator("#people button", has_text=name).tap()
     expect(page.locator("#person")).to_be_visible()
 
