@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from locutor.device.blocks import from_blocks
 from locutor.device.constants import COUNT_LIMIT, CURVE_POINTS, LANES, MAX_CODEWORDS, MAX_HIDDEN, MAX_PROBES
-from locutor.device.schema import Record, array, later_array, number
+from locutor.device.schema import Record, array, later_number, number
 
 MILLION = 1_000_000
 
@@ -69,14 +69,11 @@ class Rule(Record):
     outputs: NDArray[np.int16] = array(np.int16, 2, MAX_HIDDEN)  # Q12: for the mean, and for log2 of the spread.
     probes: NDArray[np.int16] = array(np.int16, range(MAX_PROBES // LANES + 1), range(MAX_CODEWORDS), LANES, 2)  # Q10.
     hidden: NDArray[np.int16] = array(np.int16, range(MAX_HIDDEN // LANES + 1), range(2 * MAX_PROBES), LANES, 2)  # Q15.
-    # Q10. Added to the probes of a speaker who enrolled with a phrase. A rule from before phrases has none.
-    phrase_probes: NDArray[np.int16] = later_array(np.int16, range(MAX_PROBES + 1))
+    phrase_margin: int = later_number(0, 32767)  # The spreads that `mean` rises by, for a speaker with a phrase.
 
     def takes(self, inputs: int) -> bool:
         layers = (self.probes, inputs), (self.hidden, 3 * self.probe_count)
-        return len(self.phrase_probes) in (0, self.probe_count) and all(
-            blocks.shape[1] == ((columns + 1) // 2 if len(blocks) else 0) for blocks, columns in layers
-        )
+        return all(blocks.shape[1] == ((columns + 1) // 2 if len(blocks) else 0) for blocks, columns in layers)
 
     @property
     def probe_count(self) -> int:

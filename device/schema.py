@@ -112,7 +112,12 @@ def array(dtype: type[np.integer[Any]], *shape: int | range, within: tuple[int, 
 def later_array(dtype: type[np.integer[Any]], lengths: range) -> Any:
     """A last field, which is left out while it is empty and nothing follows it."""
     kind = _Array(np.dtype(dtype), (lengths,), None)
-    return field(default_factory=lambda: np.empty(0, dtype), metadata={"kind": kind, "later": True})
+    return field(default_factory=lambda: np.empty(0, dtype), metadata={"kind": kind, "later": ()})
+
+
+def later_number(low: int, high: int) -> Any:
+    """Likewise, while it is 0."""
+    return field(default=0, metadata={"kind": _Number(low, high), "later": 0})
 
 
 def text(longest: int) -> Any:
@@ -156,13 +161,9 @@ class Record:
     def _kinds(cls) -> list[tuple[str, Any]]:
         return [(spec.name, spec.metadata["kind"]) for spec in fields(cls) if spec.metadata]
 
-    @classmethod
-    def _ends_with_later(cls) -> bool:
-        return "later" in fields(cls)[-1].metadata
-
     def _body(self) -> bytes:
-        kinds = self._kinds()
-        if self._ends_with_later() and not len(getattr(self, kinds[-1][0])) and not self.unknown_fields:
+        kinds, last = self._kinds(), fields(self)[-1]
+        if np.array_equal(getattr(self, last.name), last.metadata.get("later", np.nan)) and not self.unknown_fields:
             kinds.pop()
         return b"".join([*(kind.write(getattr(self, name)) for name, kind in kinds), self.unknown_fields])
 
@@ -170,7 +171,7 @@ class Record:
     def from_body(cls: type[R], body: bytes | memoryview) -> R:
         reader, (*kinds, (_, last)) = _Reader(body), cls._kinds()
         values = [kind.read(reader) for _, kind in kinds]
-        if reader.rest or not cls._ends_with_later():
+        if reader.rest or "later" not in fields(cls)[-1].metadata:
             values.append(last.read(reader))
         return cls(*values, unknown_fields=bytes(reader.rest))
 

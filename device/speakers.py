@@ -57,7 +57,7 @@ class Speaker(Record):
     unit: int = number(0, MAX_SLOPE_UNIT)  # Of the slopes, Q30.
     inverse_length: int = number(0, 32767)  # Q11.
     along_centre: int = number(-32768, 32767)  # Q15.
-    phrase: int = number(-INT32_MAX - 1)  # Whether it is all takes of one phrase, if the rule has `phrase_probes`.
+    phrase: int = number(-INT32_MAX - 1)  # Whether it is all takes of one phrase, if the rule has a `phrase_margin`.
     unused: int = number(-INT32_MAX - 1)  # Zero, but in a record that format 1 wrote.
     table: NDArray[np.int8] = array(np.int8, _PER_CODEWORD)  # log2 P(k | speaker) / P(k), in 16ths.
     # The rest is empty without slopes. The last two let more speech be added.

@@ -25,19 +25,17 @@ class Network(NamedTuple):
     probes: Floats  # (probes, the model's probe inputs)
     hidden: Floats  # (units, 3 * probes)
     outputs: Floats  # (2, units): the mean, and log2 of the spread.
-    phrase: Floats = np.zeros(0)  # (probes,), or none. Added to those of a speaker who enrolled with a phrase.
 
     @classmethod
     def blank(cls, inputs: int = 0, probes: int = 0, units: int = 0) -> "Network":
-        return cls(np.zeros((probes, inputs)), np.zeros((units, 3 * probes)), np.zeros((2, units)), np.zeros(probes))
+        return cls(np.zeros((probes, inputs)), np.zeros((units, 3 * probes)), np.zeros((2, units)))
 
     def within_limits(self) -> "Network":
         """The same function, with each probe and unit scaled down as far as its weights need."""
         of_probes = np.maximum(np.abs(self.probes).max(1, initial=0) / PROBE_LIMIT, 1)
         hidden = self.hidden * np.r_[of_probes, of_probes, of_probes**2]
         of_units = np.maximum(np.abs(hidden).max(1, initial=0) / HIDDEN_LIMIT, 1)
-        phrase = self.phrase / of_probes[: len(self.phrase)]
-        return Network(self.probes / of_probes[:, None], hidden / of_units[:, None], self.outputs * of_units, phrase)
+        return Network(self.probes / of_probes[:, None], hidden / of_units[:, None], self.outputs * of_units)
 
 
 @dataclass(frozen=True)
@@ -53,6 +51,7 @@ class Calibration:
     embedding_weight: float = 0
     non_speech_weight: float = 0
     odds_offset: float = 0
+    phrase_margin: float = 0
     clip_gain: ArrayLike = 64
     clip_offset: ArrayLike = 0
     enrolment_gain: ArrayLike = 1
@@ -116,7 +115,7 @@ def quantize_rule(calibration: Calibration) -> Rule:
     def curve(values: ArrayLike, one: float) -> NDArray[np.int16]:
         return _fixed(np.broadcast_to(values, CURVE_POINTS), one)
 
-    probes, hidden, outputs, phrase = calibration.network.within_limits()
+    probes, hidden, outputs = calibration.network.within_limits()
     return Rule(
         guests_per_million=round(calibration.guest_rate * MILLION),
         least_frames=round(calibration.least_seconds * FRAMES_PER_SECOND),
@@ -140,5 +139,5 @@ def quantize_rule(calibration: Calibration) -> Rule:
         outputs=_fixed(np.pad(outputs, [(0, 0), (0, MAX_HIDDEN - len(hidden))]), 2**12).clip(-32767, 32767),
         probes=to_blocks(_fixed(probes, 2**10)),
         hidden=to_blocks(_fixed(hidden, 2**15)),
-        phrase_probes=_fixed(phrase, 2**10),
+        phrase_margin=round(calibration.phrase_margin * OCTAVE),
     )

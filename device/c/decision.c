@@ -27,13 +27,14 @@ LCT_NOINLINE static normaliser expect_guest(const locutor *voice, const locutor_
     lct_probes clip;
     lct_probe_clip(&clip, voice);
     lct_guests guests = lct_predict_guests(voice, &clip, likeliest);
+    int32_t words_q8 = lct_speaker_view(likeliest, &voice->model).numbers->phrase ? lct_phrase_margin(rule) : 0;
     return (normaliser){
         guests.mean_q8,
         guests.mean_q8 * lct_interpolate(rule->guest_weight, voice->speaker_count) >> 12,
         lct_exp2(12 * LCT_OCTAVE - guests.log_spread),
         lct_interpolate(rule->rival_weight, voice->speaker_count),
-        lct_interpolate(rule->rival_margin, voice->speaker_count),
-        rule->odds_offset - (lct_max(clip.q10[LCT_NON_SPEECH], 0) * rule->non_speech_weight >> 10),
+        lct_interpolate(rule->rival_margin, voice->speaker_count) + words_q8,
+        rule->odds_offset - words_q8 - (lct_max(clip.q10[LCT_NON_SPEECH], 0) * rule->non_speech_weight >> 10),
     };
 }
 

@@ -49,7 +49,7 @@ bool lct_is_phrase(const locutor *voice, const locutor_speaker *earlier, bool ar
     const lct_model *model = &voice->model;
     bool may_be_a_take = voice->statistics.frames < LCT_LEAST_FREE_SPEECH && locutor_frames_wanted(voice, earlier);
     bool was_phrase = !earlier || lct_speaker_view(earlier, model).numbers->phrase;
-    return lct_phrase_probes(model->rule) && was_phrase && (are_takes || may_be_a_take);
+    return lct_phrase_margin(model->rule) && was_phrase && (are_takes || may_be_a_take);
 }
 
 void lct_write_speaker(locutor *voice, void *record, const char *name, bool is_phrase) {

@@ -84,9 +84,6 @@ void lct_probe_speaker(lct_probes *probes, const locutor *voice, const locutor_s
             remainder_q15(11 * LCT_OCTAVE - lct_log2((uint32_t)lct_max(speaker.numbers->inverse_length, 1)));
     }
     probe(probes, voice, speaker.numbers->frames);
-    const int16_t *added = speaker.numbers->phrase ? lct_phrase_probes(model->rule) : NULL;
-    for (int i = 0; added && i < model->rule->probe_blocks * LCT_LANES; i++)
-        probes->q10[i] = lct_saturate(probes->q10[i] + added[i]);
 }
 
 bool lct_is_non_speech(locutor *voice) {

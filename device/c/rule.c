@@ -18,9 +18,8 @@ bool lct_rule_read(const lct_rule **rule, lct_reader *model, int inputs) {
     lct_read_bytes(&section, offsetof(lct_rule, probe_blocks) - offsetof(lct_rule, clip_gain));
     int probes = read_layer(&section, LCT_MAX_PROBES, inputs);
     read_layer(&section, LCT_MAX_HIDDEN, 3 * probes);
-    int phrase_probes = section.left ? lct_read_number(&section, 0, probes) : 0;
-    lct_read_bytes(&section, (size_t)phrase_probes * sizeof(int16_t));
-    return section.ok && (phrase_probes == 0 || phrase_probes == probes);
+    if (section.left) lct_read_number(&section, 0, INT16_MAX);
+    return section.ok;
 }
 
 static lct_matrix layer_at(const int32_t *shape) {
@@ -33,11 +32,11 @@ lct_matrix lct_hidden_layer(const lct_rule *rule) {
     return layer_at((const int32_t *)(rule + 1) + rule->probe_blocks * LCT_LANES * rule->probe_pairs);
 }
 
-const int16_t *lct_phrase_probes(const lct_rule *rule) {
+int32_t lct_phrase_margin(const lct_rule *rule) {
     lct_matrix hidden = lct_hidden_layer(rule);
-    const int32_t *length = (const int32_t *)hidden.blocks + hidden.rows * hidden.pairs;
+    const int32_t *margin = (const int32_t *)hidden.blocks + hidden.rows * hidden.pairs;
     const int32_t *start = (const int32_t *)rule; /* The section's size precedes it. */
-    return length - start < start[-1] / 4 && *length ? (const int16_t *)(length + 1) : NULL;
+    return margin - start < start[-1] / 4 ? *margin : 0;
 }
 
 static int32_t interpolate_log(const lct_curve curve, int32_t log_argument) {

@@ -26,8 +26,8 @@ bool lct_rule_read(const lct_rule **rule, lct_reader *model, int inputs);
 lct_matrix lct_probe_layer(const lct_rule *rule);
 lct_matrix lct_hidden_layer(const lct_rule *rule);
 
-/* What a speaker who enrolled with a phrase adds to each probe. NULL in a rule from before phrases. */
-const int16_t *lct_phrase_probes(const lct_rule *rule);
+/* The spreads, in Q8, that a guest gains by saying a speaker's phrase. 0 in a rule from before phrases. */
+int32_t lct_phrase_margin(const lct_rule *rule);
 
 /* The curve's value at a positive argument. */
 int32_t lct_interpolate(const lct_curve curve, int32_t argument);

@@ -14,13 +14,13 @@ from locutor.device.twin.score import Scorer
 from locutor.device.twin.statistics import Statistics
 
 
-def normalise(rule: Rule, similarities: Ints, rivals: Ints, clip: Ints, speaker: Ints) -> Ints:
+def normalise(rule: Rule, similarities: Ints, rivals: Ints, clip: Ints, speaker: Ints, is_phrase: bool) -> Ints:
     """By the mean and spread of the similarity that a guest, heard as this clip was, would have with this speaker."""
     (mean_q8, log_spread), count = predict_guests(rule, clip, speaker), len(similarities)
-    gain_q12 = exp2(12 * OCTAVE - log_spread)
+    gain_q12, words_q8 = exp2(12 * OCTAVE - log_spread), rule.phrase_margin * is_phrase
     leads = (similarities - (mean_q8 * interpolate(rule.guest_weight, count) >> 12)) * gain_q12 >> 12
-    excess = clamp(((rivals - mean_q8) * gain_q12 >> 12) - interpolate(rule.rival_margin, count), 0, 32767)
-    offset_q8 = rule.odds_offset - (max(clip[Probe.NON_SPEECH], 0) * rule.non_speech_weight >> 10)
+    excess = clamp(((rivals - mean_q8) * gain_q12 >> 12) - interpolate(rule.rival_margin, count) - words_q8, 0, 32767)
+    offset_q8 = rule.odds_offset - words_q8 - (max(clip[Probe.NON_SPEECH], 0) * rule.non_speech_weight >> 10)
     scores: Ints = leads - (excess * interpolate(rule.rival_weight, count) >> 12) + offset_q8
     return scores
 
@@ -32,8 +32,9 @@ def _score_speakers(rule: Rule, scorer: Scorer, statistics: Statistics) -> tuple
     leaders = np.argsort(-similarities, kind="stable")[:2].tolist()
     rivals = np.full_like(similarities, similarities[leaders[0]])
     rivals[leaders[0]] = similarities[leaders[1:]].max(initial=-32768)
-    probes = probe(rule, clip_inputs(statistics, vector)), probe_speaker(scorer.model, scorer.speakers[leaders[0]])
-    return normalise(rule, similarities, rivals, *probes), leaders
+    likeliest = scorer.speakers[leaders[0]]
+    probes = probe(rule, clip_inputs(statistics, vector)), probe_speaker(scorer.model, likeliest)
+    return normalise(rule, similarities, rivals, *probes, bool(likeliest.phrase)), leaders
 
 
 def decide(rule: Rule, scorer: Scorer, statistics: Statistics, guests_per_million: int) -> Decision:

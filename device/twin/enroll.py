@@ -46,7 +46,7 @@ def is_phrase(model: Model, statistics: Statistics, earlier: Speaker | None, are
     """Whether the speech, with any earlier record, is all takes of one phrase, which a guest would say too."""
     frames, had = statistics.frames, earlier.frames if earlier else 0
     may_be_a_take = frames < LEAST_FREE_SPEECH and frames + had < model.rule.wanted_enrolment
-    return bool(len(model.rule.phrase_probes) and (not earlier or earlier.phrase) and (are_takes or may_be_a_take))
+    return bool(model.rule.phrase_margin and (not earlier or earlier.phrase) and (are_takes or may_be_a_take))
 
 
 def write_speaker(model: Model, statistics: Statistics, name: str, phrase: bool = False) -> Speaker:

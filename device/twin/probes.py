@@ -64,9 +64,7 @@ def probe(rule: Rule, inputs: Ints) -> Ints:
 
 
 def probe_speaker(model: Model, speaker: Speaker) -> Ints:
-    probes, added = probe(model.rule, speaker_inputs(model, speaker)), model.rule.phrase_probes
-    probes[: len(added)] += added * bool(speaker.phrase)
-    return saturate(probes)
+    return probe(model.rule, speaker_inputs(model, speaker))
 
 
 def is_non_speech(model: Model, statistics: Statistics) -> bool:

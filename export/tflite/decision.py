@@ -60,10 +60,11 @@ def _normalise(scorer: Scorer, similarities: Tensor, leading: Tensor, best: Tens
     rivals = leading[:, :1] - is_best * (leading[:, :1] * 2 - leading.sum(1))
     guest_weight, rival_weight = (interpolate(curve, count) / 2**12 for curve in (rule.guest_weight, rule.rival_weight))
     non_speech = clip[:, Probe.NON_SPEECH : Probe.NON_SPEECH + 1].maximum(0) * (rule.non_speech_weight / OCTAVE)
-    spread = log_spread.exp2()
-    excess = ((rivals - mean) / spread - interpolate(rule.rival_margin, count) / OCTAVE).maximum(0)
+    margins = [rule.phrase_margin / OCTAVE * bool(speaker.phrase) for speaker in scorer.speakers]
+    spread, words = log_spread.exp2(), graph.constant(np.c_[margins]).take(best.reshape(-1))
+    excess = ((rivals - mean) / spread - words - interpolate(rule.rival_margin, count) / OCTAVE).maximum(0)
     leads = (similarities - mean * guest_weight) / spread - excess * (rival_weight if count > 1 else 0)
-    scores: Tensor = leads + rule.odds_offset / OCTAVE - non_speech
+    scores: Tensor = leads + rule.odds_offset / OCTAVE - words - non_speech
     return scores
 
 

@@ -69,8 +69,7 @@ def named(rule, homes, size, guest_rate=0.05):
                 probed(rule, home.speakers[best]),
                 np.full(size, np.delete(among, best).max(initial=-32768)),
             )
-            likeliest[: rule.probe_count] += rule.phrase_probes * home.is_phrase
-            passes = normalise(rule, among, rivals, probed(rule, inputs), likeliest)[best] > limit
+            passes = normalise(rule, among, rivals, probed(rule, inputs), likeliest, home.is_phrase)[best] > limit
             outcomes[int(speaker >= size)].append(passes and (speaker >= size or best == speaker))
     return [*map(np.mean, outcomes)]
 
@@ -115,7 +114,8 @@ def test_guests_whom_the_network_underrates_still_keep_the_rate(learnt, rule, ki
         return [replace(home, terms=home.terms + 0.06 * (home.kind == kind) * cosine) for home in some]
 
     wary, fresh = quantize_rule(calibrate(learnt, raised(homes(240, 1)), Run())), raised(homes(100, 4, [kind]))
-    assert named(wary, fresh, 1)[1] < 0.07 < 0.2 < named(rule, fresh, 1)[1]
+    size = 1 if kind == PHRASE else 2  # One person alone is held to the average home.
+    assert named(wary, fresh, size)[1] < 0.07 < 0.2 < named(rule, fresh, size)[1]
     if kind == PHRASE:
         assert (wary.threshold == rule.threshold).all()
 

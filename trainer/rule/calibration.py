@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import repeat
 
 import numpy as np
 from scipy.optimize import minimize
@@ -9,27 +10,25 @@ from scipy.optimize import minimize
 from locutor.device.arrays import Floats
 from locutor.export.quantize import CURVE_ARGUMENTS, Calibration
 from locutor.trainer.rule.households import ALL, Households, Trials, households
-from locutor.trainer.rule.learning import ONE_UNIT, PHRASE_UNIT
+from locutor.trainer.rule.learning import ONE_UNIT
 from locutor.trainer.rule.measuring import Measured
 from locutor.trainer.run import Run
 
 OCTAVES = np.log2(CURVE_ARGUMENTS)
 # By the number of speakers. The more there are, the better the runner-up stands for a guest in that home.
 RIVAL_WEIGHTS = {1: 0, 2: 0.6, 4: 0.6, 8: 0.6, 16: 0.7, 32: 0.8}
-WORST_KIND = 1.4  # Times the guest rate, for several owners on a model without an encoder.
+WORST_KIND = 1.4  # Times the guest rate, in homes of several people.
 MEASURABLE_TRIALS = 200
 
 
 def calibrate(learnt: Calibration, homes: Sequence[Measured], run: Run) -> Calibration:
     """On the homes of people whom `learnt` has never heard."""
     rate, sizes = learnt.guest_rate, list(households(learnt, homes))
-    limits, excesses, caution = [], [], 1.0
+    limits, excesses = [], []
     for each in sizes:
         guests = _scores(each.guests, each.size)
-        limits.append(limit := _limit(guests, each, rate, learnt.embedding_weight > 0))
+        limits.append(limit := _limit(guests, each, rate))
         excesses.append(guests[each.kinds[ALL]] - limit)
-        if len(each.phrases) and limit > 0:
-            caution = max(caution, _passed_by(rate, guests[each.phrases]) / limit)
         most, worst = max((np.mean(guests[rows] > limit), kind) for kind, rows in each.kinds.items())
         run.say(f"Simulated homes of {each.size} name {np.mean(excesses[-1] > 0):.1%} of guests ({worst}: {most:.1%}).")
     margins, (slope, intercept) = _rate_margins(np.concatenate(excesses), rate), _log_odds_line(sizes[:3])
@@ -39,13 +38,14 @@ def calibrate(learnt: Calibration, homes: Sequence[Measured], run: Run) -> Calib
     threshold += (OCTAVES - measured[-1]).clip(0) * np.diff(margins)[-1] * (1 - rival[-1])
 
     outputs = learnt.network.outputs.copy()
-    outputs[1, [ONE_UNIT, PHRASE_UNIT]] += np.log2([1 / slope, caution])  # These widen the guests' spread.
+    outputs[1, ONE_UNIT] -= np.log2(slope)  # So that a spread is a bit.
     return replace(
         learnt,
         network=learnt.network._replace(outputs=outputs),
         rival_weight=rival,
         non_speech_weight=slope,
         odds_offset=intercept,
+        phrase_margin=slope * max(map(_phrase_margin, sizes, limits, repeat(rate))),
         threshold=slope * threshold + intercept,
         rate_margin=slope * margins,
     )
@@ -56,17 +56,23 @@ def _scores(trials: Trials, size: int) -> Floats:
     return np.asarray(trials.lead - RIVAL_WEIGHTS[size] * trials.rival_lead.clip(0), float)
 
 
-def _limit(guests: Floats, homes: Households, rate: float, has_encoder: bool) -> float:
+def _limit(guests: Floats, homes: Households, rate: float) -> float:
     """The threshold for free speech.
 
-    An encoder has trained on the simulated channels, so its worst kind of home must keep the rate. They mislead a
-    codebook alone far more than real ones do, and most where one person has no rival to reveal them. To hold it to the
-    same would halve the owners named, so only its average home must keep the rate.
+    One person has no rival to reveal a channel that the network missed. Simulated channels are harsher than most real
+    ones, so to hold that person to the worst kind would cost many owners for few guests.
     """
-    rates = dict.fromkeys(homes.kinds, rate if has_encoder else WORST_KIND * rate) | {ALL: rate}
-    if homes.size == 1 and not has_encoder:
-        rates = {ALL: rate}
+    kinds = homes.kinds if homes.size > 1 else {}
+    rates = dict.fromkeys(kinds, WORST_KIND * rate) | {ALL: rate}
     return max(_passed_by(share, guests[homes.kinds[kind]]) for kind, share in rates.items())
+
+
+def _phrase_margin(homes: Households, limit: float, rate: float) -> float:
+    """How far a guest's mean must rise, for the worst kind of home with a phrase to keep the rate."""
+    excess = _scores(homes.guests, homes.size) - limit
+    # While the mean is below the rival, raising it also lessens what the rival costs.
+    needed = np.minimum(homes.guests.lead - limit, excess / (1 - RIVAL_WEIGHTS[homes.size]))
+    return max([0, *(_passed_by(rate, needed[rows]) for rows in homes.phrases.values())])
 
 
 def _passed_by(share: float, scores: Floats) -> float:
@@ -79,7 +85,9 @@ def _rate_margins(excesses: Floats, guest_rate: float) -> Floats:
     `excesses` are guests' scores above their threshold. Shares too low to measure follow an exponential tail.
     """
     lowest = min(MEASURABLE_TRIALS / len(excesses), 0.02)
-    shares = np.minimum(max(float(np.mean(excesses > 0)), 1 / len(excesses)) / guest_rate / CURVE_ARGUMENTS, 1)
+    passing, rates = max(float(np.mean(excesses > 0)), 1 / len(excesses)), 1 / CURVE_ARGUMENTS
+    odds = passing / (1 - passing) * (1 - guest_rate) / guest_rate  # Their ratio stays, so a rate of 1 lets all in.
+    shares = odds * rates / (odds * rates + (1 - rates))
     inner, outer = np.quantile(excesses, [1 - 8 * lowest, 1 - lowest])
     tail = (outer - inner) / 3 * np.log2(lowest / shares).clip(0)
     margins = np.quantile(excesses, 1 - np.maximum(shares, lowest)) + tail

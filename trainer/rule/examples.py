@@ -27,13 +27,13 @@ EASY_ODDS = 0.3  # Of an owner's clip from the enrolment's own recording and cha
 class Examples:
     codewords: int
     inputs: Float32Array  # Of the probes, with a row for each clip and speaker.
-    is_phrase: NDArray[np.bool_]  # For each row: whether it is a speaker who enrolled with a phrase.
     runs: Rows  # (rows, 2): where the clips, or the speakers, of the row's home start and stop.
     detected: dict[Probe, tuple[Rows, Rows]]  # What is so, and what is not.
     clips: Rows
     speakers: Rows  # (clips, candidates)
     terms: Float32Array  # (clips, candidates, terms)
     owners: Rows  # Places among the clips, each as often as it should be drawn.
+    guests: Rows  # And those in homes whose people enrolled with free speech.
 
     @classmethod
     def of(cls, homes: Sequence[Measured], codewords: int) -> "Examples":
@@ -69,13 +69,13 @@ class Examples:
         return cls(
             codewords,
             np.concatenate(parts),
-            is_speaker & of_homes("is_phrase").astype(bool),
             runs.repeat(counts, 0),
             {probe: sides for probe, sides in detected.items() if all(map(len, sides))},
             np.flatnonzero(is_clip),
             speakers,
             np.concatenate(terms),
             np.repeat(np.arange(len(odds)), np.ceil(odds / EASY_ODDS - 0.1).astype(int).clip(0)),
+            np.flatnonzero(of_homes("is_phrase")[is_clip] == 0),
         )
 
     @cached_property
@@ -101,11 +101,11 @@ class Examples:
     def draw_guests(self, count: int, random: Generator) -> tuple[Float32Array, Rows, Rows]:
         """The terms of pairs, their (2, pairs) rows, and the rows that the network is to be shown for them.
 
-        For free speech, one side is anybody's speech in that home. The network can then foresee the channel, but not
-        that two voices are alike, which an owner's are most of all. For a phrase it must see whether the words are.
+        One side is anybody's speech in that home. The network can then foresee the channel, but not that two voices
+        are alike, which an owner's are most of all.
         """
-        chosen, candidate = random.integers(len(self.clips), size=count), random.integers(1, CANDIDATES, count)
+        chosen, candidate = random.choice(self.guests, count), random.integers(1, CANDIDATES, count)
         rows = np.stack([self.clips[chosen], self.speakers[chosen, candidate]])
-        swapped = (random.integers(2, size=count) == np.arange(2)[:, None]) & ~self.is_phrase[rows[1]]
+        swapped = random.integers(2, size=count) == np.arange(2)[:, None]
         anybody = random.integers(*np.moveaxis(self.runs[rows], -1, 0))
         return self.terms[chosen, candidate], rows, np.where(swapped, anybody, rows)

@@ -37,7 +37,7 @@ class Households:
     size: int
     guests: Trials
     kinds: dict[str, NDArray[np.intp]]  # The guests of each kind of home with free speech,
-    phrases: NDArray[np.intp]  # ...and those who say its people's phrase, if enough homes have one.
+    phrases: dict[str, NDArray[np.intp]]  # ...and of each kind where they say its people's phrase.
     owners: Trials  # Those who speak freely, and are the likeliest. Most have another recording or channel.
 
 
@@ -56,11 +56,7 @@ def predict(learnt: Calibration, home: Measured) -> Float32Array:
         np.interp(octaves, np.log2(CURVE_ARGUMENTS), np.asarray(curve, float))
         for curve in (np.multiply(learnt.clip_gain, learnt.enrolment_gain), learnt.enrolment_offset)
     )
-    probes = (
-        (home.clips @ network.probes.T)[:, None],
-        home.speakers @ network.probes.T + home.is_phrase * network.phrase,
-    )
-    clip, speaker = np.broadcast_arrays(*probes)
+    clip, speaker = np.broadcast_arrays((home.clips @ network.probes.T)[:, None], home.speakers @ network.probes.T)
     hidden = np.maximum(np.concatenate([clip, speaker, clip * speaker], 2) @ network.hidden.T, 0)
     outputs = np.moveaxis(hidden @ network.outputs.T, 2, 0)
     return np.array([home.terms @ weights * gain + offset, *outputs], np.float32)
@@ -98,7 +94,7 @@ def _households(size: int, homes: Sequence[Measured], predictions: Sequence[Floa
     # Within one recording and one channel, a corpus's owners have it too easy.
     owners = (right > 0) & ~is_phrase & ((apart > 0) | np.isin(kind, CHANGES))
     guests, owned = (Trials(*(column[chosen] for column in values)) for chosen in (guest, owners))
-    return Households(size, guests, kinds, measurable(speech, is_phrase).get(PHRASE, np.zeros(0, np.intp)), owned)
+    return Households(size, guests, kinds, measurable(channels | speech, words == PHRASE), owned)
 
 
 def _take_turns(size: int, home: Measured, known: Float32Array) -> Float32Array:

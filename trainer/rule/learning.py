@@ -28,12 +28,13 @@ Weights = dict[str, Array]
 
 BATCH = 512
 RATES = (0.01, 0.01, 0.005, 0.002, 0.0005)  # Each for an equal share of the steps.
-DECAY = 1e-4
+# The network's is strong, to keep it from wild predictions for channels that were not simulated.
+DECAYS = {"probes": 1e-3, "hidden": 1e-3, "outputs": 1e-3, "detectors": 1e-4}
 # Each quantile of guests that is fitted, where it lies in spreads, and its weight. The tail is what lets them in.
 QUANTILES, DISTANCES, QUANTILE_WEIGHTS = np.array([(0.5, 0.85, 0.97), (0, 0.67, 1.2), (1, 2, 4)], np.float32)
 FALSE_ALARM_COSTS = np.array([6, 2, 4], np.float32)  # For each detector, against a miss.
-# The last probe is 1, or 2 for a speaker who enrolled with a phrase. It feeds two units, which the calibration sets.
-ONE_UNIT, PHRASE_UNIT = -2, -1
+_TIED = [*range(Term.EMBEDDING), Term.COSINE]
+ONE_UNIT = -1  # It is 1, as is the last probe, and gives the outputs their biases.
 
 
 def learn_rule(homes: Sequence[Measured], codewords: int, blank: Calibration, steps: int, run: Run) -> Calibration:
@@ -58,35 +59,30 @@ class _Learner:
         def drawn(*shape: int) -> Array:
             return self.random.normal(0, 0.3 / shape[-1] ** 0.5, shape)
 
-        probes, units, inputs = len(blank.probes) - len(Probe) - 1, len(blank.hidden) - 2, self.inputs.shape[1]
+        probes, units, inputs = len(blank.probes) - len(Probe) - 1, len(blank.hidden) - 1, self.inputs.shape[1]
         return {
             "probes": np.r_[np.eye(inputs)[list(Input)], drawn(probes - len(Input), inputs)],
-            "phrase": drawn(probes),
             "hidden": drawn(units, 3 * probes),
             "outputs": drawn(2, units),
             "biases": np.zeros((2, 1)),
             "detectors": np.zeros((len(Probe), inputs)),
-            "terms": np.zeros(len(Term)),
+            "terms": np.zeros(max(_TIED)),
             "shortness": np.zeros(2),
             "sharpness": np.ones(1),
         }
 
     def loss(self, weights: Weights, _step: int) -> Array:
         weights = {name: values.astype(np.float32) for name, values in weights.items()}
-        decayed = sum(anp.sum(weights[name] ** 2) for name in ("probes", "hidden", "outputs", "detectors"))
-        penalty = DECAY * decayed
+        penalty = sum(decay * anp.sum(weights[name] ** 2) for name, decay in DECAYS.items())
         return self._owners_loss(weights) + self._guests_loss(weights) + self._detectors_loss(weights) + penalty
 
     def settings(self, weights: Weights, blank: Calibration) -> Calibration:
-        terms, (probes, hidden, outputs, _) = self._term_weights(weights), blank.network
-        probes, hidden, outputs, phrase = (np.zeros(np.shape(x)) for x in (probes, hidden, outputs, probes[:, 0]))
+        terms, (probes, hidden, _) = self._term_weights(weights), map(np.zeros_like, blank.network)
         probes[:-1] = np.r_[weights["detectors"], weights["probes"]] @ self.examples.whitening.T
         probes[-1, Input.ONE] = 1
-        phrase[len(Probe) :] = *weights["phrase"], 1
         by_side = hidden.reshape(len(hidden), 3, -1)
-        by_side[:ONE_UNIT, :, len(Probe) : -1] = weights["hidden"].reshape(len(hidden) - 2, 3, -1)
-        by_side[ONE_UNIT, 0, -1], by_side[PHRASE_UNIT, :2, -1] = 1, (-1, 1)
-        outputs[:, :PHRASE_UNIT] = np.c_[weights["outputs"], weights["biases"]]
+        by_side[:ONE_UNIT, :, len(Probe) : -1] = weights["hidden"].reshape(len(hidden) - 1, 3, -1)
+        by_side[ONE_UNIT, 0, -1] = 1
         gain, table = terms[Term.COSINE] or terms[Term.TABLE] + terms[Term.BACKGROUND], terms[Term.TABLE]
         shortness = np.sqrt(SHORTEST / np.maximum(CURVE_ARGUMENTS, 100 * blank.least_enrolment_seconds))
         enrolment_gain, enrolment_offset = _by_shortness(weights, shortness)
@@ -100,12 +96,13 @@ class _Learner:
             enrolment_gain=enrolment_gain,
             enrolment_offset=enrolment_offset,
             guest_weight=1,
-            network=Network(probes, hidden, outputs, phrase),
+            network=Network(probes, hidden, np.c_[weights["outputs"], weights["biases"]]),
         )
 
     def _term_weights(self, weights: Weights) -> Array:
         """They give guests a spread of about 1, so that the network's target keeps its scale as they move."""
-        cosine, channel, table, background, embedding = anp.exp(weights["terms"]) * self.scales
+        # An encoder has heard these voices, so it would get too much weight. It gets the spread of the cosine.
+        cosine, channel, table, background, embedding = anp.exp(anp.append(0, weights["terms"])[_TIED]) * self.scales
         share = background / (background + self.scales[Term.BACKGROUND] + 1e-9)
         terms = anp.array([cosine, channel, table, table * share * MOST_BACKGROUND_WEIGHT, embedding])
         return terms / anp.sqrt(anp.dot(terms, anp.dot(self.examples.covariance, terms)))
@@ -127,7 +124,6 @@ class _Learner:
         inputs = self.inputs[shown]
         inputs[..., Input.SHORTNESS] = self.inputs[rows, Input.SHORTNESS]
         clip, speaker = (anp.dot(side, weights["probes"].T) for side in inputs)
-        speaker = speaker + self.examples.is_phrase[rows[1], None] * weights["phrase"]
         hidden = anp.maximum(anp.dot(anp.concatenate([clip, speaker, clip * speaker], 1), weights["hidden"].T), 0)
         mean, log_spread = anp.dot(weights["outputs"], hidden.T) + weights["biases"]
         excess = (similarities - mean)[:, None] - anp.exp2(log_spread)[:, None] * DISTANCES
