@@ -77,7 +77,7 @@ def named(rule, homes, size, guest_rate=0.05):
 @pytest.fixture(scope="module")
 def learnt():
     blank = Calibration(network=Network.blank(MODEL.probe_inputs, 16, 16))
-    return learn_rule(homes(400, 0), MODEL.codebook.size, blank, 600, Run())
+    return learn_rule(homes(400, 0), MODEL.codebook.size, blank, 1200, Run())
 
 
 @pytest.fixture(scope="module")
