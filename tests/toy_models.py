@@ -46,10 +46,10 @@ def with_random_slopes(model):
     slopes = quantize.quantize_slopes(directions[0] / 5, directions[1:], 8)
     probes = rng.normal(0, 0.2, (16, shape[0] + slopes.nuisance + len(Input)))
     probes[Probe.NON_SPEECH, -1] = -0.6
-    network = quantize.Network(probes, rng.normal(0, 0.3, (16, 48)), rng.normal(0, 0.3, (2, 16)), rng.normal(size=16))
+    network = quantize.Network(probes, rng.normal(0, 0.3, (16, 48)), rng.normal(0, 0.3, (2, 16)))
     weights = {"non_speech_weight": 2, "odds_offset": -1, "guest_weight": 0.8, "rival_weight": 0.2, "rival_margin": 1}
     curves = {"clip_gain": 50, "enrolment_gain": 1.1, "threshold": np.arange(32) - 4, "rate_margin": np.arange(32)}
-    rule = quantize.Calibration(0.05, 0.5, 0.2, 0.1, **weights, **curves, network=network)
+    rule = quantize.Calibration(0.05, 0.5, 0.2, 0.1, **weights, **curves, phrase_margin=2, network=network)
     return replace(model, slopes=slopes, rule=quantize.quantize_rule(rule))
 
 

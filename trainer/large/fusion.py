@@ -49,7 +49,7 @@ def _floats_of(model: Model) -> Calibration:
         enrolment_gain=rule.enrolment_gain / 2**12,
         enrolment_offset=rule.enrolment_offset / OCTAVE,
         guest_weight=1,
-        network=Network(probes, rule.hidden_matrix / 2**15, rule.outputs / 2**12, rule.phrase_probes / 2**10),
+        network=Network(probes, rule.hidden_matrix / 2**15, rule.outputs / 2**12),
     )
 
 
