@@ -107,10 +107,13 @@ def test_a_likely_name_is_a_question_and_a_noise_is_no_guest(open_tab, voice):
     home, clip = Recognizer.new("phone"), voice("alice", "test")[0][RATE // 2 : RATE]
     home.enroll("Alice", *voice("alice"))
     home.guest_rate = 1e-6
+    noise = np.random.default_rng(0).normal(0, 1, len(clip))
+    while home.identify(np.int16(clip + noise)).likeliest_probability > 0.99:
+        noise *= 1.2
     page = open_tab()
     load(page, home.model.to_bytes())
     tap(page, "Listen")
-    say(page, clip)
+    say(page, clip + noise)
     expect(page.locator("#speaker")).to_have_text(re.compile(r"Alice.\?"))
     expect(row(page, 0)).to_contain_text("% likely")
     say(page, np.random.default_rng(0).normal(0, 2000, 2 * RATE))
