@@ -74,5 +74,5 @@ models: install $(VENV)/with-phone
 # Resemblyzer's own requirements no longer install, so they are given by hand.
 peers: install
 	$(BIN)/pip install torch==2.13.0 librosa scikit-learn webrtcvad-wheels faiss-cpu hmmlearn \
-		kaldi-native-fbank onnx onnxruntime
+		kaldi-native-fbank onnx onnxruntime sherpa-onnx
 	$(BIN)/pip install --no-deps resemblyzer==0.1.4 senko==0.2.2

@@ -139,6 +139,15 @@ private fun microphone() {
     check("foreground service" in "${thrown<IllegalStateException> { home.listenAtMicrophone({ true }) {} }}")
 }
 
+private fun large() {
+    val (home, embedding) = Recognizer.open(File("large.lct")) to FloatArray(64) { it.toFloat() }
+    refused(Reason.NEEDS_EMBEDDING) { home.enroll("alice", audio("alice"), force = true) }
+    refused(Reason.BAD_EMBEDDING) { home.identify(audio("bob").withEmbedding(embedding.copyOf(63))) }
+    home.enroll("alice", audio("alice").withEmbedding(embedding.reversedArray()), force = true)
+    home.save()
+    println(home.identify(audio("bob").withEmbedding(embedding)).scores.getValue("alice"))
+}
+
 private fun enums() = listOf(Reason.entries, Status.entries, Advice.entries).forEach { println(it.joinToString(" ")) }
 
 fun main(arguments: Array<String>) {
@@ -146,6 +155,6 @@ fun main(arguments: Array<String>) {
         error.printStackTrace()
         Runtime.getRuntime().halt(1)
     }
-    val checks = listOf(::session, ::refusals, ::saving, ::crowd, ::microphone, ::enums).associateBy { it.name }
-    if (arguments[0] == "conformance") conformance(arguments[1]) else checks.getValue(arguments[0])()
+    val checks = listOf(::session, ::refusals, ::saving, ::crowd, ::microphone, ::large, ::enums)
+    if (arguments[0] == "conformance") conformance(arguments[1]) else checks.single { it.name == arguments[0] }()
 }

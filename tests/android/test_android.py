@@ -11,11 +11,13 @@ from pathlib import Path
 import numpy as np
 import pytest
 import soxr
+from toy_encoders import DIMENSIONS, large_model
 from toy_models import load_voices
 from vectors import FROZEN
 
 from locutor.cli.main import main
-from locutor.device import Recognizer
+from locutor.device import Model, Recognizer
+from locutor.device.runtimes import make_bare_engine
 from locutor.export.c_constants import RUNTIME_SOURCES
 
 pytestmark = pytest.mark.android
@@ -130,6 +132,17 @@ def test_kotlin_saves_and_answers_as_python_does(kotlin, recordings):
     assert lines == [
         f"{a.status.name} {[None, *home.speakers].index(a.speaker) - 1} {[*a.scores.values()]}" for a in answers
     ]
+
+
+def test_kotlin_hands_in_a_large_models_embeddings(kotlin, recordings, tmp_path):
+    Path("large.lct").write_bytes(large_model(tmp_path / "toy.onnx").to_bytes())
+    score = float(kotlin("large"))
+    twin = make_bare_engine(model := Model.load("large.lct"), "numpy")
+    twin.set_speakers(model.speakers)
+    twin.set_embedding(np.arange(DIMENSIONS, dtype=np.float32))
+    twin.feed(recordings["bob"])
+    twin.end_utterance()
+    assert twin.identify().scores == [256 * score]
 
 
 @pytest.mark.parametrize("check", ["refusals", "saving", "crowd", "microphone"])
