@@ -5,7 +5,7 @@ BIN := $(VENV)/bin
 INSTALL := $(BIN)/pip install --quiet --disable-pip-version-check --no-compile --editable
 PACKAGES := audio cli device export proxy trainer
 # The runtime is strict C99, and a change to it or to a binding rebuilds the extensions.
-RUNTIME := $(wildcard device/c/*.c)
+RUNTIME := $(wildcard device/c/*/*.c)
 NATIVE := $(shell find device trainer -name '*.[ch]' -o -name 'build*.py') $(wildcard setup.py)
 WARNINGS := -std=c99 -O2 -Wall -Wextra -Wpedantic -Wshadow -Wvla -Wstrict-prototypes -Werror
 
@@ -39,7 +39,7 @@ lint: install $(VENV)/with-lint node_modules
 	mkdir -p build/types/locutor
 	for package in $(PACKAGES); do ln -sfn ../../../$$package build/types/locutor/$$package; done
 	MYPYPATH=build/types $(BIN)/mypy
-	for source in $(RUNTIME); do $(CC) $(WARNINGS) -c $$source -o /dev/null || exit; done
+	@for source in $(RUNTIME); do $(CC) $(WARNINGS) -Idevice/c -c $$source -o /dev/null || exit; done
 	npm run --silent lint
 
 install: $(VENV)/installed

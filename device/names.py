@@ -1,4 +1,4 @@
-"""People's names: which may be given, and when two are the same. device/c/names.c does the same, but for NFC."""
+"""People's names: which may be given, and when two are the same. The C's names.c does the same, but for NFC."""
 
 import unicodedata
 from collections.abc import Sequence

@@ -33,7 +33,7 @@ def chunks(audio: Audio, rate: float = SAMPLE_RATE, runtime: RuntimeName = "nump
 
 
 def _pcm(arrays: Iterable[object], rate: int) -> Iterator[NDArray[np.int16]]:
-    """As device/c/resampler.c does, it lets glitches through, and refuses floats that are wrong for long."""
+    """As the C's resampler.c does, it lets glitches through, and refuses floats that are wrong for long."""
     wrong, any_sound, peak = 0, False, 0.0
     for samples in map(_mono, arrays):
         if samples.dtype.kind == "f" and (wrong or not np.abs(samples).max(initial=0) <= FLOAT_HEADROOM):

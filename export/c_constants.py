@@ -1,15 +1,14 @@
 """Writes `locutor.device.constants` as C. Run this module after changing a constant."""
 
 import textwrap
-from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 
 from locutor.device import constants
 from locutor.device.names import folds
+from locutor.export.runtime_sources import RUNTIME_SOURCES
 
-RUNTIME_SOURCES = Path(constants.__file__).with_name("c")
 _BANNER = "/* Generated from locutor.device.constants by `python -m locutor.export.c_constants`. */\n"
 
 
@@ -54,7 +53,7 @@ def _items(table: NDArray[np.int16], indent: int) -> str:
 
 
 def _source() -> str:
-    lines = ['#include "constants.h"\n\nconst lct_table_set lct_tables = {{']
+    lines = ['#include "base/constants.h"\n\nconst lct_table_set lct_tables = {{']
     for name, table in _tables().items():
         lines += [f"    .{name} = {{", _items(table, indent=8), "    },"]
     lines += ["}};\n\nconst int16_t lct_sinc[] = {", _items(constants.sinc(), indent=4), "};\n"]
@@ -64,7 +63,7 @@ def _source() -> str:
 
 
 def generated_files() -> dict[str, str]:
-    return {"constants.h": _header(), "constants.c": _source()}
+    return {"base/constants.h": _header(), "base/constants.c": _source()}
 
 
 if __name__ == "__main__":

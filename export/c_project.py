@@ -7,7 +7,7 @@ import struct
 from collections.abc import Iterable
 
 from locutor.device.model import STATE_BYTES, Model
-from locutor.export.c_constants import RUNTIME_SOURCES
+from locutor.export.runtime_sources import flat_sources
 from locutor.export.folders import with_template
 
 _HEADER = """\
@@ -80,8 +80,8 @@ def c_project(model: Model) -> dict[str, bytes]:
     data = model.to_bytes()
     arrays, for_clips = (model.ram_bytes(pointer_size=0, listening=each) - STATE_BYTES for each in (True, False))
     files = {
-        _PRIVATE_HEADER.sub(r"lct_\1", path.name): _PRIVATE_INCLUDE.sub(b"lct_", path.read_bytes())
-        for path in sorted(RUNTIME_SOURCES.glob("*.[ch]"))
+        _PRIVATE_HEADER.sub(r"lct_\1", name): _PRIVATE_INCLUDE.sub(b"lct_", source)
+        for name, source in flat_sources().items()
     }
     if not model.encoder:
         files["lct_options.h"] += b"#ifndef LOCUTOR_NO_ENCODER\n#define LOCUTOR_NO_ENCODER\n#endif\n"

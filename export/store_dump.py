@@ -1,4 +1,4 @@
-"""Reads the speakers out of a dump of a device's flash store, whole or damaged (see device/c/bank.c)."""
+"""Reads the speakers out of a dump of a device's flash store, whole or damaged (see device/c/store/bank.c)."""
 
 import re
 import struct

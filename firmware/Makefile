@@ -6,6 +6,7 @@ PROGRAM := selftest
 IMAGE := vectors.bin
 OUT := ../build/firmware/$(TARGET)
 RUNTIME := ../device/c
+INCLUDES := -I$(RUNTIME) -I$(RUNTIME)/include
 CFLAGS := -O2
 INTERFACE := locutor.h
 PYTHON := ../.venv/bin/python
@@ -33,7 +34,7 @@ wasm_cc := clang --target=wasm32-wasi -msimd128
 wasm_run := node --no-warnings tools/wasi.mjs
 
 COMPILE := $($(TARGET)_cc) $(CFLAGS) -std=c99 -Wall -Wextra -Wpedantic -Wshadow -Werror \
-    -ffunction-sections -fdata-sections -I$(RUNTIME) -I.
+    -ffunction-sections -fdata-sections $(INCLUDES) -I.
 BOARD := $($(TARGET)_board)
 ELF := $(OUT)/$(notdir $(PROGRAM)).elf
 
@@ -59,8 +60,8 @@ RUN = arm-none-eabi-objcopy -O binary $(ELF) $(ELF).bin && $(PYTHON) tools/rp204
     node tools/rp2040.mjs $(ELF).bin $(ELF).uf2
 endif
 
-OBJECTS := $(patsubst $(RUNTIME)/%.c,$(OUT)/%.o,$(wildcard $(RUNTIME)/*.c))
-HEADERS := $(wildcard $(RUNTIME)/*.h *.h)
+OBJECTS := $(patsubst $(RUNTIME)/%.c,$(OUT)/%.o,$(wildcard $(RUNTIME)/*/*.c))
+HEADERS := $(wildcard $(RUNTIME)/*/*.h *.h)
 
 .PHONY: all run size fuzz
 
@@ -72,21 +73,21 @@ run: $(ELF)
 # All the functions in the INTERFACE, with what it takes from the C library and the compiler's own.
 size: $(OBJECTS)
 	$(COMPILE) $^ --specs=nano.specs -nostartfiles -Wl,--gc-sections,--entry=locutor_open -o $(OUT)/runtime.elf \
-	    $$(grep -oh 'locutor_[a-z_]*(' $(addprefix $(RUNTIME)/,$(INTERFACE)) | sed 's/^/-u /; s/(//')
+	    $$(grep -oh 'locutor_[a-z_]*(' $(addprefix $(RUNTIME)/include/,$(INTERFACE)) | sed 's/^/-u /; s/(//')
 	arm-none-eabi-size -A $(OUT)/runtime.elf
 
 # CORPUS is a folder that starts with a few models, each followed by some PCM.
 fuzz: $(OUT)/fuzzer
 	$< $(CORPUS) -artifact_prefix=$(OUT)/ $(FUZZ_FLAGS)
 
-$(OUT)/fuzzer: fuzz.c $(wildcard $(RUNTIME)/*.c) $(HEADERS)
+$(OUT)/fuzzer: fuzz.c $(wildcard $(RUNTIME)/*/*.c) $(HEADERS)
 	@mkdir -p $(OUT)
 	clang -O1 -g -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all \
-	    -fno-sanitize-coverage=trace-cmp -I$(RUNTIME) $(filter %.c,$^) -o $@
+	    -fno-sanitize-coverage=trace-cmp $(INCLUDES) $(filter %.c,$^) -o $@
 
 $(ELF): $(PROGRAM).c $(BOARD_SOURCES) $(OBJECTS) $(HEADERS) $(wildcard boards/*.ld)
 	$(COMPILE) $(filter %.c %.o,$^) $(LINK) -Wl,--gc-sections $(EXTRA) -o $@
 
 $(OUT)/%.o: $(RUNTIME)/%.c $(HEADERS)
-	@mkdir -p $(OUT)
+	@mkdir -p $(@D)
 	$(COMPILE) -c $< -o $@

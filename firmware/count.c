@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "board.h"
-#include "state.h"
+#include "recognizer/state.h"
 
 enum { HOP = 160, ROOM = 5 };
 #define PAINT 0xa5c3a5c3u

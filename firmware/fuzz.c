@@ -4,7 +4,8 @@
 #include <string.h>
 
 #include "locutor_store.h"
-#include "roster.h"
+#include "model/model_file.h"
+#include "people/roster.h"
 
 enum { MODEL_HEADER = 4, ROOM = 4, BANK = 8192, SAMPLES = 8000, ROSTER_STEPS = 10 };
 

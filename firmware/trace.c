@@ -4,7 +4,7 @@
 #include <stdlib.h>
 
 #include "board.h"
-#include "state.h"
+#include "recognizer/state.h"
 
 enum { ROOM = 5 };
 

@@ -1,13 +1,13 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "roster.h"
+#include "people/roster.h"
 
 #include "batch.h"
 #include "bulk_search.h"
 
 #define LCT_CHAIN_FEATURES LCT_MAX_CANDIDATES
-#include "chain.h"
+#include "recognizer/chain.h"
 
 const char *batch_kernel_name(int rank) { return lct_kernel_set(rank) ? lct_kernel_set(rank)->name : NULL; }
 

@@ -1,7 +1,7 @@
 /* The nearest codeword of many frames at once. It gives the keys of the runtime's search, sooner. */
 #include <stddef.h>
 
-#include "kernels.h"
+#include "kernels/kernels.h"
 
 /* Fewer would not repay packing the codewords. */
 enum { BULK_LEAST_FRAMES = 512 };

@@ -5,7 +5,7 @@
 #ifdef LCT_X86
 #include <stdbool.h>
 
-#include "avx2.h"
+#include "kernels/avx2.h"
 
 /* A tile of FRAMES frames and ROWS codewords fills the registers. A lane has rows 2n and 2n + 1, in two vectors. */
 enum { FRAMES = 4, ROWS = 2 * LCT_LANES };
@@ -114,7 +114,7 @@ KERNEL void search_tiles(vec *distances, vec *rows, const packed *book, const fr
                 vec both = all(x[f].pairs[pair]);
                 even[f] = _mm256_add_epi16(even[f], _mm256_maddubs_epi16(evens, both));
                 odd[f] = _mm256_add_epi16(odd[f], _mm256_maddubs_epi16(odds, both));
-                __asm__("" : "+x"(even[f]), "+x"(odd[f])); /* Or GCC reorders the products, and spills. */
+                IN_ORDER(even[f], odd[f]);
             }
         }
         for (int f = 0; f < FRAMES; f++) {

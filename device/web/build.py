@@ -19,7 +19,7 @@ PLAIN_CALLS = (
 PROCESSOR = "mvp+simd128+bulk_memory+sign_ext+nontrapping_fptoint"
 STACK_BYTES = 1 << 16
 # Little time is spent in these, so they are compiled for size.
-SELDOM_RUN = "roster", "history", "names", "session", "clusters", "same_voice", "model", "reader", "speaker", "rule"
+SELDOM_RUN = "people/*", "model/model_file.c", "model/speaker.c", "model/rule.c", "features/reader.c"
 
 
 def build(output: Path) -> None:
@@ -28,13 +28,14 @@ def build(output: Path) -> None:
     exports = ["__heap_base", *(f"locutor_roster_{call}" for call in PLAIN_CALLS)]
     linking = ["--no-entry", "--export-dynamic", "-s", f"-z,stack-size={STACK_BYTES}"]
     linking += [f"--export={name}" for name in exports]
-    sources = [path for folder in (RUNTIME, BINDING) for path in sorted(folder.glob("*.c"))]
+    sources = [path for folder in (RUNTIME, BINDING) for path in sorted(folder.rglob("*.c"))]
     includes = [f"-I{RUNTIME}", f"-I{BINDING}"]
     output.parent.mkdir(parents=True, exist_ok=True)
     output.unlink(missing_ok=True)  # So that a failure leaves no older runtime behind.
     command = [*compiler, *options, *includes]
     with TemporaryDirectory() as folder:
-        objects = {source: Path(folder, f"{source.stem}.o") for source in sources if source.stem.startswith(SELDOM_RUN)}
+        small = [source for source in sources if any(map(source.match, SELDOM_RUN))]
+        objects = {source: Path(folder, f"{source.stem}.o") for source in small}
         for source, made in objects.items():
             subprocess.run([*command, "-Oz", "-c", source, "-o", made], check=True)
         inputs = [objects.get(source, source) for source in sources]

@@ -18,7 +18,7 @@ from vectors import FROZEN
 from locutor.cli.main import main
 from locutor.device import Model, Recognizer
 from locutor.device.runtimes import make_bare_engine
-from locutor.export.c_constants import RUNTIME_SOURCES
+from locutor.export.runtime_sources import RUNTIME_SOURCES
 
 pytestmark = pytest.mark.android
 
@@ -151,7 +151,7 @@ def test_kotlins_own_checks(kotlin, check):
 
 
 def test_kotlins_enums_are_in_the_order_of_the_cs(kotlin):
-    headers = "".join((RUNTIME_SOURCES / name).read_text() for name in ("locutor.h", "locutor_roster.h"))
+    headers = "".join((RUNTIME_SOURCES / "include" / name).read_text() for name in ("locutor.h", "locutor_roster.h"))
     bodies = [re.search(rf"\{{([^{{]*)\}} locutor_{name};", headers)[1] for name in ("error", "status", "advice")]
     names = [" ".join(re.findall(r"LOCUTOR_(\w+)", re.sub(r"/\*.*?\*/", "", body, flags=re.S))) for body in bodies]
     assert "OK " + kotlin("enums") == "\n".join(names) + "\n"

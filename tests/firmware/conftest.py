@@ -8,7 +8,7 @@ from flash import Device, ffi
 
 from locutor.audio import find_audio, load
 from locutor.device import Recognizer
-from locutor.export.c_constants import RUNTIME_SOURCES
+from locutor.export.runtime_sources import RUNTIME_SOURCES
 
 
 @pytest.fixture(scope="session")
@@ -49,7 +49,7 @@ def home_of(speech_of):
 def runtime_library(need, tmp_path_factory):
     need("cc")
     path = tmp_path_factory.mktemp("store") / "runtime.so"
-    sources = RUNTIME_SOURCES.glob("*.c")
+    sources = [f"-I{RUNTIME_SOURCES}", *RUNTIME_SOURCES.glob("*/*.c")]
     subprocess.run(["cc", "-shared", "-fPIC", "-DLOCUTOR_PORTABLE", *sources, "-o", path], check=True)
     return path
 

@@ -7,13 +7,13 @@ import numpy as np
 from cffi import FFI
 
 from locutor.device.schema import split_sections
-from locutor.export.c_constants import RUNTIME_SOURCES
+from locutor.export.runtime_sources import RUNTIME_SOURCES
 
 PAGE, SECTOR, BANK = 256, 1024, 8192
 
 ffi = FFI()
 for header in ("locutor.h", "locutor_store.h"):
-    text = (RUNTIME_SOURCES / header).read_text()
+    text = (RUNTIME_SOURCES / "include" / header).read_text()
     ffi.cdef(re.sub(r"#ifdef __cplusplus.*?#endif|^#[^\n]*", "", text, flags=re.M | re.S))
 
 

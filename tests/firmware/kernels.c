@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "board.h"
-#include "spectrum.h"
+#include "features/spectrum.h"
 
 enum { ROUNDS = 500, ROWS = 64, PAIRS = 11 };
 

@@ -12,7 +12,7 @@ from flash import SECTOR, Device, ffi
 from locutor.audio import RATE, find_audio, load
 from locutor.device import Model, Recognizer
 from locutor.device.speakers import Speaker
-from locutor.export.c_constants import RUNTIME_SOURCES
+from locutor.export.runtime_sources import RUNTIME_SOURCES
 
 greeter_ffi = FFI()
 greeter_ffi.cdef("""
@@ -42,7 +42,7 @@ def start(greeter, device):
 @pytest.fixture
 def greeter(runtime_library, tmp_path):
     source, path = files("locutor.export") / "templates/c/examples/greeter.c", tmp_path / "greeter.so"
-    command = ["cc", "-shared", "-fPIC", "-Wall", "-Wextra", "-Werror", f"-I{RUNTIME_SOURCES}", source, runtime_library]
+    command = ["cc", "-shared", "-fPIC", "-Wall", "-Wextra", "-Werror", f"-I{RUNTIME_SOURCES}/include", source, runtime_library]
     subprocess.run([*command, "-o", path], check=True)
     return greeter_ffi.dlopen(str(path))
 

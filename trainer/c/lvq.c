@@ -1,7 +1,7 @@
 #include <stddef.h>
 
-#include "codebook.h"
-#include "compiler.h"
+#include "base/compiler.h"
+#include "features/codebook.h"
 
 #include "lvq.h"
 
