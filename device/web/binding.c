@@ -1,6 +1,6 @@
 /* The calls of locutor_roster.h that take or fill a structure, for JavaScript, which cannot know their layouts.
  * Each leaves its answer as a row of words. The other calls are exported as they are: see build.py. */
-#include "roster.h"
+#include "people/roster.h"
 #include "string.h"
 
 #define EXPORT __attribute__((visibility("default")))
@@ -90,6 +90,11 @@ EXPORT locutor_error web_identify(locutor_roster *roster, const char *name, int3
     if (!name) locutor_roster_identify(roster, &result, scores_q8);
     ANSWER(RESULT(result));
     return error;
+}
+
+/* The two runs of bytes that hold all that it has heard. */
+EXPORT void web_stream_state(const locutor_roster *roster) {
+    ANSWER(ADDRESS(roster->voice), (int32_t)roster->voice_size, ADDRESS(&roster->resampler), sizeof roster->resampler);
 }
 
 static void answer_event(const locutor_event *event) {

@@ -148,6 +148,17 @@ test("listeners disturb neither each other nor identify", () => {
   assert.equal(expected.at(-1).speaker, "alice");
 });
 
+test("fifty listeners share one copy of the people", async () => {
+  const home = await openBoth();
+  const record = home.exportSpeaker("bob");
+  for (let copy = 0; copy < 300; copy++) home.importSpeaker(record, { name: `bob ${copy}`, force: true });
+  const before = process.memoryUsage().external;
+  const listeners = Array.from({ length: 50 }, () => home.listen());
+  for (const listener of listeners) listener.feed(aliceLater, RATE);
+  assert.ok(process.memoryUsage().external - before < 10 * home.save().length);
+  assert.equal(new Set(listeners.map((listener) => JSON.stringify(listener.finish()))).size, 1);
+});
+
 test("a listener follows changes, and its clock runs on across them and across refused audio", async () => {
   const home = await openBoth();
   const listener = home.listen();

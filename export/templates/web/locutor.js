@@ -26,7 +26,8 @@ const ADVICE = [
 export class Recognizer {
   #runtime;
   #roster;
-  #changes = 0;
+  /** @type {Roster | null} The copy that all listeners share, until the next change. */
+  #forListeners = null;
 
   /**
    * @param {WebAssembly.Module} runtime
@@ -46,7 +47,7 @@ export class Recognizer {
   /** @type {api.Recognizer["reopen"]} */
   reopen(file) {
     this.#roster = new Roster(this.#runtime, toBytes(file));
-    this.#changes++;
+    this.#forListeners = null;
   }
 
   save() {
@@ -72,7 +73,7 @@ export class Recognizer {
       throw new LocutorError("bad_guest_rate", `a guest rate lies between 0.000001 and 1, not at ${rate}`);
     }
     this.#roster.guestsPerMillion = Math.round(rate * MILLION);
-    this.#changes++;
+    this.#forListeners = null;
   }
 
   /** @type {api.Recognizer["identify"]} */
@@ -89,10 +90,7 @@ export class Recognizer {
   }
 
   listen() {
-    return new Listener(
-      () => this.#copy(),
-      () => this.#changes,
-    );
+    return new Listener(() => (this.#forListeners ??= this.#copy()));
   }
 
   /** @type {api.Recognizer["enroll"]} */
@@ -104,7 +102,7 @@ export class Recognizer {
       roster.endUtterance();
     }
     const { place, similarTo, advice, wantedFrames, wantedTakes, leftOutFrames } = roster.enroll(name);
-    this.#changes++;
+    this.#forListeners = null;
     return {
       ...this.#person(place),
       wantedSeconds: wantedFrames / FRAMES_PER_SECOND,
@@ -129,19 +127,19 @@ export class Recognizer {
   /** @param {string} name */
   undo(name) {
     this.#roster.undo(name);
-    this.#changes++;
+    this.#forListeners = null;
   }
 
   /** @type {api.Recognizer["rename"]} */
   rename(name, newName) {
     this.#roster.rename(name, newName);
-    this.#changes++;
+    this.#forListeners = null;
   }
 
   /** @param {string} name */
   remove(name) {
     this.#roster.remove(name);
-    this.#changes++;
+    this.#forListeners = null;
   }
 
   /** @param {string} name */
@@ -152,7 +150,7 @@ export class Recognizer {
   /** @type {api.Recognizer["importSpeaker"]} */
   importSpeaker(record, { name, force = false } = {}) {
     const place = this.#roster.put(toBytes(record), name, force);
-    this.#changes++;
+    this.#forListeners = null;
     return this.#person(place).name;
   }
 
@@ -183,7 +181,7 @@ export class Recognizer {
     return { name, seconds: frames / FRAMES_PER_SECOND, canUndo };
   }
 
-  /** A roster hears one thing at a time, so each stream has its own. */
+  /** A roster hears one thing at a time, so streams do not use this one. */
   #copy() {
     return new Roster(this.#runtime, this.save());
   }
@@ -191,35 +189,29 @@ export class Recognizer {
 
 /** @implements {api.Listener} */
 class Listener {
-  #copyRoster;
-  #countChanges;
-  /** @type {{ roster: Roster, changes: number, firstFrame: number } | null} */
+  #sharedRoster;
+  /** @type {{ roster: Roster, firstFrame: number } | null} */
   #current = null;
   #seconds = 0;
 
-  /**
-   * @param {() => Roster} copyRoster
-   * @param {() => number} countChanges
-   */
-  constructor(copyRoster, countChanges) {
-    this.#copyRoster = copyRoster;
-    this.#countChanges = countChanges;
+  /** @param {() => Roster} sharedRoster */
+  constructor(sharedRoster) {
+    this.#sharedRoster = sharedRoster;
   }
 
   /** @type {api.Listener["feed"]} */
   feed(samples, rate) {
-    const changes = this.#countChanges();
-    const ended = this.#current?.changes === changes ? [] : this.finish();
-    const firstFrame = Math.round(this.#seconds * FRAMES_PER_SECOND);
-    const current = (this.#current ??= { roster: this.#copyRoster(), changes, firstFrame });
-    const events = current.roster.listen(samples, rate);
+    const roster = this.#sharedRoster();
+    const ended = this.#current?.roster === roster ? [] : this.finish();
+    const current = (this.#current ??= { roster, firstFrame: Math.round(this.#seconds * FRAMES_PER_SECOND) });
+    const events = roster.turnTo(current).listen(samples, rate);
     this.#seconds += samples.length / rate || 0;
     return [...ended, ...events.map((event) => toEvent(event, current))];
   }
 
   finish() {
     const current = this.#current;
-    const event = current?.roster.stopListening();
+    const event = current?.roster.turnTo(current).stopListening();
     this.#current = null;
     return current && event ? [toEvent(event, current)] : [];
   }

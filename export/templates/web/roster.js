@@ -67,6 +67,9 @@ export class Roster {
   #scratch = 0;
   /** @type {string[] | undefined} */
   #names;
+  #stream = {};
+  /** @type {WeakMap<object, Uint8Array[]>} */
+  #setAside = new WeakMap();
 
   /**
    * @param {WebAssembly.Module} runtime
@@ -199,6 +202,23 @@ export class Roster {
       return error;
     });
     return events;
+  }
+
+  /**
+   * Sets aside what it has heard of one stream, and goes on with another. The people must not have changed.
+   * @param {object} stream Any object that stands for it.
+   */
+  turnTo(stream) {
+    if (stream === this.#stream) return this;
+    this.#c.web_stream_state(this.#roster);
+    const [voice, voiceSize, resampler, resamplerSize] = this.#answer();
+    const parts = [this.#bytes(voice, voiceSize), this.#bytes(resampler, resamplerSize)];
+    const copies = parts.map((part) => part.slice());
+    this.#setAside.set(this.#stream, copies);
+    this.reset();
+    this.#setAside.get(stream)?.forEach((copy, place) => parts[place].set(copy));
+    this.#stream = stream;
+    return this;
   }
 
   stopListening() {
