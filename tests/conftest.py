@@ -1,5 +1,6 @@
 import os
 import shutil
+import signal
 from dataclasses import replace
 from importlib.resources import files
 from pathlib import Path
@@ -12,6 +13,9 @@ import soxr
 from locutor.audio import RATE, find_audio, load
 from locutor.trainer.ga_lvq import CodebookPlan
 from locutor.trainer.words.train import train_words
+
+# A background job ignores Ctrl-C, and so would the commands to which tests send it.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture(scope="session")

@@ -198,6 +198,8 @@ class Listener:
             return True
         if phrase.start - turn.span.end < c.PHRASE_PAUSE:
             margin += c.CHANGE_PENALTY
+        if self._recent.is_quick_turn(turn.span):
+            margin -= c.CHANGE_PENALTY
         return self._odds_of_change(turn.evidence, evidence) > c.CHANGE_ODDS + margin
 
     def _odds_of_change(self, one: Decision, other: Decision) -> int:
@@ -227,7 +229,7 @@ class Listener:
         return decision.scores[decision.best] > threshold(self._rule, guests_per_million, len(decision.scores))
 
     def _guest_rate_for(self, evidence: Decision, span: Span) -> int:
-        return self._recent.guest_rate(self._phrases.now, self.guests_per_million, evidence, span.peak)
+        return self._recent.guest_rate(self._phrases.now, self.guests_per_million, evidence, span)
 
 
 def _runner_up(decision: Decision) -> int:

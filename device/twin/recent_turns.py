@@ -15,6 +15,10 @@ class RecentTurns:
         self._last_peak = self._named_peak = 0  # Of the last turn, and of the last whose name is remembered.
         self._last_answer = 0
 
+    def is_quick_turn(self, turn: Span) -> bool:
+        """It began before the last was answered. People then follow each other closely, so it may hold some of both."""
+        return turn.start < self._last_answer
+
     def is_scrap(self, turn: Span, frames: int) -> bool:
         """The end of a sentence, after a pause or a false change of speaker, cannot contradict its start."""
         return max(frames, turn.start - self._last_answer) < c.SCRAP and turn.peak - self._last_peak <= c.LEAST_RANGE
@@ -29,14 +33,14 @@ class RecentTurns:
         self._unknown_turns = 0 if named else earlier + 1
         self._last_peak, self._last_answer = peak, now
 
-    def guest_rate(self, now: int, rate: int, evidence: Decision, peak: int) -> int:
+    def guest_rate(self, now: int, rate: int, evidence: Decision, span: Span) -> int:
         """Those who were just named are likely to speak again, so they share half as many guests again."""
         names = [name for name, until in self.names.items() if until > now]
-        goes_on = self._unknown_turns >= c.UNKNOWN_TURNS and self._follows_unknown(now, peak)
-        is_behind = names and self._named_peak - peak > c.LEAST_RANGE
+        goes_on = self._unknown_turns >= c.UNKNOWN_TURNS and self._follows_unknown(now, span.peak)
+        is_behind = names and self._named_peak - span.peak > c.LEAST_RANGE
         if goes_on or is_behind:  # A television or music has many tries at a name.
             return max(rate // c.UNKNOWN_STRICTNESS, 1)
-        if evidence.best not in names:
+        if evidence.best not in names or self.is_quick_turn(span):
             return rate
         sharers = 1 if evidence.best == names[-1] and evidence.frames < c.SHORT_FOLLOW_UP else len(names)
         return min(rate + rate * min(len(evidence.scores), 2 * c.RECENT_NAMES) // (2 * sharers), MILLION)

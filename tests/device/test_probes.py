@@ -39,7 +39,8 @@ def test_they_are_the_lengths_that_floats_give(voices):
     centre, *nuisance = slopes.directions * slopes.units[:, None] / 2**30
     centred = rows.ravel() - centre
     left = (centred - nuisance @ centred @ nuisance).reshape(rows.shape)
-    expected = [[np.linalg.norm(side.sum(0)), np.linalg.norm(left)] for side in (rows, left)]
+    remainder = np.sqrt(centred @ centred - ((nuisance @ centred) ** 2).sum())
+    expected = [[np.linalg.norm(side.sum(0)), remainder] for side in (rows, left)]
     assert np.array(lengths(statistics)) == pytest.approx(np.array(expected), rel=0.03)
 
 

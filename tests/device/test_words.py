@@ -215,5 +215,5 @@ def test_the_c_export_hears_words_unless_built_without(model, commands, need, tm
         build = ["cc", "-std=c99", "-Wall", "-Wextra", "-pedantic", "-Werror", "-DLOCUTOR_PORTABLE", *flags]
         subprocess.run([*build, *sources, "-o", "identify"], cwd=tmp_path, check=True)
         lines.append(subprocess.check_output(["./identify", "clip.wav"], cwd=tmp_path, encoding="utf-8"))
-    assert lines[0].endswith('"word": "más luz"}\n')
+    assert '"word": "más luz",' in lines[0]
     assert lines[1] == lines[0].replace('"más luz"', "null")

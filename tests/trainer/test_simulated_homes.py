@@ -84,7 +84,7 @@ def test_a_mimic_uses_the_codewords_of_the_phrase(population):
 @pytest.mark.parametrize("words", [FREE_SPEECH, PHRASE])
 def test_the_trainers_scores_are_the_devices(population, words):
     tiny, random = Model.built_in("tiny"), np.random.default_rng(0)
-    network = Network(*(random.normal(0, 0.5, shape) for shape in ((16, tiny.probe_inputs), (16, 48), (2, 16), 16)))
+    network = Network(*(random.normal(0, 0.5, shape) for shape in ((16, tiny.probe_inputs), (16, 48), (2, 16))))
     curves = {"clip_gain": 20, "enrolment_gain": np.linspace(0.5, 2, 32), "enrolment_offset": np.linspace(1, 0, 32)}
     settings = Calibration(
         0.05, 1.5, 0.2, **curves, guest_weight=1, network=network._replace(outputs=network.outputs / 4)

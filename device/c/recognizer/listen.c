@@ -16,7 +16,8 @@ typedef struct {
 
 static int32_t guest_rate_for(const locutor *voice, const lct_evidence *speech) {
     const lct_listener *listener = voice->listener;
-    return guest_rate_after(&listener->recent, listener->now, speech, voice->guests_per_million, voice->speaker_count);
+    return lct_guest_rate_after(&listener->recent, listener->now, speech, voice->guests_per_million,
+                                voice->speaker_count);
 }
 
 static int32_t threshold(const locutor *voice, int32_t guests_per_million) {
@@ -34,7 +35,7 @@ static lct_evidence score_speech(const call *c, const lct_span *span) {
     locutor_result *result = &c->event->result;
     if (c->voice->encoder) lct_encoder_ask(c->voice->encoder, span->start, span->end, false);
     lct_leaders scores = lct_decide(c->voice, LCT_MILLION, result, c->scores_q8);
-    return (lct_evidence){result->frames, span->peak, result->best, scores};
+    return (lct_evidence){span->start, result->frames, span->peak, result->best, scores};
 }
 
 static bool can_be_decided(const locutor *voice, const lct_evidence *speech) {
@@ -63,6 +64,7 @@ static bool starts_new_turn(const call *c, const lct_span *phrase, const lct_evi
             softer_frames = (louder > 0 ? &listener->of_turn : speech)->frames;
     if (lct_max(louder, -louder) > LCT_LEAST_RANGE && softer_frames >= LCT_LONGEST_BREATH) return true;
     if (phrase->start - listener->turn.end < LCT_PHRASE_PAUSE) margin += LCT_CHANGE_PENALTY;
+    if (lct_is_quick_turn(&listener->recent, &listener->of_turn)) margin -= LCT_CHANGE_PENALTY;
     return odds_of_change(c->voice, &listener->of_turn, speech) > LCT_CHANGE_ODDS + margin;
 }
 
@@ -111,11 +113,11 @@ static void end_turn(const call *c) {
     result->word = listener->word, result->word_margin = listener->word_margin;
     /* A name that needed the allowance does not renew it, or a guest could keep one. */
     if (result->name && scores.best > threshold(voice, voice->guests_per_million))
-        remember_name(&listener->recent, listener->now, listener->turn.peak, result->best);
-    if (!result->name && is_scrap(&listener->recent, listener->turn.start, &listener->of_turn)) {
+        lct_remember_name(&listener->recent, listener->now, listener->turn.peak, result->best);
+    if (!result->name && lct_is_scrap(&listener->recent, &listener->of_turn)) {
         result->status = LOCUTOR_TOO_SHORT, result->confidence_q15 = 0;
     } else {
-        remember_turn(&listener->recent, listener->now, listener->turn.peak, result->name != NULL);
+        lct_remember_turn(&listener->recent, listener->now, listener->turn.peak, result->name != NULL);
     }
     report(c, LOCUTOR_FINAL, listener->turn.start, listener->turn.end);
     drop_turn(c);

@@ -2,11 +2,11 @@
 #ifndef LCT_RECENT_TURNS_H
 #define LCT_RECENT_TURNS_H
 
-#include "base/fixed.h"
 #include "model/rule.h"
 
 /* What some speech shows of its speaker. */
 typedef struct {
+    uint32_t start;
     int32_t frames, peak, best;
     lct_leaders scores;
 } lct_evidence;
@@ -24,57 +24,22 @@ typedef struct {
     uint32_t last_answer;
 } lct_recent_turns;
 
-static inline int32_t frames_left(const lct_recent_name *name, uint32_t now) {
-    uint32_t left = name->until - now;
-    return left <= LCT_FOLLOW_UP ? (int32_t)left : 0;
-}
-
-static inline bool follows_unknown(const lct_recent_turns *recent, uint32_t now, int32_t peak) {
-    int32_t louder = peak - recent->last_peak;
-    return now - recent->last_answer < LCT_FOLLOW_UP && lct_max(louder, -louder) <= LCT_LEAST_RANGE;
-}
+/* It began before the last turn was answered. People then follow each other closely, so it may hold some of both. */
+bool lct_is_quick_turn(const lct_recent_turns *recent, const lct_evidence *speech);
 
 /* The end of a sentence, after a pause or a false change of speaker, cannot contradict its start. */
-static inline bool is_scrap(const lct_recent_turns *recent, uint32_t start, const lct_evidence *speech) {
-    return speech->frames < LCT_SCRAP && (int32_t)(start - recent->last_answer) < LCT_SCRAP &&
-           speech->peak - recent->last_peak <= LCT_LEAST_RANGE;
-}
+bool lct_is_scrap(const lct_recent_turns *recent, const lct_evidence *speech);
 
-static inline void remember_name(lct_recent_turns *recent, uint32_t now, int32_t peak, int32_t speaker) {
-    lct_recent_name *place = recent->names;
-    for (lct_recent_name *name = place; name < recent->names + LCT_RECENT_NAMES && place->speaker != speaker; name++) {
-        if (name->speaker == speaker || frames_left(name, now) < frames_left(place, now)) place = name;
-    }
-    *place = (lct_recent_name){speaker, now + LCT_FOLLOW_UP};
-    recent->named_peak = peak;
-}
+void lct_remember_name(lct_recent_turns *recent, uint32_t now, int32_t peak, int32_t speaker);
 
-static inline void remember_turn(lct_recent_turns *recent, uint32_t now, int32_t peak, bool named) {
-    if (named || !follows_unknown(recent, now, peak)) recent->unknown_turns = 0;
-    if (!named) recent->unknown_turns = lct_min(recent->unknown_turns + 1, LCT_UNKNOWN_TURNS);
-    recent->last_peak = peak, recent->last_answer = now;
-}
+void lct_remember_turn(lct_recent_turns *recent, uint32_t now, int32_t peak, bool named);
 
 /* A television or music that goes on has many tries at a name, so it gets a lower rate. So does a sound
  * that was only the background to those who were just named.
  *
  * Those who were just named are likely to speak again, so they share half as many guests again. In a short follow-up
  * the latest has them all. Each name draws only its part of the guests, so a larger home affords them more. */
-static inline int32_t guest_rate_after(const lct_recent_turns *recent, uint32_t now, const lct_evidence *speech,
-                                       int32_t rate, int32_t speakers) {
-    int32_t own = 0, latest = 0, names = 0;
-    for (const lct_recent_name *name = recent->names; name < recent->names + LCT_RECENT_NAMES; name++) {
-        int32_t left = frames_left(name, now);
-        if (left && name->speaker == speech->best) own = left;
-        latest = lct_max(latest, left), names += left > 0;
-    }
-    bool goes_on = recent->unknown_turns == LCT_UNKNOWN_TURNS && follows_unknown(recent, now, speech->peak);
-    bool is_behind = names && recent->named_peak - speech->peak > LCT_LEAST_RANGE;
-    if (goes_on || is_behind) return lct_max(rate / LCT_UNKNOWN_STRICTNESS, 1);
-    if (!own) return rate;
-    if (own == latest && speech->frames < LCT_SHORT_FOLLOW_UP) names = 1;
-    int32_t more = lct_divide(rate * lct_min(speakers, 2 * LCT_RECENT_NAMES), 2 * names);
-    return lct_min(rate + more, LCT_MILLION);
-}
+int32_t lct_guest_rate_after(const lct_recent_turns *recent, uint32_t now, const lct_evidence *speech,
+                             int32_t rate, int32_t speakers);
 
 #endif
