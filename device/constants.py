@@ -76,7 +76,7 @@ SETTLING = 30  # After this, a phrase's peak can only creep up,
 PEAK_RISE = 25
 ONSET = 850  # ...and a level so far above it starts another phrase.
 PHRASE_PAUSE = 25  # Ends a phrase that has just begun. It shrinks to nothing at...
-LONGEST_PHRASE = 200
+LONGEST_PHRASE = 400
 SHORTEST_PHRASE = 25  # Kept frames. A click has fewer.
 
 # Joining phrases into turns. Log odds are in steps of 1 / OCTAVE of a bit.
@@ -86,7 +86,7 @@ LONGEST_TURN = 1500
 LONGEST_BREATH = 80  # Soft sound beside loud speech is a turn of its own only if it is longer.
 CHANGE_GUESTS = 100_000  # In a million. At this rate's threshold, a speaker and a guest explain a phrase equally well.
 CHANGE_ODDS = OCTAVE // 2  # For two speakers against one: more ends a turn.
-CHANGE_PENALTY = OCTAVE  # More is needed without a pause, again before the phrase is over, and less in quick turns.
+CHANGE_PENALTY = OCTAVE  # So much more is needed without a pause, and again before the phrase is over.
 EARLY_STEP = 25  # How often to try for an early answer,
 EARLY_STRICTNESS = 4  # ...at a guest rate this many times lower, since each try is another chance.
 FOLLOW_UP = 2000  # For so long, someone who was named is named more readily.

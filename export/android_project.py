@@ -1,8 +1,8 @@
 """A model as a Gradle library for Android: Kotlin over the C runtime, with the model as an asset."""
 
 from locutor.device.model import Model
-from locutor.export.runtime_sources import flat_sources
 from locutor.export.folders import with_template
+from locutor.export.runtime_sources import flat_sources
 
 
 def android_project(model: Model) -> dict[str, bytes]:

@@ -7,8 +7,8 @@ import struct
 from collections.abc import Iterable
 
 from locutor.device.model import STATE_BYTES, Model
-from locutor.export.runtime_sources import flat_sources
 from locutor.export.folders import with_template
+from locutor.export.runtime_sources import flat_sources
 
 _HEADER = """\
 /* Written by `locutor export`. */

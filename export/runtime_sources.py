@@ -11,4 +11,6 @@ _INCLUDED_FOLDER = re.compile(rb'(?<=#include ")\w+/')
 
 def flat_sources() -> dict[str, bytes]:
     """By name, without their folders, so that any build can compile `*.c`."""
-    return {path.name: _INCLUDED_FOLDER.sub(b"", path.read_bytes()) for path in sorted(RUNTIME_SOURCES.glob("*/*.[ch]"))}
+    return {
+        path.name: _INCLUDED_FOLDER.sub(b"", path.read_bytes()) for path in sorted(RUNTIME_SOURCES.glob("*/*.[ch]"))
+    }

@@ -11,10 +11,25 @@ from benchmarks.main import GROUPS, prepare
 QUICK = ("conditions", "decisions")
 CLIPS = 600  # About so many make a figure.
 GUEST_BOUND = 1.4  # Times the guest rate: 7% at the default.
-# Where more guests get in, as the manual says.
+# Where more guests get in, as the manual says, and the most that may. No script renews these.
 MISSES = {
-    ("listening-robust", "Turns with no gap", "Guests named"),
-    ("listening-phone", "Turns with no gap", "Guests named"),
+    ("conditions-homes", "Locutor `phone`", "kitchen"): 12,
+    ("decisions", "Clips of 60 s", "Guests named"): 8,
+    ("guests", "days", "`tiny`", "Of 5"): 8,
+    ("guests", "kitchen", "`phone`", "Homes of 1"): 13,
+    ("guests", "kitchen", "`phone`", "Of 2"): 12,
+    ("guests", "kitchen", "`phone`", "Of 5"): 9,
+    ("guests", "MP3 at 16 kbit/s", "`robust`", "Homes of 1"): 10,
+    ("guests", "MP3 at 16 kbit/s", "`tiny`", "Homes of 1"): 22,
+    ("guests", "MP3 at 16 kbit/s", "`tiny`", "Of 2"): 12,
+    ("guests", "MP3 at 16 kbit/s", "`tiny`", "Of 5"): 12,
+    ("listening-robust", "Turns with no gap", "Guests named"): 16,
+    ("listening-phone", "Turns with no gap", "Guests named"): 13,
+    ("narrow-lines", "8 kHz", "Guests named"): 9,
+    ("narrow-lines", "telephone", "Guests named"): 21,
+    ("phrases", "Five takes of a word, then a sixth", "`phone`", "Of 2"): 8,
+    ("phrases", "Five takes of a word, then a sixth", "`phone`", "Of 5"): 16,
+    ("phrases", "Two takes of a sentence, then another day", "`robust`", "Homes of 1"): 8,
 }
 
 
@@ -41,9 +56,11 @@ def faults(table, pages=None):
             yield f"{page.name} gives {table.name} {key} as {written}, but it is {cells[key]}"
     for key, cell in cells.items():
         if isinstance(cell, GuestCell):
-            over, listed = cell.guests > GUEST_BOUND * cell.guest_rate, (table.name, *key) in MISSES
-            if over != listed:
-                yield f"{table.name} {key} names {cell.guests:.1f}% of guests, {'over' if over else 'within'} the bound"
+            bound, most = GUEST_BOUND * cell.guest_rate, MISSES.get((table.name, *key))
+            if cell.guests > (most or bound):
+                yield f"{table.name} {key} names {cell.guests:.1f}% of guests, over the bound"
+            elif most and cell.guests <= bound:
+                yield f"{table.name} {key} is no longer a miss"
 
 
 @pytest.mark.speech

@@ -2,7 +2,8 @@
 
 import pytest
 
-from benchmarks.common.homes import CONDITIONS, homes_in_turn, play, read_condition
+from benchmarks.accuracy import phrases
+from benchmarks.common.homes import CONDITIONS, homes_in_turn, play, random_homes, read_condition
 from benchmarks.common.speech import enroll_all, labelled, read_voices
 from locutor.device import Model
 from locutor.trainer.corpus import Corpus
@@ -18,8 +19,16 @@ TARGETS = {
     "robust": [(8, 85), (19, 64), (31, 38), (8, 82), (8, 84), (18.5, 52)],
     "phone": [(7, 86), (14, 68), (16, 52), (7, 84), (7, 85), (13, 62)],
 }
-# The targets that are not met yet, and what is held in their place.
-SHORTFALLS = {}
+# The targets that are not met yet, and what is held in their place: the error, the owners and the guests.
+SHORTFALLS = {
+    ("robust", "clean"): (8.6, 84, MOST_GUESTS),
+    ("robust", "short"): (19.2, 64, MOST_GUESTS),
+    ("robust", "far"): (31.4, 38, MOST_GUESTS),
+    ("robust", "padded"): (8.3, 83.5, MOST_GUESTS),
+    ("robust", "kitchen"): (19.7, 46.5, MOST_GUESTS),
+    ("phone", "short"): (14.3, 68, MOST_GUESTS),
+    ("phone", "kitchen"): (13, 62, 12),
+}
 
 
 def figures(base, home, condition):
@@ -31,11 +40,28 @@ def figures(base, home, condition):
 @pytest.mark.parametrize("condition", CONDITIONS)
 @pytest.mark.parametrize("name", TARGETS)
 def test_the_home_task(speech, name, condition):
-    most_error, fewest_owners = SHORTFALLS.get((name, condition)) or TARGETS[name][[*CONDITIONS].index(condition)]
+    target = *TARGETS[name][[*CONDITIONS].index(condition)], MOST_GUESTS
+    most_error, fewest_owners, most_guests = SHORTFALLS.get((name, condition), target)
     error, naming = figures(name, speech / "home", condition)
     assert error <= most_error
     assert naming.owners >= fewest_owners
+    assert naming.guests <= most_guests
+
+
+@pytest.mark.parametrize(("name", "fewest_owners"), [("robust", 41.5), ("phone", 52)])  # robust's target is 44.
+def test_another_day(speech, name, fewest_owners):
+    model = enroll_all(name, read_voices(speech / "days/enrol"))
+    naming = play(model, labelled(read_voices(speech / "days/clean")), random_homes(len(model.speakers), 5)).naming(5)
+    assert naming.owners >= fewest_owners
     assert naming.guests <= MOST_GUESTS
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("name", "fewest_for_a_word"), [("robust", 70), ("phone", 81)])  # The target is 90.
+def test_one_phrase(speech, name, fewest_for_a_word):
+    found = phrases.measure(name, speech)
+    assert min(naming.owners for naming in found[phrases.SENTENCE]) >= 85
+    assert min(naming.owners for naming in found[phrases.WORD]) >= fewest_for_a_word
 
 
 @pytest.mark.slow

@@ -1,15 +1,10 @@
-"""How the default decision holds as homes, enrolments, clips and the guest rate vary, and how sure it is."""
-
-from dataclasses import replace
+"""How the default decision holds as homes, enrolments, clips and the guest rate vary."""
 
 import numpy as np
 
 from benchmarks.common.homes import NAMING_COLUMNS, homes_in_turn, play, read_condition
 from benchmarks.common.speech import add_dev, enroll_all, labelled, read_voices
 from benchmarks.common.tables import Table
-from locutor.device import Recognizer
-
-CONFIDENCES = ((0.001, 0.7), (0.7, 0.9), (0.9, 0.99), (0.99, 1))
 
 
 def joined(clips, count):
@@ -52,21 +47,6 @@ def decisions(model, home):
         yield from ([label.format(size), *trials.naming(size).columns()] for size in sizes)
 
 
-def confidences(model, clips):
-    """In the first home of five."""
-    home = Recognizer(replace(model, speakers=model.speakers[:5]))
-    truth = [spoke if spoke in home.speakers else None for spoke, _ in clips]
-    results = [home.identify(clip) for _, clip in clips]
-    confidence = np.array([result.confidence for result in results])
-    right = np.array([result.speaker == name for result, name in zip(results, truth, strict=True)])
-    owners = np.array([name is not None for name in truth])
-    weight = np.where(owners, 1 / owners.sum(), 1 / (~owners).sum())
-    for low, high in CONFIDENCES:
-        if (within := (low <= confidence) & (confidence <= high)).any():
-            means = (f"{np.average(values[within], weights=weight[within]):.3f}" for values in (confidence, right))
-            yield [f"{low:.2f} to {high:.2f}", within.sum(), *means]
-
-
 def add_arguments(parser):
     parser.add_argument("model", nargs="?", default="robust", help="a built-in model or a file")
     add_dev(parser)
@@ -76,5 +56,3 @@ def run(args):
     home = args.speech / args.home
     model = enroll_all(args.model, read_voices(home / "enrol"))
     yield Table("decisions", ["Case", *NAMING_COLUMNS], [*decisions(model, home)])
-    header = ["Confidence", "Answers", "Mean confidence", "Right, with as many guests as owners"]
-    yield Table("confidence", header, [*confidences(model, read_condition(home, "clean"))])

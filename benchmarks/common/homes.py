@@ -11,6 +11,7 @@ from benchmarks.common.tables import GuestCell
 from locutor.device import Status
 from locutor.device.runtimes import make_engine
 from locutor.trainer.metrics import Metrics, naming_metrics, ranking_metrics
+from locutor.trainer.rule.calibration import RIVAL_WEIGHTS
 
 NOBODY = -1
 RANDOM_HOMES = 60
@@ -140,4 +141,6 @@ def play_to_peer(peer, thresholds, voices, clips, homes):
         np.where(scores[:, home].max(1) > thresholds[len(home)], np.take(home, scores[:, home].argmax(1)), NOBODY)
         for home in homes
     ]
-    return Trials(spoke, homes, np.array(said), scores)
+    runner_up, best = np.sort(scores)[:, -2:].T[..., None]
+    rivals = np.where(scores == best, runner_up, best)  # Locutor's scores lose a share of these, which helps an EER.
+    return Trials(spoke, homes, np.array(said), scores - max(RIVAL_WEIGHTS.values()) * rivals)

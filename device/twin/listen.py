@@ -198,8 +198,6 @@ class Listener:
             return True
         if phrase.start - turn.span.end < c.PHRASE_PAUSE:
             margin += c.CHANGE_PENALTY
-        if self._recent.is_quick_turn(turn.span):
-            margin -= c.CHANGE_PENALTY
         return self._odds_of_change(turn.evidence, evidence) > c.CHANGE_ODDS + margin
 
     def _odds_of_change(self, one: Decision, other: Decision) -> int:

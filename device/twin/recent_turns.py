@@ -15,10 +15,6 @@ class RecentTurns:
         self._last_peak = self._named_peak = 0  # Of the last turn, and of the last whose name is remembered.
         self._last_answer = 0
 
-    def is_quick_turn(self, turn: Span) -> bool:
-        """It began before the last was answered. People then follow each other closely, so it may hold some of both."""
-        return turn.start < self._last_answer
-
     def is_scrap(self, turn: Span, frames: int) -> bool:
         """The end of a sentence, after a pause or a false change of speaker, cannot contradict its start."""
         return max(frames, turn.start - self._last_answer) < c.SCRAP and turn.peak - self._last_peak <= c.LEAST_RANGE
@@ -40,7 +36,8 @@ class RecentTurns:
         is_behind = names and self._named_peak - span.peak > c.LEAST_RANGE
         if goes_on or is_behind:  # A television or music has many tries at a name.
             return max(rate // c.UNKNOWN_STRICTNESS, 1)
-        if evidence.best not in names or self.is_quick_turn(span):
+        # A turn that began before the last was answered may hold some of that voice.
+        if evidence.best not in names or span.start < self._last_answer:
             return rate
         sharers = 1 if evidence.best == names[-1] and evidence.frames < c.SHORT_FOLLOW_UP else len(names)
         return min(rate + rate * min(len(evidence.scores), 2 * c.RECENT_NAMES) // (2 * sharers), MILLION)

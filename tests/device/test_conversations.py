@@ -6,8 +6,11 @@ import numpy as np
 import pytest
 
 from locutor.audio import RATE
-from locutor.device import Recognizer
+from locutor.device import Recognizer, Status
 from locutor.device.constants import FOLLOW_UP, FRAMES_PER_SECOND
+from locutor.device.engine import Decision
+from locutor.device.twin.phrases import Span
+from locutor.device.twin.recent_turns import RecentTurns
 
 FAMILY = ("alice", "bob", "carol", "dave")
 HISS = np.random.default_rng(0).normal(0, 5, RATE)  # Looped, so that whole seconds later it is the same.
@@ -101,6 +104,13 @@ def test_only_someone_just_named_is_named_more_readily(family, say):
     assert names("alice", 2) == ["alice", "alice"]
     assert names("alice", FOLLOW_UP / FRAMES_PER_SECOND + 1) == ["alice", None]
     assert names("bob", 2) == ["bob", None]
+
+
+def test_a_turn_that_began_before_the_last_was_answered_gets_no_allowance():
+    recent, evidence = RecentTurns(), Decision(Status.MATCH, 0, 0, 200, [0], 0)
+    recent.remember_name(500, 0, 0)
+    recent.remember_turn(500, 0, named=True)
+    assert [recent.guest_rate(800, 100, evidence, Span(start, 700, 0)) for start in (499, 500)] == [100, 150]
 
 
 def test_a_stranger_who_goes_on_makes_names_harder_only_at_their_own_level(family, say):

@@ -36,4 +36,5 @@ def test_they_are_told_of_the_line_and_not_of_noise(line, base):
 
 def test_a_model_of_format_1_keeps_guests_out_and_still_names_its_owner(line):
     naming = play(enroll_all(FORMAT_1, line[0]), labelled(line[1]), homes_in_turn(len(line[0]), 1)).naming(1)
-    assert naming.guests <= naming.guest_rate < naming.owners
+    assert naming.guests <= naming.guest_rate
+    assert naming.owners >= 32

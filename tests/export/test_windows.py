@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from locutor.device.native import kernel_sets
+from locutor.device.native.batch import kernel_sets
 
 ROOT = Path(__file__).parents[2]
 CLANG_CL = ["clang", "--driver-mode=cl", "--target=x86_64-pc-windows-msvc"]
@@ -48,12 +48,12 @@ def test_msvc_finds_the_avx2_kernels_and_they_give_the_portable_bits(need, tmp_p
     """Compiled for Windows as far as LLVM's own code, and from there for this machine."""
     need("clang")
     for header in ("stdio.h", "stdlib.h", "string.h"):
-        (tmp_path / header).write_text(f"{LIBRARY}int printf(const char *, ...);")
-    (tmp_path / "main.c").write_text("int run(const void *, unsigned long long);\nint main(void) { return run(0, 0); }")
-    runtime = [*ROOT.glob("device/c/base/*.c"), *ROOT.glob("device/c/kernels/*.c")]
-    includes = [f"-I{folder}" for folder in (tmp_path, ROOT / "device/c", ROOT / "firmware")]
+        (tmp_path / header).write_text(f"{LIBRARY}int printf(const char *, ...), puts(const char *);")
+    (tmp_path / "main.c").write_text('#include "tests/firmware/kernels.c"\nint main(void) { return run(0, 0); }')
+    runtime = [path for files in ("base/*.c", "kernels/*.c", "*/spectrum.c") for path in ROOT.glob(f"device/c/{files}")]
+    includes = [f"-I{folder}" for folder in (tmp_path, ROOT, ROOT / "device/c", ROOT / "firmware")]
     windows = ["clang", "--target=x86_64-pc-windows-msvc", "-mavx2", "-ffreestanding", "-c", "-emit-llvm", *includes]
-    subprocess.run([*windows, *runtime, ROOT / "tests/firmware/kernels.c", "main.c"], cwd=tmp_path, check=True)
+    subprocess.run([*windows, *runtime, "main.c"], cwd=tmp_path, check=True)
     subprocess.run(["clang", "-w", "-no-pie", *tmp_path.glob("*.bc")], cwd=tmp_path, check=True)
     assert subprocess.check_output(tmp_path / "a.out", text=True) == "avx2: 0 failures\n"
 

@@ -14,7 +14,7 @@ from locutor.device.recognizer import BUILT_IN_MODELS
 KB = 1024
 CODE = {"clip_code": 22 * KB, "code": 25 * KB}
 BUDGETS = {
-    ("m4", "robust"): {"frame": 25_000, "decision": 800_000, "clip_ram": 20 * KB, "ram": 32 * KB} | CODE,
+    ("m4", "robust"): {"frame": 25_000, "decision": 600_000, "clip_ram": 20 * KB, "ram": 32 * KB} | CODE,
     ("m0", "tiny"): {"frame": 72_000, "decision": 500_000, "clip_ram": 6 * KB, "ram": 10 * KB} | CODE,
 }
 

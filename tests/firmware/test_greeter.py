@@ -42,7 +42,17 @@ def start(greeter, device):
 @pytest.fixture
 def greeter(runtime_library, tmp_path):
     source, path = files("locutor.export") / "templates/c/examples/greeter.c", tmp_path / "greeter.so"
-    command = ["cc", "-shared", "-fPIC", "-Wall", "-Wextra", "-Werror", f"-I{RUNTIME_SOURCES}/include", source, runtime_library]
+    command = [
+        "cc",
+        "-shared",
+        "-fPIC",
+        "-Wall",
+        "-Wextra",
+        "-Werror",
+        f"-I{RUNTIME_SOURCES}/include",
+        source,
+        runtime_library,
+    ]
     subprocess.run([*command, "-o", path], check=True)
     return greeter_ffi.dlopen(str(path))
 

@@ -64,7 +64,6 @@ static bool starts_new_turn(const call *c, const lct_span *phrase, const lct_evi
             softer_frames = (louder > 0 ? &listener->of_turn : speech)->frames;
     if (lct_max(louder, -louder) > LCT_LEAST_RANGE && softer_frames >= LCT_LONGEST_BREATH) return true;
     if (phrase->start - listener->turn.end < LCT_PHRASE_PAUSE) margin += LCT_CHANGE_PENALTY;
-    if (lct_is_quick_turn(&listener->recent, &listener->of_turn)) margin -= LCT_CHANGE_PENALTY;
     return odds_of_change(c->voice, &listener->of_turn, speech) > LCT_CHANGE_ODDS + margin;
 }
 

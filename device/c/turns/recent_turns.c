@@ -12,10 +12,6 @@ static bool follows_unknown(const lct_recent_turns *recent, uint32_t now, int32_
     return now - recent->last_answer < LCT_FOLLOW_UP && lct_max(louder, -louder) <= LCT_LEAST_RANGE;
 }
 
-bool lct_is_quick_turn(const lct_recent_turns *recent, const lct_evidence *speech) {
-    return (int32_t)(speech->start - recent->last_answer) < 0;
-}
-
 bool lct_is_scrap(const lct_recent_turns *recent, const lct_evidence *speech) {
     return speech->frames < LCT_SCRAP && (int32_t)(speech->start - recent->last_answer) < LCT_SCRAP &&
            speech->peak - recent->last_peak <= LCT_LEAST_RANGE;
@@ -47,7 +43,8 @@ int32_t lct_guest_rate_after(const lct_recent_turns *recent, uint32_t now, const
     bool goes_on = recent->unknown_turns == LCT_UNKNOWN_TURNS && follows_unknown(recent, now, speech->peak);
     bool is_behind = names && recent->named_peak - speech->peak > LCT_LEAST_RANGE;
     if (goes_on || is_behind) return lct_max(rate / LCT_UNKNOWN_STRICTNESS, 1);
-    if (!own || lct_is_quick_turn(recent, speech)) return rate;
+    /* A turn that began before the last was answered may hold some of that voice. */
+    if (!own || (int32_t)(speech->start - recent->last_answer) < 0) return rate;
     if (own == latest && speech->frames < LCT_SHORT_FOLLOW_UP) names = 1;
     int32_t more = lct_divide(rate * lct_min(speakers, 2 * LCT_RECENT_NAMES), 2 * names);
     return lct_min(rate + more, LCT_MILLION);

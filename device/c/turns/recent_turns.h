@@ -24,9 +24,6 @@ typedef struct {
     uint32_t last_answer;
 } lct_recent_turns;
 
-/* It began before the last turn was answered. People then follow each other closely, so it may hold some of both. */
-bool lct_is_quick_turn(const lct_recent_turns *recent, const lct_evidence *speech);
-
 /* The end of a sentence, after a pause or a false change of speaker, cannot contradict its start. */
 bool lct_is_scrap(const lct_recent_turns *recent, const lct_evidence *speech);
 
