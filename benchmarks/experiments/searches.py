@@ -1,20 +1,19 @@
-"""What the three searches add where features are scarce: `tiny` on the built-in models' corpora, scored on dev/home.
+"""What the three searches add where features are scarce: `tiny` trained on dev/base, and scored on dev/home.
 
 Each cell is the identification error in percent, averaged over the conditions.
 """
 
 import numpy as np
 
-from benchmarks import ROOT
 from benchmarks.common.homes import CONDITIONS, play, read_condition
 from benchmarks.common.speech import enroll_all, read_voices
 from benchmarks.common.tables import Table
+from locutor.trainer.corpus import Corpus
 from locutor.trainer.options import Options
 from locutor.trainer.robust.candidates import rule_of_thumb_weights, usual_choice
 from locutor.trainer.robust.recipe import RobustRecipe
 from locutor.trainer.run import Run
 from locutor.trainer.split import Split
-from recipe.corpora import Corpora
 
 CHANNELS = 400  # For the directions, which keeps the whole to a few minutes.
 
@@ -42,10 +41,9 @@ def add_arguments(parser):
 
 
 def run(args):
-    corpora, errors = Corpora.read(ROOT / "recipe/corpora.json", args.speech), {}
+    corpus, errors = Corpus.find(args.speech / "dev/base", noise=args.speech / "noise", rooms=args.speech / "rooms"), {}
     for training in (Run(seed, verbose=True) for seed in range(args.seeds)):
-        split = Split.of(corpora.corpus, training, corpora.tuning)
-        recipe = RobustRecipe(corpora.corpus, Options("tiny"), training, split)
+        recipe = RobustRecipe(corpus, Options("tiny"), training, Split.of(corpus, training))
         recipe.channel_count, searches = CHANNELS, recipe.searches(recipe.codewords)
         for features in args.features:
             for label, model in models(recipe, searches, features):

@@ -38,7 +38,7 @@ SHORT = [
     "rename 1000.lct 0 new",
     "remove 1000.lct 0",
     "export-speaker 1000.lct 0 -o out",
-    "import-speaker 1000.lct new.voice --name new",
+    "import-speaker 1000.lct new.voice --name new --force",
     "info 1.lct",
     "info 1000.lct",
     "export 1.lct --to c -o out",

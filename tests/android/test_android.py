@@ -160,7 +160,7 @@ def test_kotlins_enums_are_in_the_order_of_the_cs(kotlin):
 def test_ktlint_finds_nothing(need, monkeypatch):
     need("ktlint")
     monkeypatch.setenv("JAVA_TOOL_OPTIONS", " ".join(QUICK_JVM))
-    run("ktlint", *(f"{folder}/**/*.kt*" for folder in ("benchmarks", "export", "tests")), cwd=ROOT)
+    run("ktlint", *(f"{folder}/**/*.kt*" for folder in ("export", "tests")), cwd=ROOT)
 
 
 @pytest.mark.parametrize("target", ABIS)

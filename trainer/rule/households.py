@@ -18,7 +18,8 @@ from locutor.trainer.rule.measuring import Measured
 Mask = NDArray[np.bool_]
 
 SIZES = (1, 2, 4, 8, 16, 32)  # The points of a curve.
-LEAST_HOMES = 20  # For a size or a kind of home to be measured by itself.
+LEAST_HOMES = 20  # For a kind of home to be measured by itself. The worst of many noisy rates would be too high.
+LEAST_OF_A_SIZE = 10  # Even a rough threshold is better than one drawn out from smaller homes.
 ALL = "all kinds"
 GUESTS_PER_HOME = 30  # Under all its choices of owners together.
 
@@ -67,7 +68,7 @@ def households(learnt: Calibration, homes: Sequence[Measured]) -> Iterator[House
     predictions = [predict(learnt, home) for home in homes]
     for size in SIZES:
         able = [index for index, home in enumerate(homes) if len(home.speakers) > size]
-        if size == 1 or len(able) >= LEAST_HOMES:
+        if size == 1 or len(able) >= LEAST_OF_A_SIZE:
             yield _households(size, [homes[index] for index in able], [predictions[index] for index in able])
 
 
