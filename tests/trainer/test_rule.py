@@ -41,7 +41,9 @@ def made_up_home(random, kind):
     terms[..., Term.EMBEDDING] = 0
     said, hertz = PHRASE if words else FREE_SPEECH, 8000 - 5000 * strength * bool(channel)
     sides, every = (inputs(PEOPLE, 2048), inputs(CLIPS, 256), noise), np.ones(CLIPS, bool)
-    return Measured(kind, 1, said, bool(words), np.inf, hertz, *sides, speaker, every, every, terms)
+    return Measured(
+        kind, kind * (kind == OTHER_CHANNEL), 1, said, bool(words), np.inf, hertz, *sides, speaker, every, every, terms
+    )
 
 
 def homes(count, seed, kinds=tuple(KINDS)):

@@ -14,9 +14,10 @@ from locutor.device.arrays import Samples
 from locutor.trainer.channel import microphone, processing
 from locutor.trainer.channel.codecs import real_codec
 from locutor.trainer.channel.filters import real_filter
-from locutor.trainer.channel.signals import Signal, excerpt, gain, gain_curve, hiss, hum, level
+from locutor.trainer.channel.signals import Signal, excerpt, gain, gain_curve, hiss, hum, level, log_uniform
 
 ECHO_SAMPLES = RATE // 2
+REFLECTION_DELAYS, MOST_REFLECTIONS = (RATE // 4000, RATE // 100), 7  # From surfaces within two metres.
 NOISE_SAMPLES = 2**16
 LOUDEST = 32000
 
@@ -70,6 +71,7 @@ class Channels:
     hum_odds: float = 0
     colour_db: float = 7
     high_pass_odds: float = 0
+    high_pass_hertz: tuple[float, float] = (70, 600)
     low_pass_odds: float = 0
     low_pass_hertz: tuple[float, float] = (3200, 7800)
     electric_snr_db: tuple[float, float] = (200, 200)  # Of noise that comes after the microphone.
@@ -82,10 +84,10 @@ class Channels:
 
     def draw(self, random: Generator) -> Channel:
         narrow = random.random() < self.low_pass_odds
-        bandwidth = float(np.exp(random.uniform(*np.log(self.low_pass_hertz)))) if narrow else RATE / 2
+        bandwidth = log_uniform(self.low_pass_hertz, random) if narrow else RATE / 2
         response = microphone.timbre(random, self.colour_db * random.random() ** 0.5)
         if random.random() < self.high_pass_odds:
-            response *= microphone.high_pass(random)
+            response *= microphone.high_pass(log_uniform(self.high_pass_hertz, random), random)
         if narrow:
             response *= microphone.low_pass(bandwidth, random)
         taps, ambience = microphone.as_taps(response), self._ambience(random)
@@ -128,8 +130,18 @@ class Channels:
         return noise
 
     def _room(self, random: Generator) -> Signal:
+        """The first reflections comb the spectrum, more finely than a microphone does, and much as a voice does."""
         if self.rooms and random.random() < 0.5:
-            return self.rooms[random.choice(len(self.rooms))][:ECHO_SAMPLES].astype(np.float32)
+            response = self.rooms[random.choice(len(self.rooms))][:ECHO_SAMPLES].astype(np.float32)
+        else:
+            response = self._reverberation(random)
+        direct, count = np.abs(response).argmax(), random.integers(MOST_REFLECTIONS + 1)
+        response = np.pad(response, (0, REFLECTION_DELAYS[1]))
+        strengths = random.uniform(0.2, 0.9, count) * random.choice([-1, 1, 1], count)
+        response[direct + random.integers(*REFLECTION_DELAYS, count)] += response[direct] * strengths
+        return response
+
+    def _reverberation(self, random: Generator) -> Signal:
         decay_db = 60 * ECHO_SAMPLES / RATE / random.uniform(*self.reverberation_seconds)
         # Two colours that decay at different rates, since walls absorb some frequencies sooner.
         late, early = (

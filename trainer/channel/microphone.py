@@ -19,8 +19,8 @@ def timbre(random: Generator, most_db: float) -> Signal:
     return broad * ripple * _resonances(random, 2 * most_db)
 
 
-def high_pass(random: Generator) -> Signal:
-    return _roll_off(np.log2(2 ** random.uniform(np.log2(70), np.log2(600)) / np.maximum(HERTZ, 1)), random)
+def high_pass(edge_hertz: float, random: Generator) -> Signal:
+    return _roll_off(np.log2(edge_hertz / np.maximum(HERTZ, 1)), random)
 
 
 def low_pass(edge_hertz: float, random: Generator) -> Signal:

@@ -18,6 +18,10 @@ def gain(decibels: float) -> float:
     return float(10 ** (decibels / 20))
 
 
+def log_uniform(span: tuple[float, float], random: Generator) -> float:
+    return float(np.exp(random.uniform(*np.log(span))))
+
+
 def level(signal: Signal) -> float:
     return max(float(np.sqrt(np.einsum("i,i", signal, signal) / max(len(signal), 1))), 1e-9)
 

@@ -17,7 +17,7 @@ _QUIET = Channels(
     compressor_odds=0.05,
     gain_db=ANYWHERE.gain_db,
 )
-_ECHOING = replace(_QUIET, room_odds=1, reverberation_seconds=(0.15, 0.9), echo_to_direct_db=(-9, 6))
+_ECHOING = replace(_QUIET, room_odds=1, reverberation_seconds=(0.15, 0.9), echo_to_direct_db=(-12, 6))
 _NOISY = replace(_QUIET, hiss_snr_db=(8, 35), clatter_odds=0.4, clatter_snr_db=(8, 30), hum_odds=0.1)
 
 AS_RECORDED, REAL_CODEC, ANYTHING = "as recorded", "real codec", "anything"
@@ -26,6 +26,9 @@ KINDS = {
     "microphone": replace(_QUIET, colour_db=10, high_pass_odds=0.8, low_pass_odds=0.1),
     "narrow band": replace(_QUIET, low_pass_odds=1),
     "top cut": replace(_QUIET, low_pass_odds=1, low_pass_hertz=(5500, 7800)),
+    "telephone": replace(
+        _QUIET, high_pass_odds=1, high_pass_hertz=(200, 450), low_pass_odds=1, low_pass_hertz=(3200, 4000)
+    ),
     "room": _ECHOING,
     "noise": _NOISY,
     "noisy room": replace(

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from locutor.device.arrays import Float32Array, Samples
 from locutor.trainer.channel import ANYWHERE, Channel
-from locutor.trainer.channel.signals import at_pace
+from locutor.trainer.channel.signals import at_pace, log_uniform
 from locutor.trainer.homes.kinds import ANYTHING
 from locutor.trainer.homes.population import Population
 from locutor.trainer.homes.sounds import non_speech
@@ -19,13 +19,12 @@ from locutor.trainer.homes.speaking import (
     PHRASE,
     Spoken,
     draw_pause,
-    log_uniform,
     speak,
     with_pauses,
 )
 from locutor.trainer.people import draw_people
 
-WORSE_LATER, OTHER_CHANNEL = CHANGES = "worse later", "another channel"
+WORSE_LATER, OTHER_CHANNEL = "worse later", "another channel"
 CHILDREN_ODDS, CHILDREN_PACE = 0.15, (1.1, 1.5)  # Sped up, adults have a child's pitch and formants.
 # A corpus's speakers each have their own microphone and accent, and a real home's do not. Drawing people from one
 # source, in families of like voices, makes up for that.
@@ -49,6 +48,7 @@ class Home:
     names: list[str]
     people: list[Spoken]  # Any of them may be the owners, and the others the guests.
     noise: Samples
+    change: str = ""  # Of the channel, after they enrolled.
 
     @property
     def is_phrase(self) -> bool:
@@ -58,7 +58,7 @@ class Home:
     @property
     def trials(self) -> list[Trial]:
         """A corpus has no speech to spare for long clips, so a few enrolments serve as those too."""
-        long = self.people[: LONG_CLIPS if self.words == FREE_SPEECH and self.kind not in CHANGES else 0]
+        long = self.people[: LONG_CLIPS if self.words == FREE_SPEECH and not self.change else 0]
         own = [Trial(place, clip, True) for place, person in enumerate(self.people) for clip in person.clips]
         return own + [Trial(place, person.enrolment, False) for place, person in enumerate(long)]
 
@@ -97,13 +97,13 @@ class Simulator:
         shared = Home(kind, channel, family_size, words, names, people, through(noise, channel))
         if channel and random.random() < 0.5:
             people = [heard._replace(enrolment=own.enrolment) for heard, own in zip(people, said, strict=True)]
-            return shared, replace(shared, kind=WORSE_LATER, channel=None, people=people)
+            return shared, replace(shared, change=WORSE_LATER, channel=None, people=people)
         later = other, channel if random.random() < 0.5 else None  # The device may be the same, in another place.
         people = [
             heard._replace(clips=[through(clip, *later) for clip in own.clips])
             for heard, own in zip(people, said, strict=True)
         ]
-        return shared, replace(shared, kind=OTHER_CHANNEL, people=people, noise=through(noise, *later))
+        return shared, replace(shared, change=OTHER_CHANNEL, people=people, noise=through(noise, *later))
 
     def _people(self, size: int, family_size: int, random: Generator) -> list[int]:
         odds, sources = self.population.odds, self.population.sources

@@ -9,6 +9,7 @@ from numpy.random import Generator
 
 from locutor.audio import RATE
 from locutor.device.arrays import Samples
+from locutor.trainer.channel.signals import log_uniform
 from locutor.trainer.homes.mimicry import Mimic
 from locutor.trainer.people import Person
 
@@ -52,10 +53,6 @@ def with_pauses(samples: Samples, pause: int) -> Samples:
 def excerpt(samples: Samples, seconds: float, random: Generator) -> Samples:
     length = round(seconds * RATE)
     return samples[random.integers(max(len(samples) - length, 0) + 1) :][:length]
-
-
-def log_uniform(span: tuple[float, float], random: Generator) -> float:
-    return float(np.exp(random.uniform(*np.log(span))))
 
 
 def _freely(person: Person, seconds: float, random: Generator) -> Spoken:

@@ -11,7 +11,6 @@ from numpy.typing import NDArray
 from locutor.device.arrays import Float32Array
 from locutor.device.rule import Input, Probe
 from locutor.trainer.homes.kinds import REAL_CODEC
-from locutor.trainer.homes.simulation import CHANGES
 from locutor.trainer.homes.speaking import FREE_SPEECH
 from locutor.trainer.rule.measuring import Measured
 
@@ -64,7 +63,7 @@ class Examples:
 
         # Clips from another recording count as much as all the rest, who have it too easy.
         apart, own = (np.concatenate([getattr(each, name) for each in homes]) for name in ("recorded_apart", "is_own"))
-        odds = np.where(np.isin(of_homes("kind"), CHANGES)[is_clip], 1, EASY_ODDS) + apart / max(apart.mean(), 0.01)
+        odds = np.where(of_homes("change")[is_clip] != "", 1, EASY_ODDS) + apart / max(apart.mean(), 0.01)
         odds *= own * np.where(of_homes("words")[is_clip] == FREE_SPEECH, 1, 0.01)
         return cls(
             codewords,

@@ -11,7 +11,6 @@ from locutor.device.arrays import Float32Array
 from locutor.device.constants import SHORTEST
 from locutor.device.rule import Input
 from locutor.export.quantize import CURVE_ARGUMENTS, Calibration
-from locutor.trainer.homes.simulation import CHANGES
 from locutor.trainer.homes.speaking import PHRASE
 from locutor.trainer.rule.measuring import Measured
 
@@ -76,10 +75,11 @@ def _households(size: int, homes: Sequence[Measured], predictions: Sequence[Floa
     parts = [_take_turns(size, home, known) for home, known in zip(homes, predictions, strict=True)]
     *values, enrolled, right, apart, clip_shortness, enrolment_shortness = np.concatenate(parts, 1)
     home = np.repeat(np.arange(len(homes)), [part.shape[1] for part in parts])
-    kind, family, words, is_phrase = (
+    kind, change, family, words, is_phrase = (
         np.array([getattr(each, name) for each in homes])[home]
-        for name in ("kind", "family_size", "words", "is_phrase")
+        for name in ("kind", "change", "family_size", "words", "is_phrase")
     )
+    kind = np.where(change == "", kind, change)
     channels, speech = ({str(label): labels == label for label in np.unique(labels)} for labels in (kind, words))
     speech |= {f"families of {count}": family == count for count in np.unique(family)}
     for name, shortness in (("clips", clip_shortness), ("enrolments", enrolment_shortness)):
@@ -93,7 +93,7 @@ def _households(size: int, homes: Sequence[Measured], predictions: Sequence[Floa
 
     kinds = measurable(channels | speech, ~is_phrase) | {ALL: np.flatnonzero(~is_phrase[guest])}
     # Within one recording and one channel, a corpus's owners have it too easy.
-    owners = (right > 0) & ~is_phrase & ((apart > 0) | np.isin(kind, CHANGES))
+    owners = (right > 0) & ~is_phrase & ((apart > 0) | (change != ""))
     guests, owned = (Trials(*(column[chosen] for column in values)) for chosen in (guest, owners))
     return Households(size, guests, kinds, measurable(channels | speech, words == PHRASE), owned)
 

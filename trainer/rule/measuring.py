@@ -46,6 +46,7 @@ class Term(IntEnum):
 @dataclass(frozen=True)
 class Measured:
     kind: str
+    change: str
     family_size: int
     words: str
     is_phrase: bool
@@ -89,6 +90,7 @@ class HomeScorer:
         (trials, clips), speakers, noise = zip(*said, strict=True), [*records.values()], self._hear(home.noise)
         return Measured(
             home.kind,
+            home.change,
             home.family_size,
             home.words,
             home.is_phrase,
