@@ -57,17 +57,6 @@ def weight_features(
     return _weights(last.mean(axis=0) if plan.averaged else last[0])
 
 
-def tune(name: str, fitness: Fitness, bounds: NDArray[np.float64], plan: SearchPlan, run: Run) -> NDArray[np.float64]:
-    """The values with the highest `fitness(values)`, each within its (least, most). It starts around the middle."""
-    least, most = bounds.T
-
-    def decode(genes: NDArray[Any]) -> NDArray[np.float64]:
-        return np.asarray(least + (most - least) * (genes / 255))
-
-    last = search(name, fitness, decode, len(bounds), plan, run, np.full(len(bounds), 128))
-    return decode(last[: len(last) // 2].mean(axis=0) if plan.averaged else last[0])
-
-
 def search(
     name: str,
     fitness: Fitness,

@@ -131,40 +131,12 @@ def other_sounds(models, noises, home, music):
     return ["Other sound", "Clips", "Given a word", "Through `listen`"], rows
 
 
-def rejection(host, train, test, groups):
-    rows = {}
-    for left_out in np.reshape(list(train), (4, -1)).T[:groups]:
-        model = trained(host, {word: clips for word, clips in train.items() if word not in left_out})
-        known, unknown = ([pair for pair in test if (pair[0] in left_out) == out] for out in (False, True))
-        errors = [word_error(answers(each, known)) for each in (model, without_limit(model))]
-        rows[", ".join(left_out)] = [100 - given_a_word(answers(model, unknown)), *errors]
-    rows["Mean"] = np.mean([*rows.values()], 0)
-    header = ["Left out", "Their clips rejected", "Word error of the rest", "Error if it must choose"]
-    return header, [to_row(*row) for row in rows.items()]
-
-
-def few_clips(host, voices):
-    """One person records a few words three times each, and then says all sixteen three times more."""
-    random, rows = np.random.default_rng(0), []
-    tones = [(None, clip) for make in sounds.MADE_UP.values() for clip in sounds.clips_of(make, 100, random)]
-    for person, count in enumerate((1, 8)):
-        own = {word: clips[TAKES * person :][:TAKES] for word, clips in voices.items()}
-        model = trained(host, {word: own[word][:3] for word in list(own)[:count]})
-        heard = answers(model, labelled({word: clips[3:] for word, clips in own.items()}))
-        known, unknown = heard[: 3 * count], heard[3 * count :]
-        shares = word_error(known), 100 - given_a_word(unknown), given_a_word(answers(model, tones))
-        rows.append(to_row(f"{count} of the words", shares))
-    return ["Trained on", "Word error", "Other words rejected", "Tones given a word"], rows
-
-
 def add_arguments(parser):
     add = parser.add_argument
     add("model", nargs="?", default="robust", help="a built-in model or a file")
     add("--seeds", type=int, default=1, help="or with --dev, folds")
     add("--dev", action="store_true", help="cross-validate, and take the tuning speakers")
     add("--recorded", action="store_true", help="train with recorded noises and rooms")
-    add("--vocabularies", action="store_true", help="leave out four words, in --seeds ways")
-    add("--few-clips", action="store_true", help="train on three clips of a word instead")
 
 
 def run(args):
@@ -173,13 +145,6 @@ def run(args):
         splits = list(folds(speech / "words/train", args.seeds))
     else:
         splits = [(read_voices(speech / "words/train"), read_voices(speech / "words/test"))] * args.seeds
-    if args.vocabularies:
-        yield Table("words-left-out", *rejection(host, splits[0][0], labelled(splits[0][1]), args.seeds), trained=True)
-        return
-    if args.few_clips:
-        yield Table("words-few-clips", *few_clips(host, read_voices(speech / "words/train")), trained=True)
-        return
-
     rooms, noise, music = ({p.stem: load(p) for p in find_audio(speech / part)} for part in ("rooms", "noise", "music"))
     channels = Channels(list(noise.values()), list(rooms.values())) if args.recorded else None
     trials = [(trained(host, train, seed, channels), labelled(test)) for seed, (train, test) in enumerate(splits)]

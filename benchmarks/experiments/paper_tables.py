@@ -1,4 +1,4 @@
-"""Tables 1 to 4 of the selection paper, with random and greedy controls, and its future work: a full transform.
+"""Tables 1 to 4 of the selection paper, with random and greedy controls.
 
 The searches start at random or from no weighting, and see only the training and validation clips. Every figure
 is a test error in percent, averaged over three codebooks.
@@ -15,10 +15,9 @@ from benchmarks.common.tables import Table
 from locutor.device.stages import label
 from locutor.export.summary import feature_names
 from locutor.trainer import paper_search
-from locutor.trainer.codebook import lloyd, to_int8
-from locutor.trainer.feature_search import SearchPlan, search, select_features
+from locutor.trainer.feature_search import SearchPlan, select_features
 from locutor.trainer.ga_lvq import design_codebook
-from locutor.trainer.label_task import Histograms, log_posterior
+from locutor.trainer.label_task import Histograms
 from locutor.trainer.paper import FRONT_END
 from locutor.trainer.run import Run
 
@@ -28,12 +27,6 @@ SELECTION = SearchPlan(40, 25, mutation=0.05)
 RANDOM_SUBSETS = 5
 # The paper's own errors on Albayzin, without weights.
 PAPER = {13: 5.45, 12: 5.39, 10: 6.25, 8: 9.13, 6: 16.23, 4: 30.94, 2: 73.16}
-
-
-def mixed(task, columns, matrix):
-    """The enrolment's and the trials' frames after a (features, features) transform."""
-    parts = task.enrolment, task.validation
-    return [to_int8(task.scale.frames(part.features, columns) @ matrix.astype(np.float32)) for part in parts]
 
 
 def histograms(task, codebook, frames):
@@ -57,25 +50,6 @@ def greedy_order(fitness, run):
         subsets = np.array([[*chosen, new] for new in range(len(NAMES)) if new not in chosen])
         chosen = list(subsets[run.map(fitness, subsets).argmax()])
     return chosen
-
-
-def search_transform(task, columns, weights, run):
-    """The weighting search again, from the searched weights, with a gene for every entry of a matrix."""
-    count = len(columns)
-    start = paper_search.starting_codebook(task, columns, CODEWORDS, PLAN, run)
-    sample = run.random("refining").permutation(len(task.enrolment.features))[: 64 * CODEWORDS]
-
-    def decode(genes):
-        matrix = (np.eye(count) + (genes.reshape(count, count) / 128 - 1) / 3) * weights
-        return matrix * np.sqrt(count) / np.linalg.norm(matrix)
-
-    def fitness(matrix):
-        frames = mixed(task, columns, matrix)
-        return log_posterior(*histograms(task, lloyd(to_int8(start @ matrix), frames[0][sample], 2), frames))
-
-    return decode(
-        search("transform", fitness, decode, count**2, SearchPlan(24, 20), run, np.full(count**2, 128)).mean(0)
-    )
 
 
 def run(args):
@@ -113,9 +87,3 @@ def run(args):
     for name in (38, "12 cepstra and E"):
         scaled = np.rint(240 * weights[name] / weights[name].max()).astype(int)
         yield Table(f"weights-of-{len(scaled)}", ["", *NAMES[subsets[name]]], [["Here", *scaled]])
-
-    diagonal = weights["12 cepstra and E"]
-    matrix = step("transform", partial(search_transform, task, STATICS, diagonal))
-    full = step("error-transform", lambda _: errors(test, mixed(test, STATICS, matrix)))
-    gain = full - measured("weighted-12 cepstra and E", STATICS, diagonal)
-    yield f"A full transform: {with_interval(full)}; less the weights alone: {with_interval(gain, '+')}"

@@ -85,7 +85,7 @@ class Session:
             taken, pcm = pcm[: self._until_tick], pcm[self._until_tick :]
             self._take_fingerprints(taken)
             self._measure_level(taken)
-            if not self._force:
+            if len(self._segments) < MAX_SEGMENTS:
                 self._voice.feed(taken)
             self._until_tick -= len(taken)
             if not self._until_tick:
@@ -138,8 +138,8 @@ class Session:
         self._new_fingerprints, self._known_fingerprints, self._frames_at_tick = [], 0, 0
         if self._force:
             self._known.update(self._keep_fingerprints(new))
-        elif self._repeating:
-            self.repeated_frames += speech.frames
+        if self._repeating or len(self._segments) == MAX_SEGMENTS:
+            self.repeated_frames += 0 if self._force else speech.frames
         elif speech.frames and not self._lengthen_last_segment(speech, new):
             record, non_speech = write_speaker(self._model, speech, ""), is_non_speech(self._model, speech)
             self._segments.append(Segment(record, self._utterance, non_speech, new))
@@ -173,7 +173,9 @@ class Session:
         if self._model.slopes and cluster:
             cosines = measure_cosines(np.array([segment.record.slopes for segment in self._segments]))
             self._count_takes(cosines, self._frames_in(cluster))
-            cluster = self._purify(cluster, cosines)
+            cluster = cluster if self._force else self._purify(cluster, cosines)
+        if self._force:
+            return
         frames, kept = self._frames_in(cluster), self._kept
         brief = self._earlier and not kept and len(cluster) < LEAST_VOICE_SEGMENTS  # The person's score judges those.
         if not brief and self._is_noise(cluster):

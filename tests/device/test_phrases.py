@@ -109,6 +109,18 @@ def test_a_record_is_marked_for_as_long_as_it_is_all_one_phrase(model, speech, r
     assert marks == [1, 1, 0, 0, 0]
 
 
+def test_force_marks_a_phrase_too_and_leaves_nothing_out(model, speech):
+    takes = [*map(load, sorted((speech / "sentence/s00").iterdir()))]
+    free = [*map(load, sorted((speech / "dev/home/enrol/ls84").iterdir()))]
+    endless = [*map(load, sorted((speech / "dev/home/clean/ls84").iterdir())), *free]
+    for utterances, is_phrase in (takes[:4], True), (free[:3], False), (free[:2] * 2, False), (endless, False):
+        homes = Recognizer(model, "c"), Recognizer(model, "numpy")
+        for home in homes:
+            assert home.enroll("someone", *utterances, force=True).left_out_seconds == 0
+            assert home.model.speakers[0].phrase == is_phrase
+        assert homes[0].model.to_bytes() == homes[1].model.to_bytes()
+
+
 def test_the_mark_is_what_keeps_out_guests_who_say_the_word(model, words):
     named = Counter()
     for (word, person), takes in [*words.items()][::3]:

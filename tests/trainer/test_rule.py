@@ -41,9 +41,8 @@ def made_up_home(random, kind):
     terms[..., Term.EMBEDDING] = 0
     said, hertz = PHRASE if words else FREE_SPEECH, 8000 - 5000 * strength * bool(channel)
     sides, every = (inputs(PEOPLE, 2048), inputs(CLIPS, 256), noise), np.ones(CLIPS, bool)
-    return Measured(
-        kind, kind * (kind == OTHER_CHANNEL), 1, said, bool(words), np.inf, hertz, *sides, speaker, every, every, terms
-    )
+    change = kind if kind == OTHER_CHANNEL else ""
+    return Measured(kind, change, 1, said, bool(words), np.inf, hertz, *sides, speaker, every, every, terms)
 
 
 def homes(count, seed, kinds=tuple(KINDS)):

@@ -41,10 +41,8 @@ static bool has_avx2(void) {
 
 static const lct_kernels *supported(int rank) {
 #ifdef LCT_X86
-    if (__builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512vl") &&
-        __builtin_cpu_supports("avx512vnni") && rank-- == 0) {
-        return &lct_avx512_kernels;
-    }
+    bool has_avx512 = __builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512vnni");
+    if (has_avx512 && rank-- == 0) return &lct_avx512_kernels;
 #endif
 #ifdef LCT_AVX2
     if (has_avx2() && rank-- == 0) return &lct_avx2_kernels;

@@ -1,5 +1,5 @@
 /* The spectrum with AVX2. Each vector holds eight complex numbers. */
-#include "kernels/x86.h"
+#include "kernels/kernels.h"
 
 #ifdef LCT_AVX2
 #include "kernels/avx2.h"

@@ -128,6 +128,8 @@ int32_t lct_apply_filter(const int16_t *samples, const int16_t *filter, int taps
 bool lct_add_residual(int16_t *sums, const int16_t *x, const int16_t *plane, int share, int width);
 int64_t lct_dot_rows(const lct_rows *rows, const int8_t *slopes);
 int64_t lct_dot_nibbles(const lct_rows *rows, const int8_t *nibbles, const uint8_t *scales);
+void lct_avx2_transform(lct_bin *bins, const int16_t *frame, int shift);
+void lct_avx512_search(uint32_t *keys, int count, const lct_matrix *planes, const int32_t *bias, const int16_t *x);
 
 extern const lct_kernels lct_portable_kernels, lct_avx2_kernels, lct_avx512_kernels, lct_neon_kernels, lct_dsp_kernels,
     lct_thumb_kernels, lct_wasm_kernels;

@@ -1,10 +1,10 @@
-#include "kernels/x86.h"
+#include "kernels/kernels.h"
 
 #ifdef LCT_AVX2
 #include "base/fixed.h"
 #include "kernels/avx2.h"
 
-SHARED void lct_avx2_difference(int16_t *out, const int16_t *pcm, int count) {
+SHARED static void difference(int16_t *out, const int16_t *pcm, int count) {
     if (count < 16) {
         lct_difference(out, pcm, count);
         return;
@@ -15,7 +15,7 @@ SHARED void lct_avx2_difference(int16_t *out, const int16_t *pcm, int count) {
     }
 }
 
-SHARED uint64_t lct_avx2_energy(const int16_t *block) {
+SHARED static uint64_t energy(const int16_t *block) {
     vec sum = _mm256_setzero_si256();
     for (int i = 0; i < LCT_BLOCK; i += 16) {
         vec squares = _mm256_madd_epi16(load(block + i), load(block + i));
@@ -26,7 +26,7 @@ SHARED uint64_t lct_avx2_energy(const int16_t *block) {
     return (uint64_t)(_mm_cvtsi128_si64(half) + _mm_extract_epi64(half, 1));
 }
 
-SHARED void lct_avx2_magnitude(lct_bin *bins) {
+SHARED static void magnitude(lct_bin *bins) {
     for (int i = 0; i < LCT_BINS; i += 8) {
         vec z = _mm256_abs_epi16(load(bins + i));
         vec sorted = _mm256_blend_epi16(_mm256_max_epi16(z, swap(z)), _mm256_min_epi16(z, swap(z)), 0xaa);
@@ -330,7 +330,7 @@ KERNEL vec load_row(const int16_t *row) {
     return merge(each);
 }
 
-SHARED bool lct_avx2_add_residual(int16_t *sums, const int16_t *x, const int16_t *plane, int share, int width) {
+SHARED static bool add_residual(int16_t *sums, const int16_t *x, const int16_t *plane, int share, int width) {
     vec largest = _mm256_setzero_si256();
     int i = 0;
     for (; i + 16 <= width; i += 16, plane += 16 * LCT_LANES) {
@@ -345,7 +345,7 @@ SHARED bool lct_avx2_add_residual(int16_t *sums, const int16_t *x, const int16_t
 
 KERNEL vec load_bytes(const int8_t *from) { return _mm256_cvtepi8_epi16(load_half(from)); }
 
-SHARED int32_t lct_avx2_dot(const int8_t *a, const int16_t *b, int count) {
+SHARED static int32_t dot(const int8_t *a, const int16_t *b, int count) {
     vec sums = _mm256_setzero_si256();
     int i = 0;
     for (; i + 16 <= count; i += 16) {
@@ -354,7 +354,7 @@ SHARED int32_t lct_avx2_dot(const int8_t *a, const int16_t *b, int count) {
     return add_lanes(sums) + (i < count ? lct_dot(a + i, b + i, count - i) : 0);
 }
 
-SHARED int32_t lct_avx2_apply_filter(const int16_t *samples, const int16_t *filter, int taps) {
+SHARED static int32_t apply_filter(const int16_t *samples, const int16_t *filter, int taps) {
     vec sums = _mm256_setzero_si256();
     LCT_UNROLL(4)
     for (long i = 0; i < taps; i += 16)
@@ -372,7 +372,7 @@ KERNEL int64_t add_wide_lanes(vec total) {
     return _mm_cvtsi128_si64(half) + _mm_extract_epi64(half, 1);
 }
 
-SHARED int64_t lct_avx2_dot_rows(const lct_rows *rows, const int8_t *slopes) {
+SHARED static int64_t dot_rows(const lct_rows *rows, const int8_t *slopes) {
     if (rows->width % 16) return lct_dot_rows(rows, slopes);
     vec total = _mm256_setzero_si256();
     for (int row = 0, at = 0; row < rows->count; row++) {
@@ -385,7 +385,7 @@ SHARED int64_t lct_avx2_dot_rows(const lct_rows *rows, const int8_t *slopes) {
     return add_wide_lanes(total);
 }
 
-SHARED int64_t lct_avx2_dot_nibbles(const lct_rows *rows, const int8_t *nibbles, const uint8_t *scales) {
+SHARED static int64_t dot_nibbles(const lct_rows *rows, const int8_t *nibbles, const uint8_t *scales) {
     if (rows->width % 16) return lct_dot_nibbles(rows, nibbles, scales);
     vec total = _mm256_setzero_si256();
     for (int row = 0, width = rows->width; row < rows->count; row += 2, nibbles += width) {
@@ -403,23 +403,15 @@ SHARED int64_t lct_avx2_dot_nibbles(const lct_rows *rows, const int8_t *nibbles,
     return add_wide_lanes(total);
 }
 
-const lct_kernels lct_avx2_kernels = {.name = "avx2",
-                                      .difference = lct_avx2_difference,
-                                      .energy = lct_avx2_energy,
-                                      .transform = lct_avx2_transform,
-                                      .magnitude = lct_avx2_magnitude,
-                                      .sum_bands = sum_bands,
-                                      .logarithm = logarithm,
-                                      .subtract_noise = subtract_noise,
-                                      .project = project,
-                                      .gather = gather,
-                                      .centre = centre,
-                                      .weigh = weigh,
-                                      .search = search,
-                                      .dot = lct_avx2_dot,
-                                      .apply_filter = lct_avx2_apply_filter,
-                                      .add_residual = lct_avx2_add_residual,
-                                      .dot_rows = lct_avx2_dot_rows,
-                                      .dot_nibbles = lct_avx2_dot_nibbles,
-                                      LCT_WITH_CONVOLVE(lct_avx2_convolve)};
+#define ALL_BUT_THE_SEARCH                                                                                        \
+    .difference = difference, .energy = energy, .transform = lct_avx2_transform, .magnitude = magnitude,          \
+    .sum_bands = sum_bands, .logarithm = logarithm, .subtract_noise = subtract_noise, .project = project,         \
+    .gather = gather, .centre = centre, .weigh = weigh, .dot = dot, .apply_filter = apply_filter,                 \
+    .add_residual = add_residual, .dot_rows = dot_rows, .dot_nibbles = dot_nibbles,                               \
+    LCT_WITH_CONVOLVE(lct_avx2_convolve)
+
+const lct_kernels lct_avx2_kernels = {.name = "avx2", .search = search, ALL_BUT_THE_SEARCH};
+#ifdef LCT_X86
+const lct_kernels lct_avx512_kernels = {.name = "avx512", .search = lct_avx512_search, ALL_BUT_THE_SEARCH};
+#endif
 #endif

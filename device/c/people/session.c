@@ -136,8 +136,9 @@ static void settle(lct_session *session, bool last) {
     for (int i = 0; i < cluster.count; i++) cluster.members[i] = (uint8_t)i;
     if (session->voice->model.slopes.directions && cluster.count) {
         compare_segments(session, frames_in(session, &cluster));
-        purify(session, &cluster);
+        if (!session->force) purify(session, &cluster);
     }
+    if (session->force) return;
     session->count = 0;
     const locutor_speaker *kept = session->kept_frames ? record_at(session, LCT_KEPT_RECORD) : NULL;
     int32_t frames = frames_in(session, &cluster);
@@ -178,10 +179,9 @@ static void end_segment(lct_session *session) {
     current->frames = session->voice->statistics.frames;
     if (session->known_fingerprints || current->fingerprint_count)
         session->repeating = session->known_fingerprints > current->fingerprint_count;
-    if (session->force) {
-        keep_fingerprints(session, current);
-    } else if (session->repeating) {
-        session->repeated_frames += current->frames;
+    if (session->force) keep_fingerprints(session, current);
+    if (session->repeating || session->count == LCT_MAX_SEGMENTS) {
+        if (!session->force) session->repeated_frames += current->frames;
         lct_forget(session->voice);
     } else if (current->frames && !lengthen_last_segment(session)) {
         current->non_speech = lct_is_non_speech(session->voice);
@@ -255,7 +255,7 @@ void lct_session_feed(lct_session *session, const int16_t *pcm, size_t count) {
         int32_t taken = count < (size_t)session->until_tick ? (int32_t)count : session->until_tick;
         take_fingerprints(session, pcm, taken);
         measure_level(session, pcm, taken);
-        if (!session->force) locutor_feed(session->voice, pcm, (size_t)taken);
+        if (session->count < LCT_MAX_SEGMENTS) locutor_feed(session->voice, pcm, (size_t)taken);
         pcm += taken, count -= (size_t)taken;
         if ((session->until_tick -= taken) == 0) tick(session);
     }

@@ -36,7 +36,7 @@ enum { LCT_KEPT_RECORD = LCT_MAX_SEGMENTS, LCT_TRIAL_RECORD, LCT_SESSION_RECORDS
 
 bool lct_holds(const uint32_t *fingerprints, int32_t count, uint32_t fingerprint);
 
-/* With `force` it only takes fingerprints. */
+/* With `force` it leaves nothing out. It takes fingerprints, and hears only enough segments to tell a phrase. */
 void lct_session_start(lct_session *session, const locutor_speaker *earlier, const uint32_t *fingerprints,
                        int32_t fingerprint_count, bool force);
 void lct_session_feed(lct_session *session, const int16_t *pcm, size_t count);
