@@ -21,7 +21,7 @@ from locutor.trainer.comparison import compare
 from locutor.trainer.options import Effort, Options
 from locutor.trainer.phone.design import GOING_ON, SCHEDULES
 from locutor.trainer.robust.recipe import RobustRecipe
-from locutor.trainer.rule.fit import PLANS, with_fitted_rule
+from locutor.trainer.rule.fit import PLANS, RulePlan, with_fitted_rule
 from locutor.trainer.run import Run, write_whole
 from locutor.trainer.split import Split
 from recipe.corpora import Corpora
@@ -29,6 +29,8 @@ from recipe.corpora import Corpora
 Output = TypeVar("Output")
 
 ROOT = Path(__file__).parents[1]
+# These models are made once, and a rule still gains from more homes than a user would wait for.
+RULE_PLANS = PLANS | {"normal": RulePlan(6000, 2000, 20_000)}
 
 
 class Stages:
@@ -61,8 +63,9 @@ class Stages:
 
         shaped = self._stage("shape", None, lambda run: (it := recipe(run)).shape(it.features, it.codewords))
         shaped = replace(shaped, encoder=encoder) if old.encoder else shaped
-        homes = self._stage("homes", shaped, lambda run: recipe(run).homes(shaped))
-        new = self._stage("rule", shaped, lambda run: with_fitted_rule(shaped, homes, PLANS[self.effort], run))
+        plan = RULE_PLANS[self.effort]
+        homes = self._stage("homes", shaped, lambda run: recipe(run).homes(shaped, plan))
+        new = self._stage("rule", shaped, lambda run: with_fitted_rule(shaped, homes, plan, run))
         new = replace(new, notes=replace(new.notes, credits=corpora.credits))
         comparison = compare(new, old, corpora.corpus, split.judges, self.effort, self._run("comparison"))
         outcome = "replacing it" if comparison.is_better else "keeping the old one"

@@ -77,8 +77,8 @@ class RobustRecipe:
         self.codewords = min(self.size.codewords, 2 ** int(max(np.log2(affordable), 4)))
 
     def train(self, features: int, codewords: int) -> Model:
-        model = self.shape(features, codewords)
-        return rule.with_fitted_rule(model, self.homes(model), rule.PLANS[self.options.effort], self.run)
+        model, plan = self.shape(features, codewords), rule.PLANS[self.options.effort]
+        return rule.with_fitted_rule(model, self.homes(model, plan), plan, self.run)
 
     def shape(self, features: int, codewords: int) -> Model:
         """All but the rule."""
@@ -87,11 +87,8 @@ class RobustRecipe:
         weights = searches.weight(columns, self.plan.weighting)
         return self.with_directions(columns, weights, self.design(columns, weights, codewords, self.options.codebook))
 
-    def homes(self, model: Model) -> rule.Homes:
-        calibrators, plan = (
-            Population.read(self.corpus, self.split.calibrators, self.run),
-            rule.PLANS[self.options.effort],
-        )
+    def homes(self, model: Model, plan: rule.RulePlan) -> rule.Homes:
+        calibrators = Population.read(self.corpus, self.split.calibrators, self.run)
         return rule.measure_homes(model, self.teachers + self.learners, calibrators, plan, self.run)
 
     def searches(self, codewords: int) -> Searches:

@@ -32,7 +32,8 @@ AMPLE_CODEWORDS = range(SMALL_CODEBOOK, 256)
 
 @dataclass(frozen=True)
 class RulePlan:
-    homes: int  # To learn from, and as many again to calibrate on.
+    homes: int  # To learn from.
+    other_homes: int  # To calibrate on.
     steps: int
 
 
@@ -41,7 +42,7 @@ class Homes(NamedTuple):
     calibrators: list[Measured]
 
 
-PLANS = {"quick": RulePlan(120, 800), "normal": RulePlan(2000, 10_000), "full": RulePlan(5000, 25_000)}
+PLANS = {"quick": RulePlan(120, 120, 800), "normal": RulePlan(2000, 2000, 10_000), "full": RulePlan(7000, 3000, 25_000)}
 
 
 def with_blank_rule(model: Model) -> Model:
@@ -53,7 +54,7 @@ def measure_homes(model: Model, learners: Population, calibrators: Population, p
     blank = with_blank_rule(model)
     return Homes(
         in_homes("homes", partial(_measure, blank), learners, LEARNERS, blank, plan.homes, run),
-        in_homes("other homes", partial(_measure, blank), calibrators, CALIBRATORS, blank, plan.homes, run),
+        in_homes("other homes", partial(_measure, blank), calibrators, CALIBRATORS, blank, plan.other_homes, run),
     )
 
 
