@@ -11,7 +11,7 @@ from locutor.trainer.rule import fit
 def _few_homes():
     """Simulating them is most of a training's time, and four voices can teach no rule anyway."""
     with pytest.MonkeyPatch.context() as patch:
-        patch.setitem(fit.PLANS, "quick", fit.RulePlan(16, 100))
+        patch.setitem(fit.PLANS, "quick", fit.RulePlan(16, 16, 100))
         yield
 
 
