@@ -1,11 +1,12 @@
-"""A corpus as a CSV or TSV file, with a path and a label in each row."""
+"""A corpus as a CSV, TSV or JSON Lines file, with a path and a label in each row."""
 
 import csv
 import io
+import json
 import math
 import re
 import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from itertools import pairwise
 from pathlib import Path
@@ -20,6 +21,8 @@ from locutor.device.errors import AudioError, AudioWarning
 DELIMITERS = "\t,;|"
 HEADER_WITHIN_LINES = 50
 TIME_WORDS = re.compile("start|begin|onset|offset|stop", re.IGNORECASE)
+
+Cells = tuple[int, list[str]]  # a line's number, and a cell for each heading
 
 
 class Row(NamedTuple):
@@ -113,13 +116,9 @@ def _quoted(columns: Columns, places: Sequence[int]) -> str:
 
 def _read(path: Path, labels: Labels) -> tuple[Columns, list[Row]]:
     """Totals and footnotes name no file, and are left out."""
-    lines = read_lines(path, lambda head: _header(path, head, labels))
-    above, delimiter, columns = _header(path, lines, labels)
-    width, rows = len(columns.headings), []
-    for line, cells in _body(path, lines, above + 1, delimiter):
-        if any(cells[width:]):
-            raise AudioError(f"{path}, line {line}: has more cells than the header; quote any with a {delimiter!r}")
-        cells += [""] * (width - len(cells))
+    columns, body = _parse(path, read_lines(path, lambda head: _parse(path, head, labels)), labels)
+    rows = []
+    for line, cells in body:
         known = {key: cells[place] for key, place in columns.places.items()}
         if not known[labels] and re.search(r"\.\w+$", known["path"]):
             raise AudioError(f"{path}, line {line}: has no {labels} beside {known['path']}")
@@ -128,15 +127,38 @@ def _read(path: Path, labels: Labels) -> tuple[Columns, list[Row]]:
     return columns, rows
 
 
-def _body(path: Path, lines: Sequence[str], above: int, delimiter: str) -> Iterator[tuple[int, list[str]]]:
-    """Each row's line number and cells."""
+def _parse(path: Path, lines: Sequence[str], labels: Labels) -> tuple[Columns, Iterable[Cells]]:
+    if next(filter(None, map(str.strip, lines)), "").startswith("{"):
+        return _manifest(path, lines, labels)
+    above, delimiter, columns = _header(path, lines, labels)
+    return columns, _body(path, lines, above + 1, delimiter, len(columns.headings))
+
+
+def _manifest(path: Path, lines: Sequence[str], labels: Labels) -> tuple[Columns, Iterable[Cells]]:
+    """NeMo's form: an object on each line. Its keys are the headings."""
+    entries: dict[int, dict[str, object]] = {}
+    for line, text in enumerate(lines, 1):
+        try:
+            if text.strip():
+                entries[line] = {key: value for key, value in json.loads(text).items() if value is not None}
+        except (ValueError, AttributeError, RecursionError):
+            raise AudioError(f"{path}, line {line}: is not one JSON object, as each line of a manifest is") from None
+    keys = list(dict.fromkeys(key for entry in entries.values() for key in entry))
+    if not (columns := find_columns(path, keys, labels)):
+        raise AudioError(f"{path}: needs keys that name a path and a {labels}, such as 'audio_filepath' and 'label'")
+    return columns, ((line, [str(entry.get(key, "")).strip() for key in keys]) for line, entry in entries.items())
+
+
+def _body(path: Path, lines: Sequence[str], above: int, delimiter: str, width: int) -> Iterator[Cells]:
     body = [f"{line}\n" for line in lines[above:]]
     quote = '"' if delimiter != "\t" or _is_quoted(body) else None
     reader = csv.reader(body, delimiter=delimiter, quotechar=quote, skipinitialspace=True, strict=True)
     line = above + 1
     try:
         for cells in reader:
-            yield line, [cell.strip() for cell in cells]
+            if any(map(str.strip, cells[width:])):
+                raise AudioError(f"{path}, line {line}: has more cells than the header; quote any with a {delimiter!r}")
+            yield line, [cell.strip() for cell in cells] + [""] * (width - len(cells))
             line = above + 1 + reader.line_num
     except csv.Error as error:
         raise AudioError(f"{path}, line {line}: has a stray quotation mark, or is not CSV ({error})") from None

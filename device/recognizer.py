@@ -152,11 +152,12 @@ class Recognizer:
             speaker = Speaker.read(bytes(record))
         except ModelError:
             raise ModelError("not a speaker's record, or a damaged one") from None
+        known = self.find(name := speaker.name if name is None else name)
+        name = known.name if known else canonical_name(name)
         if (base := Model.once_built_in(speaker.identity)) and self._is_unused_built_in():
             self._model = base.with_guest_rate(self.guest_rate)
             self._idle_engines.clear()
-        known, roster = self.find(name := speaker.name if name is None else name), self._roster()
-        name = known.name if known else canonical_name(name)
+        roster = self._roster()
         refusal, report = roster.put(speaker, name, join=False, force=force), Report()
         if refusal is Refusal.VOICE_TAKEN:
             from locutor.device.twin.same_voice import find_voice  # Only the message needs it.

@@ -25,7 +25,6 @@ from locutor.trainer.words.train import train_words
 PADDING = 2 * RATE
 ROOMS = {"hallway": "In a hallway that rings for 2 s", "office": "In an office's echo"}
 STREAM = "Through `listen`, 1 to 4 s apart, over noise 20 to 35 dB down"
-TAKES = 6  # Of each word by each speaker.
 
 
 def trained(host, words, seed=0, channels=None):

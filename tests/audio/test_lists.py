@@ -89,6 +89,7 @@ def meeting():
         "path,speaker,start,stop\nm.wav,al,0:02,00:00:12.0",
         "path,speaker,onset,offset\nm.wav,al,2,12",
         "audio_filepath,offset,duration,label\nm.wav,2,10,al",
+        '{"audio_filepath": "m.wav", "offset": 2, "duration": 10.0, "label": "al", "rttm_filepath": null}\r\n\r\n',
         "ID,duration,wav,start,stop,spk_id\nm_1,60.0,m.wav,16000,96000,al",
     ],
 )
@@ -109,6 +110,9 @@ def test_times_however_they_are_spelt(meeting, text):
         ("path,speaker,offset\nm.wav,al,2", "has only 'offset'"),
         ("path,speaker,start,end\nm.wav,al,0,12000", "m.wav ends long before 12000 s"),
         ("path,speaker,start_sample,duration_s\nm.wav,al,0,12", "one time in samples and one that is not"),
+        ('{"audio_filepath": "m.wav", "label": "al"}\n["m.wav"]', "line 2: is not one JSON object"),
+        ('{"audio_filepath": "m.wav", "label": "al"}\n{"audio_filepath": "n.wav"}', "line 2: has no speaker"),
+        ('{"audio_filepath": "m.wav", "text": "hello"}', "needs keys that name a path and a speaker"),
         ("file,name,label\nm.wav,al,target", "the speaker could be 'label' or 'name'"),
     ],
 )

@@ -9,7 +9,7 @@ import pytest
 
 from locutor.audio import load
 from locutor.cli.main import main
-from locutor.device import Model, Recognizer, migration
+from locutor.device import EnrolmentError, Model, Recognizer, migration
 from locutor.device.constants import FORMAT_VERSION
 from locutor.device.native._runtime import ffi, lib
 from locutor.device.schema import split_sections
@@ -83,6 +83,9 @@ def test_a_speaker_from_the_second_releases_built_in_model_still_finds_a_base(na
     old, path = Recognizer.new(Model.once_built_in(identity)), str(tmp_path / "new.lct")
     old.enroll("alice", *voices["alice"])
     (tmp_path / "alice.speaker").write_bytes(old.export_speaker("alice"))
+    with pytest.raises(EnrolmentError):
+        (refusing := Recognizer.new(name)).import_speaker(old.export_speaker("alice"), " ")
+    assert refusing.model.identity == Model.built_in(name).identity
     assert main(["import-speaker", path, str(tmp_path / "alice.speaker"), "--base", name]) == 0
     assert Recognizer.open(path).identify(CLIP) == old.identify(CLIP)
     assert main(["enroll", path, "alice", str(FROZEN / "clip.flac"), "--force", "--base", name]) == 0
