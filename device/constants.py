@@ -113,7 +113,6 @@ MOST_TAKES = 15  # More are a clock or a dog.
 CLIPPED_ONE_IN = 200  # Samples of speech. With more at its peak, a recording is clipped.
 MOST_OTHER_PERCENT = 30  # With more of other voices, it cannot tell whose name a new one is.
 SAME_VOICE_GUESTS = 100_000  # In a million. Speech that is unknown even at this guest rate is someone else's.
-RUN_GUESTS = 150_000  # Likewise for a run of short additions, which are often the very clips that scored worst.
 TWO_DAYS_GUESTS = 500_000  # Likewise for two parts of a recording, of which one follows the other.
 MOST_LENIENT_GUESTS = 900_000  # The first rate rises to this for the shortest speech.
 SPEECH_PER_NON_SPEECH = 4  # What is left beside noise is noise too, unless it has this ratio of speech to it.

@@ -5,7 +5,6 @@ from dataclasses import replace
 from locutor.device.constants import (
     COUNT_LIMIT,
     MOST_LENIENT_GUESTS,
-    RUN_GUESTS,
     SAME_PERSON_GUESTS,
     SAME_VOICE_GUESTS,
     SEGMENT_FRAMES,
@@ -52,17 +51,17 @@ def passes(model: Model, speech: Statistics, speaker: Speaker, guests_per_millio
     return score_q8(model, speech, speaker) > threshold(model.rule, guests_per_million, 1)
 
 
-def _lenient_rate(frames: int, enough: int, least: int) -> int:
-    return min(least * enough // min(max(frames, 1), enough), MOST_LENIENT_GUESTS)
+def _lenient_rate(frames: int, enough: int) -> int:
+    return min(SAME_VOICE_GUESTS * enough // min(max(frames, 1), enough), MOST_LENIENT_GUESTS)
 
 
 def may_be(model: Model, speech: Statistics, speaker: Speaker) -> bool:
     """At a guest rate that rises as the speech, or the speaker's, gets shorter."""
-    rate = _lenient_rate(min(speech.frames, speaker.frames), model.rule.wanted_enrolment, SAME_VOICE_GUESTS)
+    rate = _lenient_rate(min(speech.frames, speaker.frames), model.rule.wanted_enrolment)
     return passes(model, speech, speaker, rate)
 
 
-def _may_join(model: Model, speech: Statistics, version: Version, are_takes: bool, guests: int) -> bool:
+def _may_join(model: Model, speech: Statistics, version: Version, are_takes: bool) -> bool:
     """A phrase is a full enrolment for more takes of it. For other speech it proves no more than one take does."""
     frames, known, wanted = speech.frames, version.record.frames, model.rule.wanted_enrolment
     if frames < SEGMENT_FRAMES and SLIGHT_SHARE * frames < known:
@@ -71,15 +70,14 @@ def _may_join(model: Model, speech: Statistics, version: Version, are_takes: boo
         wanted = min(known, wanted)
     elif version.takes:
         known //= version.takes
-    return passes(model, speech, version.record, _lenient_rate(min(frames, known), wanted, guests))
+    return passes(model, speech, version.record, _lenient_rate(min(frames, known), wanted))
 
 
 def belongs(model: Model, person: Person, added: Speaker, are_takes: bool) -> bool:
     """Whether an addition may be theirs: by itself, and with each run of short ones that it ends."""
     run = [added]
     for before in reversed(person.versions):
-        guests = RUN_GUESTS if run[1:] else SAME_VOICE_GUESTS
-        if not _may_join(model, joined(model, *run), before, are_takes, guests):
+        if not _may_join(model, joined(model, *run), before, are_takes):
             return False
         if before.change != Change.CHECKED or not before.added or before.added.frames >= model.rule.wanted_enrolment:
             break

@@ -31,24 +31,24 @@ bool lct_passes(locutor *voice, const locutor_speaker *speaker, int32_t guests_p
     return lct_score_q8(voice, speaker) > lct_threshold(voice->model.rule, guests_per_million, 1);
 }
 
-static int32_t lenient_rate(int32_t frames, int32_t enough, int32_t least) {
-    int64_t guests = (int64_t)least * enough / lct_clamp(frames, 1, enough);
+static int32_t lenient_rate(int32_t frames, int32_t enough) {
+    int64_t guests = (int64_t)LCT_SAME_VOICE_GUESTS * enough / lct_clamp(frames, 1, enough);
     return guests < LCT_MOST_LENIENT_GUESTS ? (int32_t)guests : LCT_MOST_LENIENT_GUESTS;
 }
 
 bool lct_may_be(locutor *voice, const locutor_speaker *speaker) {
     int32_t frames = lct_min(voice->statistics.frames, lct_speaker_frames(speaker, &voice->model));
-    return lct_passes(voice, speaker, lenient_rate(frames, voice->model.rule->wanted_enrolment, LCT_SAME_VOICE_GUESTS));
+    return lct_passes(voice, speaker, lenient_rate(frames, voice->model.rule->wanted_enrolment));
 }
 
 /* A phrase is a full enrolment for more takes of it. For other speech it proves no more than one take does. */
-static bool may_join(locutor *voice, const lct_version *version, bool are_takes, int32_t guests) {
+static bool may_join(locutor *voice, const lct_version *version, bool are_takes) {
     int32_t frames = voice->statistics.frames, known = lct_speaker_frames(version->record, &voice->model);
     int32_t wanted = voice->model.rule->wanted_enrolment, proof = lct_min(frames, known);
     if (frames < LCT_SEGMENT_FRAMES && LCT_SLIGHT_SHARE * frames < known) return lct_forget(voice), true;
     if (version->takes && are_takes) wanted = lct_min(known, wanted);
     if (version->takes && !are_takes) proof = lct_min(frames, known / version->takes);
-    return lct_passes(voice, version->record, lenient_rate(proof, wanted, guests));
+    return lct_passes(voice, version->record, lenient_rate(proof, wanted));
 }
 
 bool lct_belongs(locutor *voice, const lct_history *history, const lct_version *addition) {
@@ -56,8 +56,7 @@ bool lct_belongs(locutor *voice, const lct_history *history, const lct_version *
     for (const lct_version *before = present;; before--) {
         for (const lct_version *each = before + 1; each <= present; each++) lct_join(voice, each->added);
         lct_join(voice, addition->added);
-        int32_t guests = before == present ? LCT_SAME_VOICE_GUESTS : LCT_RUN_GUESTS;
-        if (!may_join(voice, before, addition->takes > 0, guests)) return false;
+        if (!may_join(voice, before, addition->takes > 0)) return false;
         if (before == history->versions || before->change != LCT_CHECKED || !before->added) return true;
         if (lct_speaker_frames(before->added, &voice->model) >= voice->model.rule->wanted_enrolment) return true;
     }
