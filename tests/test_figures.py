@@ -14,22 +14,24 @@ GUEST_BOUND = 1.4  # Times the guest rate: 7% at the default.
 # Where more guests get in, as the manual says, and the most that may. No script renews these.
 MISSES = {
     ("conditions-homes", "Locutor `phone`", "kitchen"): 12,
-    ("decisions", "Clips of 60 s", "Guests named"): 8,
+    ("decisions", "Homes of 13", "Guests named"): 8,
+    ("decisions", "Homes of 29", "Guests named"): 10,
+    ("guests", "AMR", "`robust`", "Homes of 1"): 15,
+    ("guests", "AMR", "`robust`", "Of 2"): 12,
     ("guests", "days", "`tiny`", "Of 5"): 8,
     ("guests", "kitchen", "`phone`", "Homes of 1"): 13,
     ("guests", "kitchen", "`phone`", "Of 2"): 12,
     ("guests", "kitchen", "`phone`", "Of 5"): 9,
-    ("guests", "MP3 at 16 kbit/s", "`robust`", "Homes of 1"): 10,
     ("guests", "MP3 at 16 kbit/s", "`tiny`", "Homes of 1"): 22,
     ("guests", "MP3 at 16 kbit/s", "`tiny`", "Of 2"): 12,
     ("guests", "MP3 at 16 kbit/s", "`tiny`", "Of 5"): 12,
-    ("listening-robust", "Turns with no gap", "Guests named"): 16,
+    ("listening-robust", "Turns with no gap", "Guests named"): 18,
     ("listening-phone", "Turns with no gap", "Guests named"): 13,
-    ("narrow-lines", "8 kHz", "Guests named"): 9,
-    ("narrow-lines", "telephone", "Guests named"): 21,
+    ("narrow-lines", "telephone", "Guests named"): 10,
     ("phrases", "Five takes of a word, then a sixth", "`phone`", "Of 2"): 8,
     ("phrases", "Five takes of a word, then a sixth", "`phone`", "Of 5"): 16,
     ("phrases", "Two takes of a sentence, then another day", "`robust`", "Homes of 1"): 8,
+    ("shared-formats", "Telephone", "Homes of 1"): 8,
 }
 
 

@@ -130,4 +130,5 @@ def test_the_mark_is_what_keeps_out_guests_who_say_the_word(model, words):
             for guest in (said[0] for key, said in words.items() if key[0] == word and key[1] != person):
                 named.update(guests=1, marked=bool(home.identify(guest).speaker))
                 named.update(unmarked=bool(Recognizer(unmarked).identify(guest).speaker))
-    assert named["marked"] <= 0.1 * named["guests"] < named["unmarked"]
+    assert named["marked"] <= 0.1 * named["guests"]
+    assert 2 * named["marked"] < named["unmarked"]

@@ -1,7 +1,6 @@
 """What the Pico's and the ESP32's examples share, with a simulated microphone, console and flash."""
 
 import subprocess
-from dataclasses import replace
 from importlib.resources import files
 
 import numpy as np
@@ -124,7 +123,7 @@ def test_it_shows_the_level_and_gives_up_on_silence(start, after):
 @pytest.mark.parametrize("base", ["tiny", "robust"])
 def test_five_takes_of_a_short_word_are_an_enrolment(start, after, device, speech, base):
     model, random = Model.built_in(base), np.random.default_rng(0)
-    start(replace(model, rule=replace(model.rule, least_enrolment=100)))
+    start(model)
 
     def take(path):
         """Its loudest 0.4 s, in a quiet room."""
