@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from toy_encoders import write_encoder
 
 from benchmarks.accuracy import phrases
 from benchmarks.common.homes import CONDITIONS, homes_in_turn, play, random_homes, read_condition
@@ -78,6 +79,14 @@ def test_robust_can_be_trained_on_real_speech(speech):
 
 
 @pytest.mark.slow
+def test_a_large_model_keeps_the_guest_rate_even_on_a_random_encoder(speech, tmp_path):
+    options = Options(effort="quick", encoder=write_encoder(tmp_path / "toy.onnx"), enroll=False)
+    _, naming = figures(train(Corpus.find(speech / "dev/base"), options, Run()), speech / "dev/home", "clean")
+    assert naming.owners > 50
+    assert naming.guests <= MOST_GUESTS
+
+
+@pytest.mark.slow
 def test_the_paper_recipe_names_its_owners_at_quick_effort(speech):
     """The targets are 70 and 7 on each seed. Another processor acts as another seed, so this holds their mean."""
     task, named = speech / "paper", []
@@ -86,6 +95,7 @@ def test_the_paper_recipe_names_its_owners_at_quick_effort(speech):
         model = train(corpus, Options("paper", effort="quick"), Run(seed))
         everyone = range(len(model.speakers))
         trials = play(model, clips, [everyone, everyone[::2]])
+        assert trials.ranking().error < 6
         named.append((trials.naming(len(everyone)).owners, trials.naming(len(everyone[::2])).guests))
     owners, guests = np.mean(named, 0)
     assert owners >= 65

@@ -5,9 +5,9 @@ import numpy as np
 import pytest
 import soundfile
 
-from locutor.audio import RATE, find_clips, load
+from locutor.audio import RATE, find_clips
 from locutor.cli.main import main
-from locutor.device import Model, Recognizer
+from locutor.device import Model
 from locutor.trainer import paper, run
 from locutor.trainer.corpus import Corpus
 from locutor.trainer.train import enroll_everyone
@@ -115,15 +115,6 @@ def test_too_little_to_search_on_gets_one_line(small_corpus, capsys, names, prob
         shutil.copy(find_clips(small_corpus)[0].path, f"data/{name}.wav")
     assert train("data", "m.lct") == 1
     assert problem in capsys.readouterr().err.splitlines()[-1]
-
-
-@pytest.mark.speech
-@pytest.mark.slow
-def test_the_paper_recipe_tells_real_speakers_apart(speech):
-    task = speech / "paper"
-    assert main(["train", str(task / "train"), "-o", "m.lct", "--validation", str(task / "validation"), *QUICK]) == 0
-    home, clips = Recognizer.open("m.lct"), find_clips(task / "test")
-    assert np.mean([home.identify(load(clip.path)).speaker == clip.label for clip in clips]) > 0.94
 
 
 @pytest.mark.parametrize("search", [["--from-scratch"], ["--recipe", "paper"], ["--codewords", "32"]])

@@ -25,6 +25,7 @@ LEARNERS = (6,)  # In each home in turn, guests included.
 CALIBRATORS = (6,) * 16 + (10,) * 3 + (SIZES[-1] + 2,)
 HOMES_PER_PERSON, LEAST_HOMES = 5, 40
 HOMES_AT_ONCE, STEPS_PER_HOME = 100, 4
+LEAST_STEPS = 800  # However few the homes, the similarity's weights need so many to leave their start.
 # The network keeps in proportion to the model. Each probe costs as many weights as there are codewords.
 SMALL_CODEBOOK = 32
 AMPLE_CODEWORDS = range(SMALL_CODEBOOK, 256)
@@ -42,7 +43,11 @@ class Homes(NamedTuple):
     calibrators: list[Measured]
 
 
-PLANS = {"quick": RulePlan(120, 120, 800), "normal": RulePlan(2000, 2000, 10_000), "full": RulePlan(7000, 3000, 25_000)}
+PLANS = {
+    "quick": RulePlan(120, 240, LEAST_STEPS),  # With fewer other homes, one of the largest sets their threshold alone.
+    "normal": RulePlan(2000, 2000, 10_000),
+    "full": RulePlan(7000, 3000, 25_000),
+}
 
 
 def with_blank_rule(model: Model) -> Model:
@@ -59,7 +64,7 @@ def measure_homes(model: Model, learners: Population, calibrators: Population, p
 
 
 def with_fitted_rule(model: Model, homes: Homes, plan: RulePlan, run: Run) -> Model:
-    steps = min(plan.steps, STEPS_PER_HOME * len(homes.learners))
+    steps = min(plan.steps, max(STEPS_PER_HOME * len(homes.learners), LEAST_STEPS))
     learnt = learn_rule(homes.learners, model.codebook.size, _blank(model), steps, run)
     return replace(model, rule=quantize_rule(calibrate(learnt, homes.calibrators, run)))
 
