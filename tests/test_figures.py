@@ -25,6 +25,7 @@ MISSES = {
     ("guests", "MP3 at 16 kbit/s", "`tiny`", "Homes of 1"): 22,
     ("guests", "MP3 at 16 kbit/s", "`tiny`", "Of 2"): 12,
     ("guests", "MP3 at 16 kbit/s", "`tiny`", "Of 5"): 12,
+    ("listening-robust", "A follow-up of 1 s", "Guests as clips"): 8,
     ("listening-robust", "Turns with no gap", "Guests named"): 18,
     ("listening-phone", "Turns with no gap", "Guests named"): 13,
     ("narrow-lines", "telephone", "Guests named"): 10,
