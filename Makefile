@@ -8,18 +8,24 @@ PACKAGES := audio cli device export proxy trainer
 RUNTIME := $(wildcard device/c/*/*.c)
 NATIVE := $(shell find device trainer -name '*.[ch]' -o -name 'build*.py') $(wildcard setup.py)
 WARNINGS := -std=c99 -O2 -Wall -Wextra -Wpedantic -Wshadow -Wvla -Wstrict-prototypes -Werror
+# A file stays with one worker, so that its fixtures are made once.
+TEST_BY_FILE := $(BIN)/pytest --numprocesses auto --dist loadfile
+TARGET_TESTS := tests/export tests/firmware tests/web
 
 # Modules are compiled when first imported, which is quicker than pip compiling them all.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test models peers test-slow test-android test-installs lint install clean
+.PHONY: demo test models peers test-targets test-slow test-android test-installs lint install clean
 
 demo: install
 	$(BIN)/locutor demo
 
-# A file stays with one worker, so that its fixtures are made once.
 test: install $(VENV)/with-test
-	$(BIN)/pytest --numprocesses auto --dist loadfile $(TESTS)
+	$(TEST_BY_FILE) $(addprefix --ignore ,$(TARGET_TESTS)) $(TESTS)
+
+# Exports, boards and the browser. .ci/run lists their compilers and emulators.
+test-targets: install $(VENV)/with-test
+	$(TEST_BY_FILE) $(TARGET_TESTS)
 
 # The rest of the manual's accuracy figures, which need LOCUTOR_SPEECH, ffmpeg and sox, and the longest trainings.
 test-slow: install $(VENV)/with-test

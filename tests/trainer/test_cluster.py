@@ -21,7 +21,8 @@ def workers():
         yield local
 
 
-@pytest.mark.parametrize("recipe", ["paper", pytest.param("tiny", marks=pytest.mark.slow)])
+@pytest.mark.slow
+@pytest.mark.parametrize("recipe", ["paper", "tiny"])
 def test_a_cluster_gives_the_bytes_of_a_local_run(workers, small_corpus, tmp_path, recipe):
     command = ["train", str(small_corpus), "--recipe", recipe, "--from-scratch", "--effort", "quick"]
     command += ["--guest-rate", "100%", "-o"]

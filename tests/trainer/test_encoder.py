@@ -126,6 +126,7 @@ def train(corpus, output, *options):
     return main(["train", str(corpus.folder), "-o", str(output), "--recipe", "phone", *size, *options])
 
 
+@pytest.mark.slow
 def test_the_recipe_calibrates_on_voices_that_the_encoder_never_heard(corpus, monkeypatch, tmp_path):
     heard, calibrators, learn, fit_rule = set(), set(), learning.learn_encoder, fit.measure_homes
 

@@ -22,6 +22,7 @@ VOICES = files("locutor.cli") / "demo_voices"
 TINY = Options("tiny", effort="quick", from_scratch=True, guest_rate=1)
 
 
+@pytest.mark.slow
 def test_a_seed_gives_one_model_that_knows_its_speakers(small_corpus, monkeypatch):
     corpus, training = Corpus.find(small_corpus), run.Run()
     model = train(corpus, TINY, training)
