@@ -1,4 +1,5 @@
 import shutil
+from importlib.resources import files
 from pathlib import Path
 
 import numpy as np
@@ -38,6 +39,16 @@ def test_training_enrols_everyone_and_reports_all_three_searches(trained, small_
     page = trained.with_suffix(".html").read_text().lower()
     assert all(search in page for search in ("selection", "weighting", "codebook", "confusion matrix"))
     assert not list(trained.parent.glob("*.checkpoints"))
+
+
+def test_validation_clips_steer_the_searches_and_are_never_enrolled(trained, small_corpus):
+    usual = Model.load(trained)
+    for name in usual.names:
+        shutil.copytree(files("locutor.cli") / "demo_voices/test" / name, f"other/{name}")
+    assert train(small_corpus, "m.lct", "--validation", "other") == 0
+    model = Model.load("m.lct")
+    assert model.identity != usual.identity
+    assert [each.seconds for each in model.speakers] == [each.seconds for each in usual.speakers]
 
 
 def test_a_seed_gives_the_same_bytes_on_any_number_of_cores(trained, small_corpus, monkeypatch):
